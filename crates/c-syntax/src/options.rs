@@ -1,0 +1,46 @@
+//! How to read the input.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::Target;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    /// The compiler that preprocesses.
+    pub cc: OsString,
+    /// In command-line order, which matters between `-D` and `-U`.
+    pub flags: Vec<PreprocessorFlag>,
+    /// The value of `-std=`, such as `c99`. The default is `gnu17`.
+    pub standard: Option<String>,
+    /// Prototypes for functions that are used undeclared, one a line. They are parsed on demand,
+    /// and win over the built-in ones of the C library, gcc's builtins and `__VERIFIER_*`.
+    pub prelude: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PreprocessorFlag {
+    /// `-I DIR`
+    IncludeDir(PathBuf),
+    /// `-isystem DIR`
+    SystemDir(PathBuf),
+    /// `-include FILE`
+    Include(PathBuf),
+    /// `-D NAME` or `-D NAME=VALUE`
+    Define(String),
+    /// `-U NAME`
+    Undefine(String),
+}
+
+impl Options {
+    pub fn new(target: Target) -> Self {
+        Self { target, cc: "cc".into(), flags: Vec::new(), standard: None, prelude: String::new() }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(Target::LP64)
+    }
+}

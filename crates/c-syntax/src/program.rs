@@ -1,0 +1,77 @@
+//! The result of parsing: every table that ids point into.
+
+use std::ops::Index;
+
+use crate::tree::*;
+use crate::types::Types;
+use crate::{Name, Names, Sources, Target};
+
+/// Typed translation units, not yet linked. Index it by any id of the tree, or by a [`Name`].
+#[derive(Debug)]
+pub struct Program {
+    pub units: Vec<Unit>,
+    pub types: Types,
+    pub names: Names,
+    pub sources: Sources,
+    pub(crate) symbols: Vec<Symbol>,
+    pub(crate) exprs: Vec<Expr>,
+    pub(crate) stmts: Vec<Stmt>,
+    pub(crate) labels: Vec<Label>,
+    pub(crate) strings: Vec<Vec<u8>>,
+}
+
+impl Program {
+    pub fn target(&self) -> &Target {
+        self.types.target()
+    }
+
+    /// Every symbol of every unit, locals included.
+    pub fn symbols(&self) -> impl ExactSizeIterator<Item = (SymbolId, &Symbol)> {
+        self.symbols.iter().enumerate().map(|(index, symbol)| (SymbolId(index as u32), symbol))
+    }
+
+    /// The memory of a string literal, with its terminator, in the target's byte order.
+    pub fn string(&self, id: StringId) -> &[u8] {
+        &self.strings[id.index()]
+    }
+
+    /// The function that the `callee` of a call names, if the call is direct.
+    pub fn callee(&self, mut callee: ExprId) -> Option<SymbolId> {
+        loop {
+            match self[callee].kind {
+                ExprKind::Decay(inner) | ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => {
+                    callee = inner
+                }
+                ExprKind::Symbol(id) if self[id].storage == Storage::Function => return Some(id),
+                _ => return None,
+            }
+        }
+    }
+}
+
+macro_rules! index {
+    ($($id:ty => $table:ident: $item:ty),*) => {$(
+        impl Index<$id> for Program {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+    )*};
+}
+index!(
+    UnitId => units: Unit,
+    SymbolId => symbols: Symbol,
+    ExprId => exprs: Expr,
+    StmtId => stmts: Stmt,
+    LabelId => labels: Label
+);
+
+impl Index<Name> for Program {
+    type Output = str;
+
+    fn index(&self, name: Name) -> &str {
+        &self.names[name]
+    }
+}
