@@ -1,0 +1,9 @@
+//! Facts about the shape of a program, which several engines share.
+
+mod liveness;
+mod order;
+mod reach;
+
+pub use liveness::{Liveness, VariableSet};
+pub use order::{Loop, Order};
+pub use reach::{checks_after, checks_of, reachable_procedures};

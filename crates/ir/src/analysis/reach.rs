@@ -1,0 +1,91 @@
+//! What control can reach, whatever the conditions are.
+
+use rustc_hash::FxHashSet;
+
+use crate::{Action, BlockId, CheckId, CheckKind, Exit, ProcedureId, Program, Statement};
+
+/// `root` and all that it may call.
+pub fn reachable_procedures(program: &Program, root: ProcedureId) -> Vec<ProcedureId> {
+    let (mut found, mut next) = (vec![root], 0);
+    let mut seen = program.procedures.map(|_| false);
+    seen[root] = true;
+    while let Some(&procedure) = found.get(next) {
+        next += 1;
+        for statement in statements(program, procedure) {
+            if let Action::Call { callee, .. } = statement.action
+                && !std::mem::replace(&mut seen[callee], true)
+            {
+                found.push(callee);
+            }
+        }
+    }
+    found
+}
+
+/// The checks in `root` and in all that it may call, in order.
+pub fn checks_of(program: &Program, root: ProcedureId) -> Vec<CheckId> {
+    let mut checks: Vec<_> = reachable_procedures(program, root)
+        .into_iter()
+        .flat_map(|procedure| statements(program, procedure))
+        .filter_map(|statement| check_of(program, statement))
+        .collect();
+    checks.sort();
+    checks.dedup();
+    checks
+}
+
+/// The checks that an execution from `root` may still break after it has passed `check`.
+/// Any object may leak later, so these include every leak.
+pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec<CheckId> {
+    /// A place to go on from, and whether its procedure may return to any caller.
+    type Point = (ProcedureId, BlockId, usize, bool);
+    let procedures = reachable_procedures(program, root);
+    let points_after = |matches: &dyn Fn(&Action) -> bool| {
+        let mut points: Vec<Point> = Vec::new();
+        for &procedure in &procedures {
+            for (id, block) in program.procedures[procedure].blocks.iter() {
+                let found = block.statements.iter().enumerate().filter(|(_, s)| matches(&s.action));
+                points.extend(found.map(|(index, _)| (procedure, id, index + 1, true)));
+            }
+        }
+        points
+    };
+    let mut pending =
+        points_after(&|action| matches!(action, Action::Assert { check: c, .. } if *c == check));
+    let (mut seen, mut returned) = (FxHashSet::default(), FxHashSet::default());
+    let mut checks = checks_of(program, root);
+    checks.retain(|&check| program.checks[check].kind == CheckKind::Leak);
+    while let Some(point @ (procedure, block, index, returns)) = pending.pop() {
+        if !seen.insert(point) {
+            continue;
+        }
+        let block = &program.procedures[procedure].blocks[block];
+        for statement in &block.statements[index..] {
+            checks.extend(check_of(program, statement));
+            if let Action::Call { callee, .. } = statement.action {
+                pending.push((callee, BlockId::START, 0, false));
+            }
+        }
+        pending.extend(block.exit.successors().map(|next| (procedure, next, 0, returns)));
+        if returns && matches!(block.exit, Exit::Return(_)) && returned.insert(procedure) {
+            pending.extend(points_after(
+                &|action| matches!(action, Action::Call { callee, .. } if *callee == procedure),
+            ));
+        }
+    }
+    checks.sort();
+    checks.dedup();
+    checks
+}
+
+fn statements(program: &Program, procedure: ProcedureId) -> impl Iterator<Item = &Statement> {
+    program.procedures[procedure].blocks.values().flat_map(|block| &block.statements)
+}
+
+fn check_of(program: &Program, statement: &Statement) -> Option<CheckId> {
+    match statement.action {
+        Action::Assert { check, .. } => Some(check),
+        Action::Allocate { site, .. } => program.sites[site].leak,
+        _ => None,
+    }
+}

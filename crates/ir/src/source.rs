@@ -1,0 +1,30 @@
+//! Places in the user's source.
+
+use std::path::PathBuf;
+
+use crate::{FileId, SpanId, Table};
+
+/// Lines and columns count characters from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    /// One past the last character.
+    pub end_column: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// As the user spelled it.
+    pub path: PathBuf,
+    /// Without a byte-order mark; empty if the file cannot be read.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub files: Table<FileId, SourceFile>,
+    pub spans: Table<SpanId, Span>,
+}
