@@ -1,0 +1,14 @@
+//! The methods of verification, one to an engine.
+//!
+//! Invariants:
+//! - An engine reads the IR and the ledger, and publishes to the ledger. It knows no source
+//!   language, no other engine and no output.
+//! - A counterexample is published only after the interpreter has replayed it.
+//! - A bound, a timeout or a solver's "unknown" never gives an outright proof.
+
+mod engine;
+
+pub use engine::{Engine, Options, Search, Shape, Subject, Task};
+
+/// Every engine, in the order in which they get their first turn.
+pub const ENGINES: &[&dyn Engine] = &[];

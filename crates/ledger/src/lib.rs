@@ -1,0 +1,20 @@
+//! What is known of each check: the sets of assumptions under which it is proved, its
+//! counterexample, or why it is still open. Engines share their findings here.
+//!
+//! Invariants:
+//! - It knows no engine, only their names.
+//! - Knowledge only grows. A proof and a refutation of one check are a [`Contradiction`].
+//! - A check that control can reach from an unmodelled construct is proved only if that
+//!   construct is proved unreachable, and under the assumptions of both proofs.
+
+mod assumption;
+mod counterexample;
+mod invariants;
+mod ledger;
+mod status;
+
+pub use assumption::{Assumption, Assumptions};
+pub use counterexample::*;
+pub use invariants::Invariants;
+pub use ledger::{Contradiction, Goal, Ledger};
+pub use status::{Obstacle, Status, Verdict};

@@ -1,0 +1,101 @@
+//! Shares a few cores between the threads of many engines.
+//!
+//! A thread works only while it holds a turn. When its slice is over, the turn goes to the thread
+//! that has had the least time for its share.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Slices start short, so that easy programs meet every engine at once, and grow to spare the caches.
+const SHORTEST_SLICE: Duration = Duration::from_millis(1);
+const LONGEST_SLICE: Duration = Duration::from_millis(50);
+
+pub struct Scheduler {
+    start: Instant,
+    stopped: AtomicBool,
+    /// When each worker's slice ends, in microseconds from the start.
+    slice_ends: Vec<AtomicU64>,
+    workers: Mutex<Vec<Worker>>,
+    changed: Condvar,
+}
+
+struct Worker {
+    share: u32,
+    used: Duration,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Waiting,
+    Running { since: Duration },
+    Finished,
+}
+
+impl Scheduler {
+    /// One worker for each share; the first `cores` of them start at once.
+    pub fn new(shares: &[u32], cores: usize) -> Self {
+        let worker = |&share| Worker { share, used: Duration::ZERO, state: State::Waiting };
+        let scheduler = Self {
+            start: Instant::now(),
+            stopped: AtomicBool::new(false),
+            slice_ends: shares.iter().map(|_| AtomicU64::new(0)).collect(),
+            workers: Mutex::new(shares.iter().map(worker).collect()),
+            changed: Condvar::new(),
+        };
+        (0..cores).for_each(|_| scheduler.hand_on(&mut scheduler.workers()));
+        scheduler
+    }
+
+    /// Blocks until `worker` has a turn. Gives false once the work is stopped.
+    pub fn keep_going(&self, worker: usize) -> bool {
+        let now = self.start.elapsed();
+        if now.as_micros() as u64 >= self.slice_ends[worker].load(Ordering::Relaxed) {
+            let mut workers = self.workers();
+            if let State::Running { since } = workers[worker].state {
+                workers[worker].used += now.saturating_sub(since);
+                workers[worker].state = State::Waiting;
+                self.hand_on(&mut workers);
+            }
+            let waiting = |workers: &mut Vec<Worker>| {
+                workers[worker].state == State::Waiting && !self.is_stopped()
+            };
+            drop(self.changed.wait_while(workers, waiting));
+        }
+        !self.is_stopped()
+    }
+
+    pub fn finish(&self, worker: usize) {
+        let mut workers = self.workers();
+        if std::mem::replace(&mut workers[worker].state, State::Finished) != State::Waiting {
+            self.hand_on(&mut workers);
+        }
+    }
+
+    pub fn stop(&self) {
+        let _workers = self.workers();
+        self.stopped.store(true, Ordering::Relaxed);
+        self.changed.notify_all();
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+
+    /// Gives a free core to the neediest waiting worker.
+    fn hand_on(&self, workers: &mut [Worker]) {
+        let waiting = workers.iter_mut().enumerate().filter(|(_, w)| w.state == State::Waiting);
+        if let Some((index, next)) = waiting.min_by_key(|(_, worker)| worker.used / worker.share) {
+            let now = self.start.elapsed();
+            let slice = (now / 8).clamp(SHORTEST_SLICE, LONGEST_SLICE);
+            next.state = State::Running { since: now };
+            self.slice_ends[index].store((now + slice).as_micros() as u64, Ordering::Relaxed);
+            self.changed.notify_all();
+        }
+    }
+
+    fn workers(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.workers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,109 @@
+//! What an engine is given, and what it does.
+
+use std::sync::OnceLock;
+
+use quod_interpreter::{Interpreter, Oracle};
+use quod_ir::analysis::{Liveness, Order};
+use quod_ir::{CheckId, ProcedureId, Program, Table, World};
+use quod_ledger::{Goal, Ledger};
+use quod_solver::{Backend, KeepGoing};
+
+pub trait Engine: Sync {
+    /// As in `--engine`.
+    fn name(&self) -> &'static str;
+
+    /// The worlds that it works in, at an entry where they differ. Elsewhere it gets the first.
+    fn worlds(&self) -> &'static [World];
+
+    /// Its part of the processor's time, against that of the other engines.
+    fn share(&self) -> u32;
+
+    /// Works until nothing is wanted, it can do no more, or it is told to stop.
+    fn run(&self, task: &Task<'_>);
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The user's bound on the rounds of each loop and the depth of recursion.
+    pub unwind: Option<u32>,
+    pub search: Search,
+    pub backend: Backend,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Search {
+    /// Whatever decides soonest.
+    #[default]
+    Automatic,
+    /// All paths at once, one more round at a time, so that a counterexample is a shortest one.
+    Global,
+    /// One path at a time.
+    DepthFirst,
+}
+
+/// A program, and what engines derive from it once.
+pub struct Subject<'p> {
+    pub program: &'p Program,
+    shapes: Table<ProcedureId, OnceLock<Shape>>,
+    interpreter: OnceLock<Interpreter<'p>>,
+}
+
+pub struct Shape {
+    pub order: Order,
+    pub liveness: Liveness,
+}
+
+/// One engine's work on one goal.
+pub struct Task<'a> {
+    pub engine: &'static str,
+    pub subject: &'a Subject<'a>,
+    pub goal: Goal,
+    pub ledger: &'a Ledger,
+    pub options: Options,
+    /// To be called every millisecond or so: it blocks while other engines have their turn, and
+    /// gives false when this one must stop.
+    pub keep_going: KeepGoing,
+}
+
+impl<'p> Subject<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let shapes = program.procedures.map(|_| OnceLock::new());
+        Self { program, shapes, interpreter: OnceLock::new() }
+    }
+
+    pub fn shape(&self, procedure: ProcedureId) -> &Shape {
+        self.shapes[procedure].get_or_init(|| Shape {
+            order: Order::of(&self.program.procedures[procedure]),
+            liveness: Liveness::of(self.program, procedure),
+        })
+    }
+
+    pub fn interpreter(&self) -> &Interpreter<'p> {
+        self.interpreter.get_or_init(|| Interpreter::new(self.program))
+    }
+}
+
+impl Task<'_> {
+    pub fn wanted(&self) -> Vec<CheckId> {
+        self.ledger.wanted(self.goal)
+    }
+
+    /// Publishes that `checks` hold on every execution of the goal.
+    pub fn prove(&self, checks: impl IntoIterator<Item = CheckId>) {
+        self.ledger.prove(self.goal, checks, self.engine, None);
+    }
+
+    /// Replays the execution that `oracle` chooses, and publishes the checks that it breaks.
+    /// Gives whether there were any.
+    pub fn refute(&self, oracle: &mut dyn Oracle, steps: u64) -> bool {
+        // Proved checks count too, so that a wrong proof shows up as a contradiction.
+        let is_new = |check| !self.ledger.is_refuted(check);
+        let interpreter = self.subject.interpreter();
+        let replay = interpreter.replay(self.goal.entry, oracle, steps, &is_new, &*self.keep_going);
+        let found = !replay.counterexamples.is_empty();
+        for counterexample in replay.counterexamples {
+            self.ledger.refute(counterexample, self.engine);
+        }
+        found
+    }
+}
