@@ -56,7 +56,7 @@ pub struct Shape {
 /// One engine's work on one goal.
 pub struct Task<'a> {
     pub engine: &'static str,
-    pub subject: &'a Subject<'a>,
+    pub subject: &'a Subject<'static>,
     pub goal: Goal,
     pub ledger: &'a Ledger,
     pub options: Options,
