@@ -11,16 +11,24 @@
 //! - Nesting is at most [`MAX_NESTING`] and no tree is higher than [`MAX_CHAIN`]. Input near these
 //!   limits needs a large stack, here and in any recursive walk of the tree.
 
+mod constant;
 mod error;
 mod ids;
+mod lex;
+mod load;
 mod names;
 mod options;
+mod parse;
+mod prelude;
+mod preprocess;
 mod program;
 mod source;
 mod target;
 pub mod tree;
 pub mod types;
+mod typing;
 
+use std::io::Read;
 use std::path::Path;
 
 pub use error::{Error, Position};
@@ -37,12 +45,23 @@ pub const MAX_CHAIN: u32 = 50_000;
 
 /// Reads, preprocesses, parses and types each file as one translation unit.
 pub fn parse_files(paths: &[impl AsRef<Path>], options: &Options) -> Result<Program, Error> {
-    let _ = (paths, options);
-    Err(Error::new("the parser is not built"))
+    let mut program = Program::new(options.target.clone());
+    for path in paths {
+        let path = path.as_ref();
+        let mut text = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(source::MAX_TEXT as u64 + 1).read_to_end(&mut text))
+            .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?;
+        let loaded = load::load(&mut program, path, text, path.is_file(), options)?;
+        parse::unit(&mut program, loaded, options)?;
+    }
+    Ok(program)
 }
 
 /// As [`parse_files`], for one unit held in memory. `name` is its file name in locations.
 pub fn parse_source(name: &str, text: &str, options: &Options) -> Result<Program, Error> {
-    let _ = (name, text, options);
-    Err(Error::new("the parser is not built"))
+    let mut program = Program::new(options.target.clone());
+    let loaded = load::load(&mut program, Path::new(name), text.into(), false, options)?;
+    parse::unit(&mut program, loaded, options)?;
+    Ok(program)
 }

@@ -21,6 +21,20 @@ pub struct Program {
 }
 
 impl Program {
+    pub(crate) fn new(target: Target) -> Self {
+        Self {
+            units: Vec::new(),
+            types: Types::new(target),
+            names: Names::default(),
+            sources: Sources::default(),
+            symbols: Vec::new(),
+            exprs: Vec::new(),
+            stmts: Vec::new(),
+            labels: Vec::new(),
+            strings: Vec::new(),
+        }
+    }
+
     pub fn target(&self) -> &Target {
         self.types.target()
     }

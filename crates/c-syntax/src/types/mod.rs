@@ -3,11 +3,13 @@
 mod compatible;
 mod display;
 mod kinds;
+mod layout;
 mod query;
 
 use rustc_hash::FxHashMap;
 
 pub use kinds::*;
+pub(crate) use layout::{Member, RecordShape};
 
 use crate::Target;
 
