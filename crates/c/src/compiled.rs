@@ -1,0 +1,42 @@
+//! A lowered program, and the way back from it to C.
+
+use quod_c_syntax::tree::SymbolId;
+use quod_c_syntax::{self as syntax, Span};
+use quod_ir::{EntryId, InputId, SiteId, StaticId, Table, VariableId};
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub program: quod_ir::Program,
+    /// The typed tree that the symbols and spans of `origins` belong to.
+    pub syntax: syntax::Program,
+    pub origins: Origins,
+}
+
+/// What each part of the IR stands for in C. Symbols are the ones that linking chose.
+#[derive(Debug, Default)]
+pub struct Origins {
+    /// The function of each entry.
+    pub entries: Table<EntryId, SymbolId>,
+    /// `Call` and `AllocationFails`: the function that is called. `Parameter`, `Global`,
+    /// `Unwritten` and `Volatile`: the variable.
+    pub inputs: Table<InputId, Source>,
+    /// The local variable, the entry's structure parameter, or the allocating function.
+    pub sites: Table<SiteId, Source>,
+    /// The global, `static` local or function; `None` for a literal.
+    pub statics: Table<StaticId, Option<SymbolId>>,
+    /// The globals and `static` locals that are IR variables.
+    pub globals: Vec<(VariableId, SymbolId)>,
+    /// Every function that is used and has no body and no model, reached or not. It includes
+    /// `__VERIFIER_*`, `assume`, `assert` and `reach_error`, which no library defines.
+    pub undefined_functions: Vec<SymbolId>,
+    /// Every object that is used and never defined.
+    pub undefined_objects: Vec<SymbolId>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Source {
+    /// `None` for what the source does not name, such as a temporary.
+    pub symbol: Option<SymbolId>,
+    /// The call, or the `Declare` statement, or else the symbol's name.
+    pub span: Option<Span>,
+}
