@@ -20,3 +20,6 @@ pub fn compile_source(name: &str, text: &str, options: &Options) -> Result<Compi
     quod_c_syntax::parse_source(name, text, &options.syntax)?;
     Err(Error::new("lowering is not built"))
 }
+
+mod reproducer;
+pub use reproducer::{Provenance, Reproducer, reproducer};

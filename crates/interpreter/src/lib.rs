@@ -4,8 +4,10 @@
 //! - It knows no solver. An [`Oracle`] makes every choice, and any answers of its give a real
 //!   execution or one that is left out.
 
+mod execute;
 mod oracle;
 
+pub use execute::Outcome;
 pub use oracle::{ObjectName, Oracle};
 
 use quod_ir::{CheckId, EntryId, Program};

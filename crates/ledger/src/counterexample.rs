@@ -1,6 +1,8 @@
 //! A replayed execution that breaks a check.
 
-use quod_ir::{CheckId, EntryId, InputId, SpanId, VariableId};
+use std::collections::BTreeMap;
+
+use quod_ir::{CheckId, EntryId, InputId, SiteId, SpanId, StaticId, VariableId};
 use quod_logic::Sort;
 
 #[derive(Clone, Debug)]
@@ -18,6 +20,7 @@ pub struct Counterexample {
     pub omitted_steps: u64,
     /// The calls that are active at the failure, outermost first.
     pub calls: Vec<SpanId>,
+    pub memory: MemoryChoices,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,4 +50,54 @@ pub enum Event {
     Allocated,
     Released,
     Failed,
+}
+
+/// The choices of an execution that are not inputs. Objects go by their numbers, as in pointers.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryChoices {
+    /// The first values that were loaded from unknown bytes, for reports to list after the inputs.
+    pub shown: Vec<ShownValue>,
+    /// The caller's objects, and each other object that a choice is about.
+    pub objects: BTreeMap<u32, ObjectChoices>,
+    /// The `Clobber` statements, in order. The nth, from 1, starts epoch n.
+    pub clobbers: Vec<Clobber>,
+}
+
+/// Such as `a[3]` and `-1`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShownValue {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct ObjectChoices {
+    pub source: ObjectSource,
+    /// For a caller's object, as far as the execution touched it.
+    pub size: u64,
+    pub address: Option<u64>,
+    /// The unknown bytes that were read, by epoch and offset.
+    pub bytes: BTreeMap<(u32, u64), u8>,
+    /// The objects that the caller's pointers in it lead to, by offset.
+    pub pointers: BTreeMap<u64, u32>,
+    pub is_released: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectSource {
+    Static(StaticId),
+    /// The nth object, from 0, that this site allocated.
+    Site(SiteId, u32),
+    /// The caller's, given by the `Havoc` of a pointer.
+    Input(InputId),
+    /// The caller's, through the pointer at this offset of that object.
+    Reached(u32, u64),
+}
+
+#[derive(Clone, Debug)]
+pub struct Clobber {
+    pub input: InputId,
+    pub pointers: Vec<u128>,
+    /// The pointers that led it to further objects: the object and offset of each, and its value.
+    pub links: Vec<(u32, u64, u128)>,
 }
