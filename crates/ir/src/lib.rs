@@ -10,6 +10,7 @@ pub mod analysis;
 mod check;
 mod ids;
 mod memory;
+pub mod passes;
 mod procedure;
 mod program;
 mod source;

@@ -1,0 +1,142 @@
+//! Conditional constant propagation (Wegman and Zadeck, 1991) of a procedure's temporaries.
+
+use std::collections::BTreeSet;
+
+use quod_logic::{Term, Terms};
+use rustc_hash::FxHashMap;
+
+use super::substitute::{map_terms, substitute};
+use crate::analysis::{Liveness, Order};
+use crate::*;
+
+/// The temporaries that hold a known constant.
+type Constants = FxHashMap<VariableId, Term>;
+
+/// The program's terms are in `terms` meanwhile.
+pub(super) fn propagate(program: &mut Program, id: ProcedureId, live: &Liveness, terms: &Terms) {
+    let procedure = &program.procedures[id];
+    let order = Order::of(procedure);
+    let follows_unmodelled = follows_unmodelled(program, procedure);
+    let folder = Folder { program, procedure, terms, order: &order, follows_unmodelled };
+
+    let mut known: Table<BlockId, Option<Constants>> = procedure.blocks.map(|_| None);
+    let zeroed = live.at_start(BlockId::START).iter();
+    let zeroed = zeroed.filter(|&v| folder.is_temporary(v) && !procedure.parameters.contains(&v));
+    let zero = |variable| (variable, terms.constant(program.variables[variable].sort, 0));
+    known[BlockId::START] = Some(zeroed.map(zero).collect());
+
+    let mut blocks = procedure.blocks.clone();
+    let mut pending = BTreeSet::from([0]);
+    while let Some(position) = pending.pop_first() {
+        let block = order.blocks[position as usize];
+        let mut constants = known[block].clone().unwrap_or_default();
+        blocks[block] = folder.fold(block, &mut constants);
+        for next in blocks[block].exit.successors() {
+            let changed = match &mut known[next] {
+                Some(old) => {
+                    let count = old.len();
+                    old.retain(|variable, value| constants.get(variable) == Some(value));
+                    old.len() < count
+                }
+                first => {
+                    let needed = live.at_start(next).iter();
+                    *first = Some(needed.filter_map(|v| Some((v, *constants.get(&v)?))).collect());
+                    true
+                }
+            };
+            if changed {
+                pending.insert(order.position[next]);
+            }
+        }
+    }
+    program.procedures[id].blocks = blocks;
+}
+
+struct Folder<'a> {
+    program: &'a Program,
+    procedure: &'a Procedure,
+    terms: &'a Terms,
+    order: &'a Order,
+    follows_unmodelled: Table<BlockId, bool>,
+}
+
+impl Folder<'_> {
+    fn is_temporary(&self, variable: VariableId) -> bool {
+        let variable = &self.program.variables[variable];
+        variable.owner.is_some() && variable.shown.is_none()
+    }
+
+    /// The block with the constants put in. They become those at its end.
+    fn fold(&self, id: BlockId, constants: &mut Constants) -> Block {
+        let mut block = self.procedure.blocks[id].clone();
+        block.statements.retain_mut(|Statement { action, .. }| {
+            map_terms(action, |term| self.folded(term, constants));
+            match *action {
+                Action::Assume { property: Property::Holds(Term::TRUE), .. } => return false,
+                Action::Assign { target, value }
+                    if self.is_temporary(target) && self.terms.value(value).is_some() =>
+                {
+                    constants.insert(target, value)
+                }
+                _ => action.target().and_then(|target| constants.remove(&target)),
+            };
+            true
+        });
+        let folded = |term| self.folded(term, constants);
+        block.exit = match block.exit {
+            Exit::Return(value) => Exit::Return(value.map(folded)),
+            Exit::Stop(status) => Exit::Stop(status.map(folded)),
+            exit if self.follows_unmodelled[id] => exit,
+            Exit::Goto(target) => Exit::Goto(self.destination(target, constants)),
+            Exit::Branch { condition, then, otherwise } => {
+                let [then, otherwise] = [then, otherwise].map(|to| self.destination(to, constants));
+                match folded(condition) {
+                    Term::TRUE => Exit::Goto(then),
+                    Term::FALSE => Exit::Goto(otherwise),
+                    condition => Exit::Branch { condition, then, otherwise },
+                }
+            }
+        };
+        block
+    }
+
+    fn folded(&self, term: Term, constants: &Constants) -> Term {
+        if constants.is_empty() {
+            return term;
+        }
+        substitute(self.terms, term, |variable| constants.get(&variable).copied())
+    }
+
+    /// Skips a block that only tests what this edge has decided, as after `&&` and `||`.
+    fn destination(&self, target: BlockId, constants: &Constants) -> BlockId {
+        let block = &self.procedure.blocks[target];
+        match block.exit {
+            Exit::Branch { condition, then, otherwise }
+                if block.statements.is_empty() && self.order.loops[target].is_none() =>
+            {
+                match self.folded(condition, constants) {
+                    Term::TRUE => then,
+                    Term::FALSE => otherwise,
+                    _ => target,
+                }
+            }
+            _ => target,
+        }
+    }
+}
+
+/// The blocks whose exit can be reached from an unmodelled construct. Nothing is known of what that
+/// did, so they keep all their edges: the checks behind them must stay open.
+fn follows_unmodelled(program: &Program, procedure: &Procedure) -> Table<BlockId, bool> {
+    let is_unmodelled = |statement: &Statement| match statement.action {
+        Action::Assert { check, .. } => program.checks[check].kind == CheckKind::Unmodelled,
+        _ => false,
+    };
+    let mut follows = procedure.blocks.map(|block| block.statements.iter().any(is_unmodelled));
+    let mut pending: Vec<_> = follows.ids().filter(|&block| follows[block]).collect();
+    while let Some(block) = pending.pop() {
+        let successors = procedure.blocks[block].exit.successors();
+        pending.extend(successors.filter(|&next| !std::mem::replace(&mut follows[next], true)));
+    }
+    follows
+}

@@ -1,0 +1,31 @@
+//! Clean-up of what a front end leaves behind, so that no engine pays for it.
+//!
+//! Every execution keeps its checks, the choices that it depends on, and its assignments to named
+//! variables. Loops keep their heads, so a bound on their rounds means what it did.
+
+mod constants;
+mod dead_code;
+mod jumps;
+mod substitute;
+#[cfg(test)]
+mod tests;
+
+use quod_logic::Terms;
+
+use crate::Program;
+use crate::analysis::Liveness;
+
+pub fn clean_up(program: &mut Program) {
+    let procedures = program.procedures.ids();
+    for id in procedures {
+        jumps::simplify(&mut program.procedures[id]);
+        let liveness = Liveness::of(program, id);
+        let terms = Terms::from(std::mem::take(&mut program.terms));
+        constants::propagate(program, id, &liveness, &terms);
+        program.terms = terms.into_table();
+        jumps::simplify(&mut program.procedures[id]);
+        if dead_code::remove(program, id) {
+            jumps::simplify(&mut program.procedures[id]);
+        }
+    }
+}
