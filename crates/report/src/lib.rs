@@ -1,1 +1,22 @@
+//! Presents what is known of each check: as text for people, and as JSON for scripts.
+//!
+//! Invariants:
+//! - It does no I/O, and knows nothing of how a result was reached.
+//! - Every format shows the same [`Report`].
+//! - No control character of a user's source, path or name is passed on; see [`printable`].
 
+mod counterexample;
+mod diagnostic;
+mod gather;
+mod json;
+mod model;
+mod printable;
+mod reason;
+mod refutation;
+mod source;
+mod text;
+
+pub use diagnostic::{Colour, Diagnostic, Excerpt};
+pub use model::{Report, Reproducer, Reproducers};
+pub use printable::printable;
+pub use text::Detail;

@@ -1,0 +1,74 @@
+//! Puts a counterexample in the user's terms.
+
+use quod_ir::{Origin, Program, Representation};
+use quod_ledger::{self as ledger, Event, InputValue};
+
+use crate::model::*;
+use crate::source::Places;
+
+/// A long loop may read millions of inputs. The reproducer has them all.
+const MAX_INPUTS: usize = 10_000;
+const MAX_CALLS: usize = 100;
+
+pub(crate) fn describe<'a>(
+    program: &'a Program,
+    places: &Places<'a>,
+    found: &'a ledger::Counterexample,
+    reproducer: Option<&'a Result<Reproducer, String>>,
+) -> Counterexample<'a> {
+    let omitted_calls = found.calls.len().saturating_sub(MAX_CALLS);
+    let calls = found.calls[omitted_calls..].iter().map(|&span| places.of(span));
+    let inputs = found.inputs.iter().take(MAX_INPUTS);
+    Counterexample {
+        entry: &program.entries[found.entry].function,
+        detail: found.detail.as_deref(),
+        inputs: inputs.map(|value| input(program, places, value)).collect(),
+        omitted_inputs: found.inputs.len().saturating_sub(MAX_INPUTS),
+        trace: found.trace.iter().map(|taken| step(program, places, taken)).collect(),
+        omitted_steps: found.omitted_steps,
+        calls: calls.map(|place| Call { text: place.text(), place }).collect(),
+        omitted_calls,
+        reproduction: match reproducer {
+            Some(Ok(written)) => Reproduction::Written(written),
+            Some(Err(error)) => Reproduction::Missing { reproducer_error: error },
+            None => Reproduction::Missing { reproducer_error: "no time was left to write it" },
+        },
+    }
+}
+
+fn input<'a>(program: &'a Program, places: &Places<'a>, chosen: &InputValue) -> Input<'a> {
+    let input = &program.inputs[chosen.input];
+    let value = match input.origin {
+        Origin::AllocationFails(_) if chosen.value != 0 => "fails".into(),
+        Origin::AllocationFails(_) => "succeeds".into(),
+        _ => input.shown.display(chosen.sort, chosen.value),
+    };
+    let origin = match input.origin {
+        Origin::Call(_) => "call",
+        Origin::Parameter => "parameter",
+        Origin::Global => "global",
+        Origin::Unwritten => "unwritten",
+        Origin::AllocationFails(_) => "allocation",
+        Origin::Volatile => "volatile",
+    };
+    Input { name: &input.name, value, origin, place: input.span.map(|span| places.of(span)) }
+}
+
+fn step<'a>(program: &Program, places: &Places<'a>, step: &ledger::Step) -> Step<'a> {
+    let (event, effect) = match step.event {
+        Event::Assigned(variable, value) => {
+            let variable = &program.variables[variable];
+            let shown = variable.shown.unwrap_or(Representation::Unsigned);
+            ("assign", Some(format!("{} = {}", variable.name, shown.display(variable.sort, value))))
+        }
+        Event::Branched(taken) => ("branch", Some(taken.to_string())),
+        Event::Called => ("call", None),
+        Event::Returned => ("return", None),
+        Event::Stored => ("store", None),
+        Event::Allocated => ("allocate", Some("allocated".into())),
+        Event::Released => ("release", Some("released".into())),
+        Event::Failed => ("fail", None),
+    };
+    let place = places.of(step.span);
+    Step { text: place.text(), place, event, effect, matters: step.matters }
+}

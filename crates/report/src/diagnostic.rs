@@ -1,0 +1,102 @@
+//! One message in the style of a compiler's: a title, a marked source line, and notes.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::printable;
+use crate::source::byte_range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    Off,
+    On,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    level: Level<'static>,
+    code: Option<&'static str>,
+    title: String,
+    excerpt: Option<Excerpt>,
+    /// Each has a heading and lines.
+    notes: Vec<(&'static str, Vec<String>)>,
+}
+
+/// A marked part of one source line. Lines and columns count characters from 1.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_column: u32,
+    /// Empty if it is not known.
+    pub source_line: String,
+    pub label: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(title: impl Into<String>) -> Self {
+        Self::new(Level::ERROR, title)
+    }
+
+    pub(crate) fn new(level: Level<'static>, title: impl Into<String>) -> Self {
+        Self { level, code: None, title: title.into(), excerpt: None, notes: Vec::new() }
+    }
+
+    pub(crate) fn code(self, code: &'static str) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
+    pub fn at(self, excerpt: Excerpt) -> Self {
+        Self { excerpt: Some(excerpt), ..self }
+    }
+
+    /// Adds a note, unless it has no lines.
+    pub fn note(
+        mut self,
+        heading: &'static str,
+        lines: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let lines: Vec<_> = lines.into_iter().map(Into::into).collect();
+        if !lines.is_empty() {
+            self.notes.push((heading, lines));
+        }
+        self
+    }
+
+    pub fn help(self, text: impl AsRef<str>) -> Self {
+        self.note("help", text.as_ref().lines())
+    }
+
+    /// It ends with a newline.
+    pub fn render(&self, colour: Colour) -> String {
+        let mut title = self.level.clone().primary_title(printable(&self.title));
+        if let Some(code) = self.code {
+            title = title.id(code);
+        }
+        let mut group = Group::with_title(title);
+        if let Some(excerpt) = &self.excerpt {
+            group = excerpt.add_to(group);
+        }
+        let notes = self.notes.iter().map(|(heading, lines)| {
+            let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
+            Level::NOTE.with_name(*heading).message(lines.join("\n"))
+        });
+        let renderer = if colour == Colour::On { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group.elements(notes)]) + "\n"
+    }
+}
+
+impl Excerpt {
+    fn add_to<'a>(&'a self, group: Group<'a>) -> Group<'a> {
+        let (file, label) = (printable(&self.file), self.label.as_deref().map(printable));
+        if self.source_line.is_empty() {
+            let origin = Origin::path(file).line(self.line as usize);
+            let label = label.map(|label| Level::NOTE.message(label));
+            return group.element(origin.char_column(self.column as usize)).elements(label);
+        }
+        let line = printable(self.source_line.trim_end());
+        let marked = AnnotationKind::Primary.span(byte_range(&line, self.column, self.end_column));
+        let snippet = Snippet::source(line).path(file).line_start(self.line as usize);
+        group.element(snippet.annotation(marked.label(label)))
+    }
+}

@@ -1,0 +1,136 @@
+//! Shows a refuted check as a compiler shows an error.
+
+use crate::model::*;
+use crate::printable::{abridged, counted};
+use crate::{Detail, Diagnostic, Excerpt};
+
+/// How many values of one input, inputs, steps and calls are shown in brief.
+const VALUES: usize = 8;
+const INPUTS: usize = 12;
+const STEPS: usize = 8;
+const CALLS: usize = 6;
+const CODE_WIDTH: usize = 48;
+const INPUTS_WIDTH: usize = 80;
+
+pub(crate) fn diagnostic(check: &Check, found: &Counterexample, detail: Detail) -> Diagnostic {
+    let shown = failure(check, found, detail);
+    match found.reproduction {
+        Reproduction::Written(reproducer) => {
+            let note = reproducer.note.iter().flat_map(|note| note.lines());
+            shown.note("reproduce", [command(reproducer)]).note("note", note)
+        }
+        Reproduction::Missing { reproducer_error } => {
+            shown.note("no reproducer", [reproducer_error])
+        }
+    }
+}
+
+/// All but the reproducer.
+pub(crate) fn failure(check: &Check, found: &Counterexample, detail: Detail) -> Diagnostic {
+    let place = &check.place;
+    Diagnostic::error(check.failure)
+        .code(check.kind)
+        .at(Excerpt {
+            file: place.file.to_string(),
+            line: place.line,
+            column: place.column,
+            end_column: place.first_line_end(),
+            source_line: place.source_line.into(),
+            label: found.detail.map(String::from),
+        })
+        .note("inputs", inputs(found, detail))
+        .note("steps", steps(check, found, detail))
+        .note("called by", calls(found, detail))
+}
+
+/// The values of each name, on one line if they fit. Allocations that succeed are no news.
+fn inputs(found: &Counterexample, detail: Detail) -> Vec<String> {
+    let mut named: Vec<(&Input, Vec<&str>)> = Vec::new();
+    for input in &found.inputs {
+        let is_same = |first: &Input| first.name == input.name && first.origin == input.origin;
+        match named.iter_mut().find(|(first, _)| is_same(first)) {
+            Some((_, values)) => values.push(&input.value),
+            None => named.push((input, vec![&input.value])),
+        }
+    }
+    named.retain(|(first, values)| first.origin != "allocation" || values.contains(&"fails"));
+    let hidden = named.split_off(named.len().min(detail.limit(INPUTS)));
+    let mut items: Vec<_> = named.iter().map(|(first, values)| input(first, values)).collect();
+    let more = hidden.iter().map(|(_, values)| values.len()).sum::<usize>() + found.omitted_inputs;
+    if more > 0 {
+        items.push(format!("and {more} more"));
+    }
+    let line = items.join(", ");
+    if items.len() > 1 && line.chars().count() <= INPUTS_WIDTH { vec![line] } else { items }
+}
+
+fn input(first: &Input, values: &[&str]) -> String {
+    let name = abridged(first.name, CODE_WIDTH);
+    let sequence = match values {
+        [only] => only.to_string(),
+        [.., last] if values.len() > VALUES => {
+            format!("[{}, ..., {last}] ({} values)", values[..VALUES - 2].join(", "), values.len())
+        }
+        _ => format!("[{}]", values.join(", ")),
+    };
+    match first.origin {
+        "allocation" => format!("{name} {sequence}"),
+        "unwritten" => format!("{name} = {sequence} (never written)"),
+        _ => format!("{name} = {sequence}"),
+    }
+}
+
+/// The last steps that the failure depends on, as a table.
+fn steps(check: &Check, found: &Counterexample, detail: Detail) -> Vec<String> {
+    let is_shown = |step: &&Step| step.event != "fail" && (step.matters || detail == Detail::Full);
+    let steps: Vec<_> = found.trace.iter().filter(is_shown).collect();
+    let hidden = steps.len().saturating_sub(detail.limit(STEPS));
+    let place = |step: &Step| match step.place.file == check.place.file {
+        true => format!("line {}", step.place.line),
+        false => step.place.file_and_line(),
+    };
+    let rows: Vec<_> = (steps[hidden..].iter())
+        .map(|step| (place(step), abridged(step.text, CODE_WIDTH), step.effect.as_deref()))
+        .collect();
+    let place_width = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0);
+    let code_width = rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0);
+    let is_cut = !rows.is_empty() && (hidden > 0 || found.omitted_steps > 0);
+    let lines = rows.iter().map(|(place, code, effect)| match effect {
+        Some(effect) => format!("{place:place_width$}  {code:code_width$}  // {effect}"),
+        None => format!("{place:place_width$}  {code}"),
+    });
+    is_cut.then(|| "...".into()).into_iter().chain(lines).collect()
+}
+
+/// Innermost first. A run of recursive calls takes one line.
+fn calls(found: &Counterexample, detail: Detail) -> Vec<String> {
+    let line = |call: &Call| format!("`{}` at {}", abridged(call.text, CODE_WIDTH), call.place);
+    let all: Vec<_> = found.calls.iter().rev().map(line).collect();
+    let (mut lines, mut more) = (Vec::new(), found.omitted_calls);
+    for run in all.chunk_by(|a, b| a == b) {
+        match run {
+            _ if lines.len() == detail.limit(CALLS) => more += run.len(),
+            [only] => lines.push(only.clone()),
+            _ => lines.push(format!("{} ({} times)", run[0], run.len())),
+        }
+    }
+    if more > 0 {
+        lines.push(format!("and {}", counted(more, "outer call")));
+    }
+    lines
+}
+
+fn command(reproducer: &Reproducer) -> String {
+    let executable = quoted(&reproducer.executable);
+    let build: Vec<_> = reproducer.build.iter().map(|word| quoted(word)).collect();
+    format!("{} -o {executable} && {executable}", build.join(" "))
+}
+
+fn quoted(word: &str) -> String {
+    // The library would quote the `=` and `,` of most flags, which a shell leaves alone.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-=,_./".contains(c);
+    if word.starts_with('-') && word.chars().all(is_plain) {
+        return word.into();
+    }
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+}
