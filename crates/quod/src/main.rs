@@ -1,1 +1,31 @@
-fn main() {}
+//! The `quod` command.
+//!
+//! Invariants:
+//! - Every way out goes through [`exit::with`], which ends the solvers and frees nothing.
+//! - The main thread only waits and prints, so it can keep the deadline whatever else is slow.
+//! - Nothing is looked for or started until it is needed.
+
+mod arguments;
+mod check;
+mod clock;
+mod exit;
+mod input;
+mod output;
+mod progress;
+mod property;
+mod reproducers;
+mod run;
+
+use std::time::Instant;
+
+use arguments::Command;
+
+fn main() {
+    let start = Instant::now();
+    exit::catch_crashes();
+    let outcome = match arguments::parse() {
+        Command::Check(arguments) => check::check(arguments, start),
+        Command::Run(arguments) => run::run(arguments, start),
+    };
+    exit::with(outcome.unwrap_or_else(exit::Error::report))
+}

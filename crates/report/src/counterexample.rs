@@ -18,11 +18,17 @@ pub(crate) fn describe<'a>(
 ) -> Counterexample<'a> {
     let omitted_calls = found.calls.len().saturating_sub(MAX_CALLS);
     let calls = found.calls[omitted_calls..].iter().map(|&span| places.of(span));
-    let inputs = found.inputs.iter().take(MAX_INPUTS);
+    let inputs = found.inputs.iter().take(MAX_INPUTS).map(|value| input(program, places, value));
+    let memory = found.memory.shown.iter().map(|read| Input {
+        name: &read.name,
+        value: read.value.clone(),
+        origin: "memory",
+        place: None,
+    });
     Counterexample {
         entry: &program.entries[found.entry].function,
         detail: found.detail.as_deref(),
-        inputs: inputs.map(|value| input(program, places, value)).collect(),
+        inputs: inputs.chain(memory).collect(),
         omitted_inputs: found.inputs.len().saturating_sub(MAX_INPUTS),
         trace: found.trace.iter().map(|taken| step(program, places, taken)).collect(),
         omitted_steps: found.omitted_steps,

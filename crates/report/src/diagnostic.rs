@@ -1,9 +1,10 @@
 //! One message in the style of a compiler's: a title, a marked source line, and notes.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use quod_ir::{Sources, SpanId};
 
 use crate::printable;
-use crate::source::byte_range;
+use crate::source::{Place, Places, byte_range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Colour {
@@ -46,8 +47,8 @@ impl Diagnostic {
         Self { code: Some(code), ..self }
     }
 
-    pub fn at(self, excerpt: Excerpt) -> Self {
-        Self { excerpt: Some(excerpt), ..self }
+    pub fn at(self, excerpt: impl Into<Option<Excerpt>>) -> Self {
+        Self { excerpt: excerpt.into(), ..self }
     }
 
     /// Adds a note, unless it has no lines.
@@ -86,7 +87,24 @@ impl Diagnostic {
     }
 }
 
+impl From<&Place<'_>> for Excerpt {
+    fn from(place: &Place<'_>) -> Self {
+        Self {
+            file: place.file.to_string(),
+            line: place.line,
+            column: place.column,
+            end_column: place.first_line_end(),
+            source_line: place.source_line.into(),
+            label: None,
+        }
+    }
+}
+
 impl Excerpt {
+    pub fn of(sources: &Sources, span: SpanId) -> Self {
+        Self::from(&Places::new(sources).of(span))
+    }
+
     fn add_to<'a>(&'a self, group: Group<'a>) -> Group<'a> {
         let (file, label) = (printable(&self.file), self.label.as_deref().map(printable));
         if self.source_line.is_empty() {

@@ -63,8 +63,8 @@ impl<'a> Report<'a> {
     }
 
     /// Adds the answer to a property, which is the last line of the text.
-    pub fn set_answer(&mut self, answer: String) {
-        self.answer = Some(answer);
+    pub fn set_answer(&mut self, answer: Option<String>) {
+        self.answer = answer;
     }
 }
 

@@ -27,17 +27,9 @@ pub(crate) fn diagnostic(check: &Check, found: &Counterexample, detail: Detail) 
 
 /// All but the reproducer.
 pub(crate) fn failure(check: &Check, found: &Counterexample, detail: Detail) -> Diagnostic {
-    let place = &check.place;
     Diagnostic::error(check.failure)
         .code(check.kind)
-        .at(Excerpt {
-            file: place.file.to_string(),
-            line: place.line,
-            column: place.column,
-            end_column: place.first_line_end(),
-            source_line: place.source_line.into(),
-            label: found.detail.map(String::from),
-        })
+        .at(Excerpt { label: found.detail.map(String::from), ..Excerpt::from(&check.place) })
         .note("inputs", inputs(found, detail))
         .note("steps", steps(check, found, detail))
         .note("called by", calls(found, detail))

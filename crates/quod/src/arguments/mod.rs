@@ -1,0 +1,134 @@
+//! The command line.
+
+mod compiler;
+mod program;
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use quod_report::printable;
+
+use crate::exit::{self, Code};
+use crate::output;
+pub use program::ProgramArguments;
+
+/// Proves or refutes every check in a C program.
+#[derive(Parser)]
+#[command(name = "quod", version, args_override_self = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Decide every check
+    #[command(after_help = "Exit status: 0 all proved, 1 some refuted, 2 bad usage or input, \
+                            3 some conditional or open, 4 internal error")]
+    Check(CheckArguments),
+    /// Execute `main` in the interpreter, with every check on
+    #[command(after_help = "Exit status: the program's, or 134 at a failed check, \
+                            or 3 if the run cannot go on")]
+    Run(RunArguments),
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// Start at this function, with any arguments and globals
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub function: Vec<String>,
+    /// Start at this function as CBMC does: globals have their initial values, and unwritten memory is input
+    #[arg(long, value_name = "NAME", conflicts_with = "function")]
+    pub harness: Option<String>,
+    /// Check an SV-COMP property, and end with TRUE, FALSE(...) or UNKNOWN
+    #[arg(long, value_name = "FILE.prp", conflicts_with_all = ["function", "harness", "checks"])]
+    pub property: Option<PathBuf>,
+    /// Use only these engines
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',',
+          value_parser = PossibleValuesParser::new(quod_driver::engine_names()))]
+    pub engine: Vec<String>,
+    /// Search only N rounds of each loop and recursion [default: deepen without limit]
+    #[arg(long, value_name = "N")]
+    pub unwind: Option<u32>,
+    /// The order of the bounded search: `global` finds a shortest counterexample, `dfs` goes path by path
+    #[arg(long, value_name = "ORDER")]
+    pub search: Option<Search>,
+    /// `auto` is the embedded solver, with Z3 or cvc5 for floating point
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    pub solver: Solver,
+    /// The format of the report
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Where reproducers go [default: quod-out]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// List proved checks too, and cut no list short
+    #[arg(long, short)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub program: ProgramArguments,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// The values of the program's inputs, in order; later ones are zero
+    #[arg(long, value_name = "V,V,...", value_delimiter = ',', allow_hyphen_values = true)]
+    pub input: Vec<String>,
+    #[command(flatten)]
+    pub program: ProgramArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Search {
+    Global,
+    Dfs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Solver {
+    Auto,
+    Embedded,
+    Z3,
+    Cvc5,
+}
+
+impl From<Search> for quod_driver::Search {
+    fn from(search: Search) -> Self {
+        match search {
+            Search::Global => Self::Global,
+            Search::Dfs => Self::DepthFirst,
+        }
+    }
+}
+
+impl From<Solver> for quod_solver::Backend {
+    fn from(solver: Solver) -> Self {
+        match solver {
+            Solver::Auto => Self::Automatic,
+            Solver::Embedded => Self::Embedded,
+            Solver::Z3 => Self::Z3,
+            Solver::Cvc5 => Self::Cvc5,
+        }
+    }
+}
+
+/// Exits if the command line is wrong, or asks only for help.
+pub fn parse() -> Command {
+    match CommandLine::try_parse_from(compiler::respell(std::env::args_os())) {
+        Ok(line) => line.command,
+        Err(error) if error.use_stderr() => {
+            for line in error.to_string().lines() {
+                output::print_aside(&format!("{}\n", printable(line)));
+            }
+            exit::with(Code::BAD_INPUT)
+        }
+        Err(help) => help.exit(),
+    }
+}

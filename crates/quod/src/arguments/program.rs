@@ -1,0 +1,128 @@
+//! The options that say what the program is, which `check` and `run` share.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use quod_c::{Options, SyntaxOptions, Target};
+use quod_ir::CheckKind;
+
+use super::compiler::PreprocessorFlags;
+use crate::exit::Error;
+
+#[derive(Args)]
+pub struct ProgramArguments {
+    /// C files (.c, .i or .h), which are linked together
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', allow_hyphen_values = true,
+          value_parser = kind_choice)]
+    checks: Vec<KindChoice>,
+    /// Wall time for the whole run; 0 for no limit
+    #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true,
+          value_parser = seconds)]
+    pub timeout: Duration,
+    /// The widths of int, long and pointers [default: LP64]
+    #[arg(long, value_name = "MODEL", ignore_case = true, help_heading = "Reading C")]
+    data_model: Option<DataModel>,
+    /// x86_64-linux-gnu or i386-linux-gnu [default: x86_64-linux-gnu]
+    #[arg(long, value_name = "TRIPLE", value_parser = triple, help_heading = "Reading C")]
+    target: Option<DataModel>,
+    /// The compiler that preprocesses
+    #[arg(long, value_name = "COMPILER", default_value = "cc", help_heading = "Reading C")]
+    cc: OsString,
+    /// The language standard, from c89 to c17 or gnu17; also spelled `-std=` [default: gnu17]
+    #[arg(long, value_name = "STANDARD", value_parser = standard, help_heading = "Reading C")]
+    std: Option<String>,
+    #[command(flatten, next_help_heading = "Reading C")]
+    flags: PreprocessorFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[value(rename_all = "UPPER")]
+enum DataModel {
+    Ilp32,
+    Lp64,
+}
+
+#[derive(Clone, Copy)]
+enum KindChoice {
+    Only(CheckKind),
+    Add(CheckKind),
+    Remove(CheckKind),
+}
+
+impl ProgramArguments {
+    pub fn options(&self) -> Result<Options, Error> {
+        if self.target.zip(self.data_model).is_some_and(|(target, model)| target != model) {
+            return Err(Error::input("`--target` and `--data-model` disagree", "give only one"));
+        }
+        let target = match self.target.or(self.data_model) {
+            Some(DataModel::Ilp32) => Target::ILP32,
+            Some(DataModel::Lp64) | None => Target::LP64,
+        };
+        let syntax = SyntaxOptions {
+            cc: self.cc.clone(),
+            flags: self.flags.0.clone(),
+            standard: self.std.clone(),
+            ..SyntaxOptions::new(target)
+        };
+        Ok(Options { syntax, checks: self.kinds(), ..Options::default() })
+    }
+
+    fn kinds(&self) -> BTreeSet<CheckKind> {
+        let is_listed = self.checks.iter().any(|choice| matches!(choice, KindChoice::Only(_)));
+        let mut kinds = if is_listed { BTreeSet::new() } else { CheckKind::ALL.into() };
+        for &choice in &self.checks {
+            match choice {
+                KindChoice::Only(kind) | KindChoice::Add(kind) => kinds.insert(kind),
+                KindChoice::Remove(kind) => kinds.remove(&kind),
+            };
+        }
+        kinds
+    }
+}
+
+fn kind_choice(text: &str) -> Result<KindChoice, String> {
+    let kind = |name: &str| {
+        let found = CheckKind::ALL.into_iter().find(|kind| kind.name() == name);
+        let names = CheckKind::ALL.map(CheckKind::name);
+        found.ok_or_else(|| format!("the kinds are {}", names.join(", ")))
+    };
+    match text.trim().split_at_checked(1) {
+        Some(("+", name)) => kind(name).map(KindChoice::Add),
+        Some(("-", name)) => kind(name).map(KindChoice::Remove),
+        _ => kind(text.trim()).map(KindChoice::Only),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds.ok_or("give a number of seconds, such as 10 or 0.5, or 0 for no limit")
+}
+
+/// Other systems and ABIs on these processors lay types out differently.
+fn triple(text: &str) -> Result<DataModel, &'static str> {
+    let parts: Vec<_> = text.split('-').filter(|part| !["pc", "unknown"].contains(part)).collect();
+    match parts[..] {
+        ["x86_64" | "amd64", "linux"] | ["x86_64" | "amd64", "linux", "gnu" | "musl"] => {
+            Ok(DataModel::Lp64)
+        }
+        ["i386" | "i486" | "i586" | "i686", "linux"]
+        | ["i386" | "i486" | "i586" | "i686", "linux", "gnu" | "musl"] => Ok(DataModel::Ilp32),
+        _ => Err("the targets are x86_64-linux-gnu and i386-linux-gnu"),
+    }
+}
+
+fn standard(text: &str) -> Result<String, &'static str> {
+    let year = text.strip_prefix("gnu").or_else(|| text.strip_prefix('c'));
+    let iso = text.strip_prefix("iso9899:");
+    let is_known = matches!(year, Some("89" | "90" | "99" | "9x" | "11" | "1x" | "17" | "18"))
+        || matches!(iso, Some("1990" | "199409" | "1999" | "2011" | "2017" | "2018"));
+    is_known
+        .then(|| text.into())
+        .ok_or("the standards are c89, c99, c11 and c17, or gnu89 to gnu17")
+}

@@ -1,0 +1,110 @@
+//! `quod check`: read, verify, write reproducers, report.
+
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use quod_c::Entries;
+use quod_driver::{Ending, EngineOptions, Results, Settings};
+use quod_ir::{CheckKind, Program};
+use quod_ledger::Status;
+use quod_report::{Detail, Report};
+
+use crate::arguments::{CheckArguments, Format};
+use crate::clock::Clock;
+use crate::exit::{Code, Error};
+use crate::progress::ProgressLine;
+use crate::{input, output, property, reproducers};
+
+/// How long after the run is over the driver is waited for.
+const GRACE: Duration = Duration::from_millis(250);
+
+pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
+    let clock = Clock::new(start, arguments.program.timeout);
+    clock.catch_signals()?;
+    let options = options(&arguments)?;
+    if let Some(directory) = &arguments.out {
+        reproducers::prepare(directory)?;
+    }
+    let (property, target) = (options.property, options.syntax.target.triple);
+    let paths = arguments.program.files.clone();
+    let input = match clock.race("front end", Duration::ZERO, || input::read(paths, options))? {
+        Ok(input) => input?,
+        Err(ending) => {
+            let answer = property.map(|_| property::UNKNOWN.into());
+            let report = Report::unread(target, ending, clock.elapsed());
+            return print(report, answer, &arguments, &clock);
+        }
+    };
+    let program = &input.compiled.program;
+    let results = verify(program, &arguments, &clock, start)?;
+    let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
+    let written = reproducers::write_all(input, &results, directory, &clock)?;
+    let answer = property.map(|property| property::answer(property, program, &results));
+    print(Report::new(program, &results, &written, clock.elapsed()), answer, &arguments, &clock)
+}
+
+fn options(arguments: &CheckArguments) -> Result<quod_c::Options, Error> {
+    let mut options = arguments.program.options()?;
+    if let Some(path) = &arguments.property {
+        let (property, entries) = property::read(path)?;
+        (options.property, options.entries) = (Some(property), entries);
+    } else if let Some(harness) = &arguments.harness {
+        options.entries = Entries::Harness(harness.clone());
+    } else if !arguments.function.is_empty() {
+        options.entries = Entries::Functions(arguments.function.clone());
+    }
+    Ok(options)
+}
+
+fn verify(
+    program: &'static Program,
+    arguments: &CheckArguments,
+    clock: &Clock,
+    start: Instant,
+) -> Result<Results, Error> {
+    let settings = Settings {
+        deadline: clock.deadline,
+        engines: arguments.engine.clone(),
+        options: EngineOptions {
+            unwind: arguments.unwind,
+            search: arguments.search.map(Into::into).unwrap_or_default(),
+            backend: arguments.solver.into(),
+        },
+        stop_at_refutation: arguments.property.is_some(),
+        interrupt: clock.interrupt.clone(),
+    };
+    let work = move || {
+        let mut line = ProgressLine::new(start);
+        quod_driver::verify(program, &settings, &mut |progress| line.update(program, progress))
+    };
+    match clock.race("driver", GRACE, work)? {
+        Ok(results) => results.map_err(|failure| Error::Internal(failure.to_string())),
+        Err(ending) => Ok(all_open(program, ending)),
+    }
+}
+
+/// For a program so large that the run was over before the driver had set itself up.
+fn all_open(program: &Program, ending: Ending) -> Results {
+    let shown = program.checks.iter().filter(|(_, check)| check.kind != CheckKind::Unmodelled);
+    let open = Status::Open { obstacles: Vec::new(), bound: None };
+    Results { statuses: shown.map(|(id, _)| (id, open.clone())).collect(), ending }
+}
+
+fn print(
+    mut report: Report<'_>,
+    answer: Option<String>,
+    arguments: &CheckArguments,
+    clock: &Clock,
+) -> Result<Code, Error> {
+    report.set_answer(answer);
+    let detail = if arguments.verbose { Detail::Full } else { Detail::Brief };
+    let text = match arguments.format {
+        Format::Text => report.to_text(detail, output::colour_of(&io::stdout())),
+        Format::Json => report.to_json(),
+    };
+    quod_solver::kill_children();
+    clock.release_signals();
+    output::print(&text)?;
+    Ok(report.verdict().into())
+}

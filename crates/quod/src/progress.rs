@@ -1,0 +1,56 @@
+//! One line on the terminal that says how a long run is going.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use quod_ir::Program;
+use quod_ledger::Status;
+use quod_report::printable;
+
+use crate::output::print_aside;
+
+const FIRST: Duration = Duration::from_secs(1);
+const INTERVAL: Duration = Duration::from_millis(250);
+const ERASE_LINE: &str = "\r\x1b[K";
+
+/// The line is erased when this is dropped.
+pub struct ProgressLine {
+    start: Instant,
+    due: Duration,
+    is_shown: bool,
+}
+
+impl ProgressLine {
+    pub fn new(start: Instant) -> Self {
+        Self { start, due: FIRST, is_shown: false }
+    }
+
+    pub fn update(&mut self, program: &Program, progress: quod_driver::Progress<'_>) {
+        let elapsed = self.start.elapsed();
+        if elapsed < self.due {
+            return;
+        }
+        if !io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|t| t == "dumb") {
+            self.due = Duration::MAX;
+            return;
+        }
+        let statuses = progress.ledger.statuses();
+        let count = |is: fn(&Status) -> bool| statuses.iter().filter(|(_, s)| is(s)).count();
+        let open = count(|status| matches!(status, Status::Open { .. }));
+        let refuted = count(|status| matches!(status, Status::Refuted { .. }));
+        let entry = printable(&program.entries[progress.entry].function);
+        let (seconds, total) = (elapsed.as_secs(), statuses.len());
+        print_aside(&format!(
+            "{ERASE_LINE}{seconds} s, in {entry:.24}: {open} of {total} checks open, {refuted} refuted"
+        ));
+        (self.due, self.is_shown) = (elapsed + INTERVAL, true);
+    }
+}
+
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        if self.is_shown {
+            print_aside(ERASE_LINE);
+        }
+    }
+}

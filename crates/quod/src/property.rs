@@ -1,0 +1,80 @@
+//! SV-COMP property files, and the competition's words for an answer.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{Read, read_to_string};
+use std::path::Path;
+
+use quod_c::{Entries, Property};
+use quod_driver::Results;
+use quod_ir::{CheckKind, Program};
+use quod_ledger::{Status, Verdict};
+
+use crate::exit::Error;
+
+const MAX_BYTES: u64 = 1 << 16;
+const HELP: &str = "Quod checks unreach-call, no-overflow, valid-memsafety and valid-memcleanup, \
+                    written as SV-COMP's files have them:\n\
+                    CHECK( init(main()), LTL(G ! call(reach_error())) )";
+pub const UNKNOWN: &str = "UNKNOWN";
+
+/// The formulas of each property, without spaces.
+const FORMULAS: [(Property, &[&str]); 4] = [
+    (Property::UnreachCall, &["G!call(reach_error())"]),
+    (Property::NoOverflow, &["G!overflow"]),
+    (Property::ValidMemsafety, &["Gvalid-deref", "Gvalid-free", "Gvalid-memtrack"]),
+    (Property::ValidMemcleanup, &["Gvalid-memcleanup"]),
+];
+
+pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
+    let name = path.display();
+    let text = File::open(path)
+        .and_then(|file| read_to_string(file.take(MAX_BYTES)))
+        .map_err(|cause| Error::input(format!("cannot read {name}: {cause}"), HELP))?;
+    let (mut entries, mut formulas) = (BTreeSet::new(), BTreeSet::new());
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        let refuse = |cause| Error::input(format!("{name}:{number}: {cause}"), HELP);
+        let line: String = line.split_whitespace().collect();
+        if line.is_empty() {
+            continue;
+        }
+        let (entry, formula) = (line.strip_prefix("CHECK(init("))
+            .and_then(|rest| rest.strip_suffix("))")?.split_once("()),LTL("))
+            .ok_or_else(|| refuse("this is not a `CHECK(...)` property"))?;
+        if formula == "Fend" {
+            return Err(refuse("Quod does not check termination"));
+        } else if !FORMULAS.iter().any(|(_, known)| known.contains(&formula)) {
+            return Err(refuse("Quod does not know this property"));
+        }
+        entries.insert(entry.to_owned());
+        formulas.insert(formula.to_owned());
+    }
+    let known = FORMULAS.iter().find(|(_, known)| formulas.iter().eq(*known));
+    match (known, entries.pop_first()) {
+        (Some(&(property, _)), Some(entry)) if entries.is_empty() => {
+            let is_main = entry == "main";
+            let start =
+                if is_main { Entries::Functions(vec![entry]) } else { Entries::Harness(entry) };
+            Ok((property, start))
+        }
+        _ => Err(Error::input(format!("{name} does not hold exactly one whole property"), HELP)),
+    }
+}
+
+pub fn answer(property: Property, program: &Program, results: &Results) -> String {
+    let statuses = &results.statuses;
+    let Some(&(check, _)) = statuses.iter().find(|(_, s)| matches!(s, Status::Refuted { .. }))
+    else {
+        let is_proved = Verdict::of(statuses.iter().map(|(_, status)| status)) == Verdict::Proved;
+        return if is_proved { "TRUE" } else { UNKNOWN }.into();
+    };
+    let broken = match (property, program.checks[check].kind) {
+        (Property::UnreachCall, _) => "unreach-call",
+        (Property::NoOverflow, _) => "no-overflow",
+        (Property::ValidMemcleanup, _) => "valid-memcleanup",
+        (Property::ValidMemsafety, CheckKind::Free) => "valid-free",
+        (Property::ValidMemsafety, CheckKind::Leak) => "valid-memtrack",
+        (Property::ValidMemsafety, _) => "valid-deref",
+    };
+    format!("FALSE({broken})")
+}

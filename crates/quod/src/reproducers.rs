@@ -1,0 +1,97 @@
+//! Writes a reproducer for each refutation.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use quod_c::{PreprocessorFlag, Provenance};
+use quod_driver::Results;
+use quod_ledger::{Counterexample, Status};
+use quod_report::{Reproducer, Reproducers};
+
+use crate::clock::Clock;
+use crate::exit::Error;
+use crate::input::Input;
+
+pub const DEFAULT_DIRECTORY: &str = "quod-out";
+/// How long after the run is over reproducers are still written.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// Refuses a directory that the user chose before any time is spent, if it cannot be written.
+pub fn prepare(directory: &Path) -> Result<(), Error> {
+    let probe = fs::create_dir_all(directory).and_then(|()| tempfile::tempfile_in(directory));
+    probe.map(drop).map_err(|cause| {
+        let cause = format!("cannot write to {}: {cause}", directory.display());
+        Error::input(cause, "name a directory that you can write to with `--out`")
+    })
+}
+
+pub fn write_all(
+    input: &'static Input,
+    results: &Results,
+    directory: &Path,
+    clock: &Clock,
+) -> Result<Reproducers, Error> {
+    let mut written = Reproducers::new();
+    for (check, status) in &results.statuses {
+        let Status::Refuted { counterexample, .. } = status else { continue };
+        let (counterexample, place) = (counterexample.clone(), directory.to_owned());
+        let work = move || generate(input, &counterexample, place);
+        let Ok(reproducer) = clock.race("reproducer", GRACE, work)? else { break };
+        let outcome = write(reproducer).map_err(|cause| {
+            format!("cannot write to {}: {cause}; try `--out DIR`", directory.display())
+        });
+        written.insert(*check, outcome);
+    }
+    Ok(written)
+}
+
+/// Goes a directory deeper wherever a file would replace one of the user's sources.
+fn generate(input: &Input, found: &Counterexample, mut directory: PathBuf) -> quod_c::Reproducer {
+    let Input { paths, options, compiled } = input;
+    let provenance = Provenance { paths, options: &options.syntax, syntax: &compiled.syntax };
+    loop {
+        let reproducer = quod_c::reproducer(provenance, &compiled.program, found, &directory);
+        if !reproducer.files.iter().any(|(path, _)| is_source(input, path)) {
+            return reproducer;
+        }
+        directory.push(DEFAULT_DIRECTORY);
+    }
+}
+
+fn is_source(input: &Input, path: &Path) -> bool {
+    let identity = |path: &Path| fs::metadata(path).map(|file| (file.dev(), file.ino())).ok();
+    let Some(existing) = identity(path) else { return false };
+    let included = input.options.syntax.flags.iter().filter_map(|flag| match flag {
+        PreprocessorFlag::Include(file) => Some(file),
+        _ => None,
+    });
+    let read = input.compiled.program.sources.files.values().map(|file| &file.path);
+    input.paths.iter().chain(included).chain(read).any(|source| identity(source) == Some(existing))
+}
+
+fn write(reproducer: quod_c::Reproducer) -> io::Result<Reproducer> {
+    // The reproducer itself comes last, so that what it needs is there once it is.
+    for (path, contents) in reproducer.files.iter().rev() {
+        write_atomically(path, contents)?;
+    }
+    let path = &reproducer.files[0].0;
+    Ok(Reproducer {
+        path: path.to_string_lossy().into(),
+        executable: path.with_extension("").to_string_lossy().into(),
+        build: reproducer.build,
+        note: reproducer.note,
+    })
+}
+
+fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let directory = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(directory)?;
+    let as_umask_allows = Permissions::from_mode(0o666);
+    let mut file = tempfile::Builder::new().permissions(as_umask_allows).tempfile_in(directory)?;
+    file.write_all(contents)?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! `quod run`: one execution of `main`, with its checks on.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quod_c::{Entries, Options, Purpose};
+use quod_driver::{Ending, Results};
+use quod_interpreter::{Interpreter, Outcome};
+use quod_ir::{CheckKind, EntryId, Program, SpanId};
+use quod_ledger::{Counterexample, Status};
+use quod_report::{Diagnostic, Excerpt, Report, Reproducers};
+
+use crate::arguments::RunArguments;
+use crate::clock::Clock;
+use crate::exit::{Code, Error};
+use crate::{input, output};
+
+pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
+    let clock = Clock::new(start, arguments.program.timeout);
+    let entries = Entries::Functions(vec!["main".into()]);
+    let options = Options { purpose: Purpose::Run, entries, ..arguments.program.options()? };
+    let work = move || {
+        let program = &input::read(arguments.program.files, options)?.compiled.program;
+        let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
+        let outcome =
+            Interpreter::new(program).execute(EntryId(0), &arguments.input, stdout, stderr);
+        let _ = stdout.flush();
+        Ok((program, outcome))
+    };
+    let Ok(finished) = clock.race("interpreter", Duration::ZERO, work)? else {
+        let help = "raise `--timeout`, or give `--timeout 0` for no limit";
+        output::diagnose(&Diagnostic::error("time ran out before the program ended").help(help));
+        return Ok(Code::OPEN);
+    };
+    let (program, outcome) = finished?;
+    match outcome {
+        Outcome::Exited(status) => Ok(Code(status)),
+        Outcome::Aborted => Ok(Code::ABORTED),
+        Outcome::Failed(found) => Ok(failed(program, found)),
+        Outcome::Stuck { reason, span } => Ok(stuck(program, &reason, span)),
+        Outcome::BadInput(cause) => {
+            Err(Error::input(cause, "`--input` takes one value for each input, in order"))
+        }
+    }
+}
+
+fn failed(program: &Program, found: Vec<Counterexample>) -> Code {
+    let mut checks = found.iter().map(|counterexample| &program.checks[counterexample.check]);
+    if let Some(construct) = checks.find(|check| check.kind == CheckKind::Unmodelled) {
+        let reason = format!("Quod does not model {}", construct.failure);
+        return stuck(program, &reason, Some(construct.span));
+    }
+    let statuses = found.into_iter().map(|found| {
+        (found.check, Status::Refuted { engine: "run", counterexample: Arc::new(found) })
+    });
+    let results = Results { statuses: statuses.collect(), ending: Ending::Refutation };
+    let no_reproducers = Reproducers::new();
+    let report = Report::new(program, &results, &no_reproducers, Duration::ZERO);
+    output::print_aside(&report.failures_to_text(output::colour_of(&io::stderr())));
+    Code::ABORTED
+}
+
+fn stuck(program: &Program, reason: &str, span: Option<SpanId>) -> Code {
+    let excerpt = span.map(|span| Excerpt::of(&program.sources, span));
+    output::diagnose(&Diagnostic::error(format!("the run cannot go on: {reason}")).at(excerpt));
+    Code::OPEN
+}
