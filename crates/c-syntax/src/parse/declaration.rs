@@ -24,6 +24,11 @@ impl Parser<'_> {
         let mut is_first = true;
         while !is_first || self.peek() != Tok::Semicolon {
             let mut declarator = self.declarator(&specifiers, Naming::Named)?;
+            if let (true, Some(function)) =
+                (self.bindings.len() > outer_bindings, &mut self.function)
+            {
+                function.labels.open_barrier(self.at, "the scope of an array of variable length");
+            }
             for binding in self.bindings.split_off(outer_bindings) {
                 statements.push(
                     self.add_statement(StmtKind::Bind(binding), self.program[binding.value].span),

@@ -40,6 +40,11 @@ impl Parser<'_> {
             if self.is_string_for(value, ty) {
                 self.store_string(value, whole, &mut parts)?;
             } else if self.program.types.is_array(ty) {
+                if self.context.in_static_initializer
+                    && let Some(copied) = self.copy_of_array_literal(symbol, value)
+                {
+                    return Ok(copied);
+                }
                 return Err(self.error(
                     self.program[value].span,
                     "an array needs a list in braces, or a string of its type",
@@ -49,6 +54,23 @@ impl Parser<'_> {
             }
         }
         self.finish_initializer(symbol, parts)
+    }
+
+    /// gcc lets a compound literal initialise a static array.
+    fn copy_of_array_literal(&mut self, array: SymbolId, value: ExprId) -> Option<Initializer> {
+        let ExprKind::Symbol(literal) = self.program[value].kind else { return None };
+        let Symbol { name, ty, definition: Definition::Initialized(initializer), .. } =
+            self.program[literal].clone()
+        else {
+            return None;
+        };
+        if !self.program[name].starts_with('(')
+            || !self.program.types.compatible(ty, self.program[array].ty)
+        {
+            return None;
+        }
+        self.program.symbols[array.index()].ty = ty;
+        Some(initializer)
     }
 
     fn braced_list(&mut self, slot: Slot, parts: &mut Parts) -> Result<()> {

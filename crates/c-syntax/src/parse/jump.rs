@@ -15,12 +15,25 @@ pub(super) struct Labels {
     /// What each `__label__` in scope hides.
     hidden: Vec<(Name, Option<LabelId>)>,
     placed: Vec<LabelId>,
-    is_placed: rustc_hash::FxHashSet<LabelId>,
-    /// Each use, and whether it is evaluated.
-    uses: Vec<(LabelId, Span, bool)>,
+    /// For each placed label, the innermost barrier around it.
+    barrier_of: FxHashMap<LabelId, Option<Barrier>>,
+    uses: Vec<(LabelId, Span)>,
+    gotos: Vec<(LabelId, Span)>,
+    /// The barriers around the current point, outermost first.
+    open_barriers: Vec<Barrier>,
+    /// By its first token, the token at which each closed barrier ends.
+    barrier_ends: FxHashMap<u32, u32>,
+}
+
+/// A region that no jump may enter.
+#[derive(Clone, Copy)]
+struct Barrier {
+    start: u32,
+    what: &'static str,
 }
 
 pub(super) struct Switch {
+    pub start: u32,
     pub ty: TypeId,
     pub cases: Vec<Case>,
     pub default: Option<LabelId>,
@@ -30,8 +43,20 @@ impl Labels {
     /// Forgets the labels that were placed in code which is left out of the tree.
     pub fn forget_placed_since(&mut self, first: usize) {
         while let Some(label) = self.placed.pop_if(|label| label.index() >= first) {
-            self.is_placed.remove(&label);
+            self.barrier_of.remove(&label);
             self.by_name.retain(|_, named| *named != label);
+        }
+    }
+
+    /// Forbids jumps from before `start` to what follows, until the scope ends.
+    pub fn open_barrier(&mut self, start: u32, what: &'static str) {
+        self.open_barriers.push(Barrier { start, what });
+    }
+
+    /// Ends the barriers that were opened within these tokens.
+    pub fn close_barriers(&mut self, start: u32, end: u32) {
+        while let Some(barrier) = self.open_barriers.pop_if(|barrier| barrier.start >= start) {
+            self.barrier_ends.insert(barrier.start, end);
         }
     }
 
@@ -68,8 +93,16 @@ impl Parser<'_> {
 
     pub(super) fn label_use(&mut self) -> Result<LabelId> {
         let (label, span) = self.named_label()?;
-        let is_evaluated = !self.context.is_unevaluated;
-        self.body().labels.uses.push((label, span, is_evaluated));
+        if !self.context.is_unevaluated {
+            self.body().labels.uses.push((label, span));
+        }
+        Ok(label)
+    }
+
+    pub(super) fn goto_target(&mut self) -> Result<LabelId> {
+        let span = self.here();
+        let label = self.label_use()?;
+        self.body().labels.gotos.push((label, span));
         Ok(label)
     }
 
@@ -100,7 +133,8 @@ impl Parser<'_> {
             };
             let span = self.span_from(start);
             self.expect(Tok::Colon)?;
-            if !self.body().labels.is_placed.insert(label) {
+            let labels = &mut self.body().labels;
+            if labels.barrier_of.insert(label, labels.open_barriers.last().copied()).is_some() {
                 return Err(self.error(span, "this label is defined twice"));
             }
             self.body().labels.placed.push(label);
@@ -115,6 +149,11 @@ impl Parser<'_> {
         let Some(mut switch) = self.body().switches.pop() else {
             return Err(self.error(span, "this label is outside any `switch`"));
         };
+        if let Some(&Barrier { start, what }) = self.body().labels.open_barriers.last()
+            && start > switch.start
+        {
+            return Err(self.error(span, format!("a `switch` cannot jump into {what}")));
+        }
         let label = self.new_label(None, span);
         if is_default {
             if switch.default.replace(label).is_some() {
@@ -160,12 +199,19 @@ impl Parser<'_> {
     /// The labels of the function that has just ended.
     pub(super) fn placed_labels(&mut self) -> Result<Vec<LabelId>> {
         let labels = std::mem::take(&mut self.body().labels);
-        let is_missing = |&&(label, _, is_evaluated): &&(LabelId, Span, bool)| {
-            is_evaluated && !labels.is_placed.contains(&label)
-        };
-        match labels.uses.iter().find(is_missing) {
-            Some(&(_, span, _)) => Err(self.error(span, "this label is used but never defined")),
-            None => Ok(labels.placed),
+        if let Some(&(_, span)) =
+            labels.uses.iter().find(|(label, _)| !labels.barrier_of.contains_key(label))
+        {
+            return Err(self.error(span, "this label is used but never defined"));
         }
+        for &(label, span) in &labels.gotos {
+            if let Some(&Some(Barrier { start, what })) = labels.barrier_of.get(&label)
+                && !(start..labels.barrier_ends.get(&start).copied().unwrap_or(u32::MAX))
+                    .contains(&span.first)
+            {
+                return Err(self.error(span, format!("a `goto` cannot jump into {what}")));
+            }
+        }
+        Ok(labels.placed)
     }
 }

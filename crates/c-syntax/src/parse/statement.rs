@@ -52,11 +52,13 @@ impl Parser<'_> {
         &mut self,
         parse: impl FnOnce(&mut Self, &mut Vec<StmtId>) -> Result<()>,
     ) -> Result<Block> {
-        let outer = self.locals.len();
+        let (start, outer) = (self.at, self.locals.len());
         let mut statements = Vec::new();
         self.scopes.open();
         parse(self, &mut statements)?;
         self.scopes.close();
+        let end = self.at;
+        self.body().labels.close_barriers(start, end);
         Ok(Block { statements, locals: self.locals.split_off(outer) })
     }
 
@@ -184,8 +186,8 @@ impl Parser<'_> {
     fn switch_statement(&mut self) -> Result<StmtKind> {
         let value = self.parenthesized(Self::expression)?;
         let value = self.integer_operand(value)?;
-        let ty = self.program[value].ty;
-        self.body().switches.push(Switch { ty, cases: Vec::new(), default: None });
+        let (start, ty) = (self.at - 1, self.program[value].ty);
+        self.body().switches.push(Switch { start, ty, cases: Vec::new(), default: None });
         let body = self.substatement()?;
         let switch = self.body().switches.pop().expect("it was pushed above");
         self.check_disjoint(&switch)?;
@@ -210,7 +212,7 @@ impl Parser<'_> {
             StmtKind::Continue
         } else if self.eat(Tok::Goto) {
             if !self.eat(Tok::Star) {
-                return self.label_use().map(StmtKind::Goto);
+                return self.goto_target().map(StmtKind::Goto);
             }
             let (target, pointer) =
                 (self.expression()?, self.program.types.pointer_to(TypeId::VOID));
@@ -235,18 +237,14 @@ impl Parser<'_> {
         if !self.in_function() {
             return Err(self.error(self.here(), "a statement expression can be only in a function"));
         }
-        // No `switch` may jump into it, though a `break` may leave it.
+        self.bump();
         let context = Context { in_parameters: false, ..self.context };
-        let cases =
-            |parser: &mut Self| parser.body().switches.last().map(|s| (s.cases.len(), s.default));
-        let cases_before = cases(self);
-        let mut block = self.within(context, |parser| {
-            parser.parenthesized(|inner| inner.scoped(Self::block_items))
+        let mut block = self.scoped(|parser, statements| {
+            parser.body().labels.open_barrier(start + 1, "a statement expression");
+            parser.within(context, |parser| parser.block_items(statements))
         })?;
+        self.expect(Tok::RParen)?;
         let span = self.span_from(start);
-        if cases(self) != cases_before {
-            return Err(self.error(span, "a `switch` cannot jump into a statement expression"));
-        }
         while block
             .statements
             .pop_if(|&mut last| matches!(self.program[last].kind, StmtKind::Empty))

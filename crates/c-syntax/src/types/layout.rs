@@ -83,6 +83,24 @@ impl Types {
             }
         }
         let size = end.div_ceil(8).next_multiple_of(record_align);
+        // gcc treats a record that is one atomic 64-bit number as a plain `long long`.
+        let is_aligned_by_hand = |member: &Member| {
+            let least = if member.is_packed || member.width.is_some() {
+                1
+            } else {
+                self.align_of(member.ty)
+            };
+            member.align >= Some(least) || self.variant(member.ty).align.is_some()
+        };
+        let is_atomic =
+            |member: &Member| self.variant(member.ty).qualifiers.contains(Qualifiers::ATOMIC);
+        if size == 8
+            && shape.align.is_none()
+            && members.iter().any(is_atomic)
+            && !members.iter().any(is_aligned_by_hand)
+        {
+            record_align = record_align.min(self.target.long_long.align);
+        }
         Some((fields, Layout { size, align: record_align }))
     }
 

@@ -141,6 +141,7 @@ impl Parser<'_> {
         mut arguments: Vec<ExprId>,
         span: Span,
     ) -> Result<ExprId> {
+        self.drop_unfitting_prototype(callee, arguments.len());
         let Expr { ref kind, ty, span: callee_span } = self.program[callee];
         let callee = if matches!(kind, ExprKind::Symbol(_)) && self.program.types.is_function(ty) {
             let pointer = self.program.types.pointer_to(ty);
@@ -168,6 +169,21 @@ impl Parser<'_> {
         }
         self.require_size(signature.result, span)?;
         Ok(self.add(ExprKind::Call { callee, arguments }, signature.result, span))
+    }
+
+    /// A program that calls an undeclared function with other arguments than the prelude's means
+    /// a function of its own.
+    fn drop_unfitting_prototype(&mut self, callee: ExprId, arguments: usize) {
+        let ExprKind::Symbol(id) = self.program[callee].kind else { return };
+        let symbol = &self.program[id];
+        if symbol.is_implicit
+            && !self.program[symbol.name].starts_with("__builtin_")
+            && let Some(signature) = self.program.types.signature(symbol.ty)
+            && signature.parameters.len() != arguments
+            && !signature.variadic
+        {
+            self.program.exprs[callee.index()].ty = self.unprototyped_function(signature.result);
+        }
     }
 
     fn passed_as(&mut self, argument: ExprId, parameter: TypeId) -> Result<ExprId> {

@@ -28,6 +28,8 @@ pub(crate) enum Generic {
     Atomic(Option<TypeId>),
     /// What it is, for an operation whose result has the type of its first argument, or else `int`.
     Unsupported(&'static str),
+    /// An instruction of x86. Its type is unknown, so it is an `int` that converts to any vector.
+    Intrinsic,
     TypeGenericMath,
 }
 
@@ -61,6 +63,7 @@ impl Generic {
             "va_arg_pack" | "va_arg_pack_len" => {
                 Self::Unsupported("forwarding of variadic arguments")
             }
+            _ if name.starts_with("ia32_") => Self::Intrinsic,
             _ => return Self::float_constant(name).or_else(|| Self::overflow(name)),
         })
     }
@@ -201,6 +204,10 @@ impl Parser<'_> {
                 let ty = arguments.first().map_or(TypeId::INT, |&first| self.program[first].ty);
                 (ExprKind::Unsupported { what, operands: arguments }, ty)
             }
+            (Generic::Intrinsic, _) => (
+                ExprKind::Unsupported { what: "an x86 intrinsic", operands: arguments },
+                TypeId::INT,
+            ),
             (Generic::TypeGenericMath, _) => return self.type_generic_call(arguments, span),
             _ => return Err(self.error(span, "this builtin has the wrong number of arguments")),
         };

@@ -199,7 +199,9 @@ impl Parser<'_> {
     pub fn assignable(&mut self, expr: ExprId, to: TypeId) -> Result<ExprId> {
         let value = self.value(expr)?;
         let (from, to) = (self.program[value].ty, self.program.types.unqualified(to));
-        if to != TypeId::VOID && (from == to || self.can_convert(from, to)) {
+        let is_intrinsic_result = self.is_complex_or_vector(to)
+            && matches!(self.program[value].kind, ExprKind::Unsupported { .. });
+        if to != TypeId::VOID && (from == to || self.can_convert(from, to) || is_intrinsic_result) {
             return Ok(self.convert(value, to));
         }
         Err(self.mistyped(value, &self.quoted(to)))

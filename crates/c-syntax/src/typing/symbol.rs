@@ -136,6 +136,11 @@ impl Parser<'_> {
         let is_local = self.in_function();
         let fault = if is_local && is_extern && is_definition {
             Some("an `extern` variable in a function cannot have an initialiser")
+        } else if !is_local
+            && specifiers.storage == Some(StorageClass::Automatic)
+            && attributes.symbol.asm_label.is_none()
+        {
+            Some("only a local variable can be `auto` or `register`")
         } else if is_local && is_static && is_function {
             Some("a function cannot be declared `static` in a block")
         } else if (is_static || is_extern) && self.program.types.is_variable_length(ty) {
