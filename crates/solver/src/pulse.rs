@@ -1,0 +1,37 @@
+//! Asking [`KeepGoing`] about once a millisecond, however often the work stops to look.
+
+use std::time::{Duration, Instant};
+
+use crate::{KeepGoing, Unknown};
+
+const PERIOD: Duration = Duration::from_millis(1);
+
+#[derive(Clone)]
+pub(crate) struct Pulse {
+    keep_going: KeepGoing,
+    last: Instant,
+    steps: u32,
+}
+
+impl Pulse {
+    pub fn new(keep_going: KeepGoing) -> Self {
+        Self { keep_going, last: Instant::now(), steps: 0 }
+    }
+
+    pub fn poll(&mut self) -> Result<(), Unknown> {
+        if self.last.elapsed() < PERIOD {
+            return Ok(());
+        }
+        if !(self.keep_going)() {
+            return Err(Unknown::Interrupted);
+        }
+        self.last = Instant::now();
+        Ok(())
+    }
+
+    /// For steps so short that reading the clock at each would show.
+    pub fn step(&mut self) -> Result<(), Unknown> {
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(32) { self.poll() } else { Ok(()) }
+    }
+}
