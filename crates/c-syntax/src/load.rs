@@ -34,7 +34,10 @@ pub(crate) fn load(
     let first_token;
     let mut annotations = Vec::new();
     if lexed.has_directive || !is_preprocessed && needs_compiler(&text, &lexed, dialect, options) {
-        let input = Input { path, piped: (!is_on_disk).then_some(&text) };
+        // gcc reads options from `x.c` when given any path that ends in `@x.c`.
+        let starts_with_at =
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@"));
+        let input = Input { path, piped: (!is_on_disk || starts_with_at).then_some(&text) };
         // Keeping comments changes what the preprocessor does (`/* */ #else` is no directive), so
         // the tokens always come from a run without them.
         let output = preprocess::run(&input, options, false)?;

@@ -181,7 +181,7 @@ impl Aligner<'_> {
         }
         let mut arguments = Vec::new();
         let (mut start, mut nesting) = (item.tokens.start + 2, 0);
-        for at in start..item.tokens.end {
+        for at in item.tokens.clone().skip(2) {
             let kind = self.original[at].kind;
             nesting += i32::from(kind == Tok::LParen) - i32::from(kind == Tok::RParen);
             if nesting < 0 || nesting == 0 && kind == Tok::Comma {

@@ -119,3 +119,11 @@ fn each_file_is_a_unit() {
     assert_eq!(program.units.iter().map(|unit| unit.symbols.len()).collect::<Vec<_>>(), [3, 1]);
     assert_eq!(program.types.size_of(symbol(&program, "t").ty), Some(9));
 }
+
+#[test]
+fn a_name_that_starts_with_an_at_sign_is_a_file() {
+    let program = parse_file("@x.c", b"#define NAME x\nint NAME;", &Options::default()).unwrap();
+    let location = program.sources.locate(symbol(&program, "x").span);
+    assert_eq!((location.line, location.column), (2, 5));
+    assert!(program.sources.path(location.file).ends_with("@x.c"));
+}

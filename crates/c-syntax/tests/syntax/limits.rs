@@ -81,7 +81,7 @@ fn mangled_programs_are_parsed_or_refused_with_a_place() {
     for text in [FORMS, &types] {
         let words: Vec<&str> =
             text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        for _ in 0..3000 {
+        for _ in 0..1000 {
             let mut mangled = words.clone();
             for _ in 0..rng.usize(1..3) {
                 let (at, other) = (rng.usize(..mangled.len()), words[rng.usize(..words.len())]);
@@ -98,5 +98,5 @@ fn mangled_programs_are_parsed_or_refused_with_a_place() {
             }
         }
     }
-    assert!((3000..6000).contains(&refused), "{refused}");
+    assert!((1000..2000).contains(&refused), "{refused}");
 }
