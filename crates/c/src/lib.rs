@@ -22,4 +22,4 @@ pub fn compile_source(name: &str, text: &str, options: &Options) -> Result<Compi
 }
 
 mod reproducer;
-pub use reproducer::{Provenance, Reproducer, reproducer};
+pub use reproducer::{Reproducer, reproducer};

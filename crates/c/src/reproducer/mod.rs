@@ -4,14 +4,7 @@ use std::path::{Path, PathBuf};
 
 use quod_ledger::Counterexample;
 
-/// What a program was made from.
-#[derive(Clone, Copy)]
-pub struct Provenance<'a> {
-    /// The user's files, as on the command line.
-    pub paths: &'a [PathBuf],
-    pub options: &'a quod_c_syntax::Options,
-    pub syntax: &'a quod_c_syntax::Program,
-}
+use crate::{Compiled, Options};
 
 pub struct Reproducer {
     /// To be written by the caller. The first is the reproducer itself, `directory/CHECK.c`.
@@ -22,12 +15,13 @@ pub struct Reproducer {
     pub note: Option<String>,
 }
 
+/// `options` are those that `compiled` was made with.
 pub fn reproducer(
-    provenance: Provenance<'_>,
-    program: &quod_ir::Program,
+    compiled: &Compiled,
+    options: &Options,
     counterexample: &Counterexample,
     directory: &Path,
 ) -> Reproducer {
-    let _ = (provenance, program, counterexample, directory);
+    let _ = (compiled, options, counterexample, directory);
     unimplemented!()
 }
