@@ -1,21 +1,38 @@
 //! The IR's concrete semantics, and the judge of every counterexample.
 //!
+//! Procedures are compiled to a register bytecode, which a [`Machine`] runs.
+//!
 //! Invariants:
 //! - It knows no solver. An [`Oracle`] makes every choice, and any answers of its give a real
 //!   execution or one that is left out.
+//! - The same answers give the same execution, so nothing is recorded until one has failed.
+//! - An execution that it cannot follow, or that passes a limit, ends as inconclusive.
 
+mod code;
+mod compile;
 mod execute;
+mod machine;
+mod memory;
 mod oracle;
+mod print;
+mod record;
 
 pub use execute::Outcome;
+pub use machine::{Doubt, Ending, Machine};
+pub use memory::Leak;
 pub use oracle::{ObjectName, Oracle};
 
-use quod_ir::{CheckId, EntryId, Program};
+use std::sync::OnceLock;
+
+use quod_ir::analysis::Liveness;
+use quod_ir::{CheckId, EntryId, ProcedureId, Program, Table};
 use quod_ledger::Counterexample;
 
 /// A program compiled for execution.
 pub struct Interpreter<'p> {
-    _program: &'p Program,
+    program: &'p Program,
+    code: code::Code,
+    liveness: Table<ProcedureId, OnceLock<Liveness>>,
 }
 
 /// What a replay showed.
@@ -26,11 +43,17 @@ pub struct Replay {
 
 impl<'p> Interpreter<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Self { _program: program }
+        let liveness = program.procedures.map(|_| OnceLock::new());
+        Self { program, code: compile::compile(program), liveness }
     }
 
-    /// Runs `entry` in the separate world for at most `steps` statements, or until `keep_going`
-    /// gives false. If the steps run out, it looks for lost blocks there.
+    /// A machine can run any number of executions, one after another.
+    pub fn machine(&self) -> Machine<'_> {
+        Machine::new(self)
+    }
+
+    /// Runs `entry` in the separate world for `steps` steps, as [`Machine::steps`] counts them, or
+    /// until `keep_going` gives false. If the steps run out, it looks for lost blocks there.
     /// Only the checks that are `wanted` get a counterexample.
     pub fn replay(
         &self,
@@ -40,7 +63,17 @@ impl<'p> Interpreter<'p> {
         wanted: &dyn Fn(CheckId) -> bool,
         keep_going: &dyn Fn() -> bool,
     ) -> Replay {
-        let _ = (entry, oracle, steps, wanted, keep_going);
-        unimplemented!()
+        let (mut tape, mut machine) = (record::Tape::new(oracle), self.machine());
+        machine.start(entry);
+        let mut ending = machine.advance(&mut tape, steps);
+        while ending.is_none() && machine.steps() <= steps {
+            if !tape.is_complete() || !keep_going() {
+                return Replay { counterexamples: Vec::new() };
+            }
+            ending = machine.advance(&mut tape, steps);
+        }
+        Replay {
+            counterexamples: machine.counterexamples(entry, &mut tape, ending, wanted, keep_going),
+        }
     }
 }

@@ -63,11 +63,15 @@ pub struct MemoryChoices {
     pub clobbers: Vec<Clobber>,
 }
 
-/// Such as `a[3]` and `-1`.
+/// A value that was loaded from unknown bytes. A front end, which knows types, may word it better.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShownValue {
     pub name: String,
     pub value: String,
+    pub object: u32,
+    pub offset: u64,
+    pub width: u32,
+    pub bits: u128,
 }
 
 #[derive(Clone, Debug)]

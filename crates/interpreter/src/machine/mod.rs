@@ -1,0 +1,252 @@
+//! One execution at a time, which can be paused and started again.
+
+mod dispatch;
+mod statements;
+
+use std::fmt;
+
+use quod_ir::analysis::Liveness;
+use quod_ir::{Action, CheckId, EntryId, Program, SpanId, VariableId};
+use quod_ledger::InputValue;
+use quod_logic::{Evaluator, Model, Term};
+
+use crate::code::{Code, Operand, Place};
+use crate::memory::{Leak, Log, Memory, Pointer, Refusal};
+use crate::{Interpreter, Oracle};
+
+/// The deepest nesting of calls.
+const MAX_DEPTH: usize = 4_000_000;
+/// The most registers that recursive calls may save.
+const MAX_SAVED: usize = 1 << 24;
+/// About a millisecond of steps.
+const SLICE: u64 = 1 << 17;
+
+/// How an execution ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It exited with this status, or aborted.
+    Stopped(Option<i32>),
+    LeftOut,
+    Failed(CheckId),
+    /// Nothing is known of the rest of it.
+    Inconclusive(Doubt),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    FixedAddress,
+    /// Memory was used where no check or assumption had made it accessible.
+    UncheckedAccess,
+    OutOfMemory,
+    OutOfAddresses,
+    TooDeep,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    /// Indexes [`Code::calls`].
+    site: u32,
+    /// The stack objects from this number up end when the call returns.
+    first_object: u32,
+}
+
+/// What a counterexample needs to know of a whole execution.
+#[derive(Default)]
+pub(crate) struct History {
+    pub inputs: Vec<InputValue>,
+    /// Where each object was allocated and where it ended, by its number.
+    pub lives: Vec<[Option<SpanId>; 2]>,
+}
+
+pub struct Machine<'i> {
+    pub(crate) interpreter: &'i Interpreter<'i>,
+    pub(crate) program: &'i Program,
+    pub(crate) code: &'i Code,
+    pub(crate) memory: Memory<'i>,
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) history: Option<History>,
+    /// What has been printed and not yet passed on, by stream. Without it, output is dropped.
+    pub(crate) output: Option<Vec<(u8, Vec<u8>)>>,
+    registers: Vec<u64>,
+    saved: Vec<u64>,
+    arguments: Vec<u64>,
+    values: Vec<u128>,
+    /// The next instruction, or the one that ended the execution.
+    at: usize,
+    steps: u64,
+    visits: Vec<u32>,
+}
+
+impl<'i> Machine<'i> {
+    pub(crate) fn new(interpreter: &'i Interpreter<'i>) -> Self {
+        let Interpreter { program, code, .. } = interpreter;
+        Machine {
+            interpreter,
+            program,
+            code,
+            memory: Memory::new(program),
+            frames: Vec::new(),
+            history: None,
+            output: None,
+            registers: code.registers.clone(),
+            saved: Vec::new(),
+            arguments: Vec::new(),
+            values: Vec::new(),
+            at: 0,
+            steps: 0,
+            visits: vec![0; code.blocks.len()],
+        }
+    }
+
+    /// Begins a new execution.
+    pub fn start(&mut self, entry: EntryId) {
+        let (code, entry) = (self.code, &self.program.entries[entry]);
+        let first = code.blocks[code.first_block[entry.harness] as usize];
+        self.memory.restart(entry.initial_statics);
+        self.memory.effort += self.visits.len() as u64 / 8;
+        self.registers[code.globals.clone()].fill(0);
+        self.registers[code.locals[entry.harness].clone()].fill(0);
+        self.frames.clear();
+        self.saved.clear();
+        self.visits.fill(0);
+        (self.at, self.steps, self.history) = (first.start as usize, first.steps.into(), None);
+    }
+
+    pub(crate) fn start_recording(&mut self, entry: EntryId) {
+        self.start(entry);
+        (self.history, self.memory.log) = (Some(History::default()), Some(Log::default()));
+    }
+
+    /// Runs for about a millisecond at most, and pauses at the first block that takes it past
+    /// `steps` steps in all. Gives the ending, if the execution has ended.
+    pub fn advance(&mut self, oracle: &mut dyn Oracle, steps: u64) -> Option<Ending> {
+        self.run::<false>(oracle, steps.min(self.steps + SLICE))
+    }
+
+    /// Runs one statement or exit.
+    pub(crate) fn step(&mut self, oracle: &mut dyn Oracle) -> Option<Ending> {
+        self.run::<true>(oracle, u64::MAX)
+    }
+
+    /// The statements of the blocks that have been entered. An empty block counts as one.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The steps, and what costly statements took beyond them: a measure of time that is the same
+    /// on every machine.
+    pub fn work(&self) -> u64 {
+        self.steps + self.memory.effort
+    }
+
+    /// How often each block of the program has been entered, modulo 2^32.
+    pub fn visits(&self) -> &[u32] {
+        &self.visits
+    }
+
+    /// Whether the execution has depended on an unknown byte or on an address.
+    pub fn has_memory_choices(&self) -> bool {
+        self.memory.has_chosen
+    }
+
+    /// The blocks that have leaked by now, at most one for each check.
+    pub fn leaks(&mut self, has_stopped: bool) -> Vec<Leak> {
+        let mut memory = std::mem::replace(&mut self.memory, Memory::new(self.program));
+        let leaks = memory.leaks(has_stopped, || self.roots());
+        self.memory = memory;
+        leaks
+    }
+
+    /// The objects that the named or live variables point to.
+    fn roots(&self) -> Vec<u32> {
+        let (program, code) = (self.program, self.code);
+        let pointers: Vec<_> =
+            program.variables.iter().filter(|(_, v)| v.sort.is_pointer()).collect();
+        let mut known = rustc_hash::FxHashMap::default();
+        let (mut registers, mut saved) = (self.registers.clone(), &self.saved[..]);
+        let mut roots = Vec::new();
+        let mut visit = |at: usize, is_in_call: bool, registers: &[u64]| {
+            let held: &Vec<Operand> = known.entry((at, is_in_call)).or_insert_with(|| {
+                let place @ Place { procedure, block, index } = code.places[at];
+                let liveness = self.interpreter.liveness[procedure]
+                    .get_or_init(|| Liveness::of(program, procedure));
+                let mut live =
+                    liveness.before(program, block, index as usize + usize::from(is_in_call));
+                if let Some(target) =
+                    place.action(program).and_then(Action::target).filter(|_| is_in_call)
+                {
+                    live.remove(target);
+                }
+                let held = pointers.iter().filter(|(id, variable)| match variable.owner {
+                    Some(owner) => {
+                        owner == procedure && (variable.shown.is_some() || live.contains(*id))
+                    }
+                    None => !is_in_call,
+                });
+                held.map(|(id, _)| code.variables[*id]).collect()
+            });
+            roots.extend(held.iter().map(|operand| Pointer::from(operand.read(registers)).object));
+        };
+        visit(self.at, false, &registers);
+        for frame in self.frames.iter().rev() {
+            let site = &code.calls[frame.site as usize];
+            let values;
+            (saved, values) = saved.split_at(saved.len() - site.saved.len());
+            site.saved.iter().zip(values).for_each(|(&to, &value)| registers[to as usize] = value);
+            visit(site.at as usize, true, &registers);
+        }
+        roots
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        self.code.places[self.at]
+    }
+
+    /// The calls that are active, outermost first.
+    pub(crate) fn calls(&self) -> impl DoubleEndedIterator<Item = Place> {
+        let code = self.code;
+        self.frames.iter().map(|frame| code.places[code.calls[frame.site as usize].at as usize])
+    }
+
+    /// The innermost place in the user's source.
+    pub(crate) fn span(&self) -> Option<SpanId> {
+        let mut places = std::iter::once(self.place()).chain(self.calls().rev());
+        places.find_map(|place| place.span(self.program))
+    }
+
+    pub(crate) fn variable(&self, variable: VariableId) -> u128 {
+        self.code.variables[variable].read(&self.registers)
+    }
+
+    /// The present value of a term. It is slow, and meant for reports.
+    pub(crate) fn value(&self, term: Term) -> u128 {
+        let (terms, mut model) = (&self.program.terms, Model::default());
+        terms.for_each_symbol(term, |symbol| {
+            model.symbols.insert(symbol, self.variable(symbol.into()));
+        });
+        Evaluator::new(model).value(terms, term)
+    }
+
+    /// What it means that the present statement was refused.
+    fn ending(&self, refusal: Refusal) -> Ending {
+        match (refusal, self.place().action(self.program)) {
+            (Refusal::Doubt(doubt), _) => Ending::Inconclusive(doubt),
+            (Refusal::Violated, Some(Action::Assert { check, .. })) => Ending::Failed(*check),
+            _ => Ending::LeftOut,
+        }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FixedAddress => write!(f, "it uses a fixed address, outside every known object"),
+            Self::UncheckedAccess => write!(f, "it uses memory that is not accessible"),
+            Self::OutOfMemory => write!(f, "it needs more than the interpreter's 400 MB of memory"),
+            Self::OutOfAddresses => write!(f, "its objects do not fit in the address space"),
+            Self::TooDeep => {
+                write!(f, "its calls nest deeper than {MAX_DEPTH}, or take more than 128 MB")
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The choices about memory that an execution made.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quod_ir::Representation;
+use quod_ledger::{MemoryChoices, ObjectChoices, ObjectSource, ShownValue};
+use quod_logic::Sort;
+
+use crate::Machine;
+use crate::memory::{Load, Maker, Pointer};
+
+impl Machine<'_> {
+    pub(super) fn memory_choices(&mut self) -> MemoryChoices {
+        let log = self.memory.log.take().unwrap_or_default();
+        let bases: BTreeMap<_, _> = self.memory.bases().collect();
+        let mut numbers: BTreeSet<_> = log.extents.keys().chain(bases.keys()).copied().collect();
+        numbers.extend(log.bytes.iter().map(|(origin, _)| origin.object));
+        for clobber in &log.clobbers {
+            let pointers = clobber.pointers.iter().chain(clobber.links.iter().map(|link| &link.2));
+            numbers.extend(pointers.map(|&pointer| Pointer::from(pointer).object));
+        }
+        let (mut objects, mut made) = (BTreeMap::new(), self.program.sites.map(|_| 0));
+        for (object, number) in self.memory.objects.iter().zip(0..) {
+            let source = self.memory.source(number, |site| {
+                made[site] += 1;
+                made[site] - 1
+            });
+            let Some(source) = source.filter(|_| numbers.contains(&number)) else { continue };
+            if let ObjectSource::Reached(parent, offset) = source
+                && let Some(ObjectChoices { pointers, .. }) = objects.get_mut(&parent)
+            {
+                pointers.insert(offset, number);
+            }
+            let choices = ObjectChoices {
+                source,
+                size: log.extents.get(&number).copied().unwrap_or(object.size),
+                address: bases.get(&number).copied(),
+                bytes: BTreeMap::new(),
+                pointers: BTreeMap::new(),
+                is_released: !object.is_alive,
+            };
+            objects.insert(number, choices);
+        }
+        for (origin, byte) in log.bytes {
+            if let Some(object) = objects.get_mut(&origin.object) {
+                object.bytes.insert((origin.epoch, origin.offset), byte);
+            }
+        }
+        let shown = log.loads.iter().map(|load| self.shown(load)).collect();
+        MemoryChoices { shown, objects, clobbers: log.clobbers }
+    }
+
+    fn shown(&self, &Load { origin, width, value, is_pointer }: &Load) -> ShownValue {
+        let (representation, sort) = match is_pointer {
+            true => (Representation::Pointer, self.program.pointer_sort()),
+            false => (Representation::Signed, Sort::bits(width)),
+        };
+        let (object, offset) = (self.object_name(origin.object), origin.offset);
+        ShownValue {
+            name: format!("{object}, at byte {offset}"),
+            value: representation.display(sort, value),
+            object: origin.object,
+            offset,
+            width,
+            bits: value,
+        }
+    }
+
+    /// The variable that an object is, or for the caller's, the pointer to it.
+    pub(super) fn object_name(&self, number: u32) -> String {
+        match (self.memory.object(number).maker, self.memory.source(number, |_| 0)) {
+            (Maker::Static(id), _) => self.program.statics[id].name.clone(),
+            (Maker::Site(site), _) => self.program.sites[site].name.clone(),
+            (Maker::Input(input), _) => self.program.inputs[input].name.clone(),
+            (_, Some(ObjectSource::Reached(parent, 0))) => format!("*{}", self.object_name(parent)),
+            (_, Some(ObjectSource::Reached(parent, offset))) => {
+                format!("*({} + {offset} bytes)", self.object_name(parent))
+            }
+            _ => "NULL".into(),
+        }
+    }
+}
