@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use quod_c::{PreprocessorFlag, Provenance};
+use quod_c::PreprocessorFlag;
 use quod_driver::Results;
 use quod_ledger::{Counterexample, Status};
 use quod_report::{Reproducer, Reproducers};
@@ -50,10 +50,8 @@ pub fn write_all(
 
 /// Goes a directory deeper wherever a file would replace one of the user's sources.
 fn generate(input: &Input, found: &Counterexample, mut directory: PathBuf) -> quod_c::Reproducer {
-    let Input { paths, options, compiled } = input;
-    let provenance = Provenance { paths, options: &options.syntax, syntax: &compiled.syntax };
     loop {
-        let reproducer = quod_c::reproducer(provenance, &compiled.program, found, &directory);
+        let reproducer = quod_c::reproducer(&input.compiled, &input.options, found, &directory);
         if !reproducer.files.iter().any(|(path, _)| is_source(input, path)) {
             return reproducer;
         }
