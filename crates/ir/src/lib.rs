@@ -15,6 +15,8 @@ mod procedure;
 mod program;
 mod source;
 mod statement;
+mod text;
+mod validate;
 
 pub use check::*;
 pub use ids::*;
@@ -23,3 +25,5 @@ pub use procedure::*;
 pub use program::*;
 pub use source::*;
 pub use statement::*;
+pub use text::{ParseError, parse};
+pub use validate::{Invalid, validate};

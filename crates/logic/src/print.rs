@@ -1,7 +1,5 @@
 //! Terms as text.
 
-use std::fmt::Write;
-
 use crate::{BinaryOp, Kind, Sort, Symbol, Term, TermTable, UnaryOp, pointer_parts, signed};
 
 impl UnaryOp {
@@ -33,6 +31,16 @@ impl BinaryOp {
 impl TermTable {
     /// `term` in prefix form, such as `(add x (sext:b32 c))`. Shared operands are repeated.
     pub fn display(&self, term: Term, name: &dyn Fn(Symbol) -> String) -> String {
+        self.display_with(term, name, &|_| None)
+    }
+
+    /// The same, with each part that has an `alias` written as that.
+    pub fn display_with(
+        &self,
+        term: Term,
+        name: &dyn Fn(Symbol) -> String,
+        alias: &dyn Fn(Term) -> Option<String>,
+    ) -> String {
         let mut text = String::new();
         let mut pending = vec![Some(term)];
         while let Some(next) = pending.pop() {
@@ -40,6 +48,11 @@ impl TermTable {
                 text.push(')');
                 continue;
             };
+            text += if text.is_empty() { "" } else { " " };
+            if let Some(alias) = alias(term) {
+                text += &alias;
+                continue;
+            }
             let (kind, sort) = (self.kind(term), self.sort(term));
             let head = match kind {
                 Kind::Const(value) => constant(value, sort),
@@ -50,7 +63,7 @@ impl TermTable {
                 Kind::Ite(..) => "(ite".into(),
                 Kind::Select(array, _) => format!("(select.{}:{sort}", array.0),
             };
-            let _ = write!(text, "{}{head}", if text.is_empty() { "" } else { " " });
+            text += &head;
             if kind.operands().next().is_some() {
                 pending.push(None);
                 pending.extend(kind.operands().rev().map(Some));

@@ -1,0 +1,22 @@
+//! The text form: `Display for Program`, and [`parse`]. `docs/ir.md` is its reference.
+
+mod body;
+mod declarations;
+mod line;
+mod names;
+mod print;
+mod terms;
+
+pub use declarations::parse;
+
+const VERSION: &str = "1";
+/// How deep a term may nest on one line. The printer names deeper parts with `let`.
+const MAX_NESTING: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct ParseError {
+    /// From 1.
+    pub line: usize,
+    pub cause: String,
+}

@@ -1,0 +1,112 @@
+//! The simplifier and the bounds against the evaluator.
+
+mod support;
+
+use quod_logic::{Evaluator, Kind, Sort, Term, Terms, apply_binary, signed};
+use rustc_hash::FxHashMap;
+use support::{Drawn, Generator, PREDICATES, WORD_OPERATORS};
+
+fn show(terms: &Terms, term: Term) -> String {
+    terms.table().display(term, &|symbol| format!("x{}", symbol.0))
+}
+
+fn assert_within_bounds(terms: &Terms, term: Term, value: u128) {
+    let (Sort::Bits(width), bounds) = (terms.sort(term), terms.bounds(term)) else { return };
+    let (low, high) = bounds.range();
+    let in_range = width > 64 || (low..=high).contains(&signed(value, width.into()));
+    let aligned = value.trailing_zeros() >= bounds.trailing_zeros.into();
+    assert!(in_range && aligned, "{} is {value}, outside {bounds:?}", show(terms, term));
+}
+
+#[test]
+fn random_terms_keep_their_values_and_their_bounds() {
+    for seed in 0..12_000 {
+        let terms = Terms::new();
+        let mut generator = Generator::new(&terms, seed, 128);
+        for depth in [1, 2, 2, 3, 3, 4] {
+            generator.term(Sort::bits(generator.width), depth);
+            generator.term(Sort::Bool, depth);
+        }
+        let mut simple = FxHashMap::default();
+        for &term in &generator.made {
+            let rebuilt = terms.rebuild(terms.kind(term), terms.sort(term), |a| simple[&a]);
+            assert_eq!(terms.sort(rebuilt), terms.sort(term), "{}", show(&terms, term));
+            simple.insert(term, rebuilt);
+        }
+        for draw in 0..6 {
+            let mut evaluator = Evaluator::new(Drawn(seed * 8 + draw));
+            for &term in &generator.made {
+                let [before, after] =
+                    [term, simple[&term]].map(|t| evaluator.value(&terms.table(), t));
+                assert_within_bounds(&terms, term, before);
+                assert_eq!(
+                    before,
+                    after,
+                    "seed {seed}: {} became {}",
+                    show(&terms, term),
+                    show(&terms, simple[&term])
+                );
+                assert_within_bounds(&terms, simple[&term], after);
+            }
+        }
+    }
+}
+
+/// Rules that match a constant are easily off by one, so every constant is tried.
+#[test]
+fn pairs_of_operators_with_all_small_constants_keep_their_values() {
+    let terms = Terms::new();
+    let (sort, symbol) = (Sort::bits(3), quod_logic::Symbol(0));
+    let x = terms.symbol(symbol, sort);
+    let apply = |op, term, k, flip| match flip {
+        true => terms.binary(op, terms.bits(3, k), term),
+        false => terms.binary(op, term, terms.bits(3, k)),
+    };
+    let compute =
+        |op, a, k, flip| if flip { apply_binary(op, 3, k, a) } else { apply_binary(op, 3, a, k) };
+    let steps = |ops: &[_]| -> Vec<_> {
+        ops.iter().flat_map(|&op| (0..16).map(move |n| (op, n / 2, n % 2 == 1))).collect()
+    };
+    for value in 0..8 {
+        let mut model = quod_logic::Model::default();
+        model.symbols.insert(symbol, value);
+        let mut evaluator = Evaluator::new(model);
+        for (p, j, flip_p) in steps(&WORD_OPERATORS) {
+            for (q, k, flip_q) in steps(&[&WORD_OPERATORS[..], &PREDICATES].concat()) {
+                let term = apply(q, apply(p, x, j, flip_p), k, flip_q);
+                let expected = compute(q, compute(p, value, j, flip_p), k, flip_q);
+                assert_eq!(evaluator.value(&terms.table(), term), expected, "{p:?} {j}, {q:?} {k}");
+                assert_within_bounds(&terms, term, expected);
+            }
+        }
+    }
+}
+
+/// Loops build such chains. No rule may recurse along one, or grow it by more than a constant.
+#[test]
+fn long_chains_need_little_stack_and_few_terms() {
+    const LENGTH: usize = 4000;
+    let build = |seed| {
+        let terms = Terms::new();
+        let mut generator = Generator::new(&terms, seed, 64);
+        let sort = if seed % 4 == 0 { Sort::Bool } else { Sort::bits(generator.width) };
+        let mut state = generator.term(sort, 0);
+        let (hole, step) = (state, generator.term(sort, 2 + seed as u32 % 2));
+        for round in 0..LENGTH as u32 {
+            let mut next = FxHashMap::from_iter([(hole, state)]);
+            for &term in generator.made.iter().filter(|&&term| term != hole) {
+                let rebuilt = match terms.kind(term) {
+                    Kind::Symbol(symbol) if symbol.0 % 2 == 1 => {
+                        terms.symbol(quod_logic::Symbol(symbol.0 | round << 16), terms.sort(term))
+                    }
+                    kind => terms.rebuild(kind, terms.sort(term), |a| next[&a]),
+                };
+                next.insert(term, rebuilt);
+            }
+            state = next[&step];
+        }
+        assert!(terms.count() < 64 * LENGTH * generator.made.len(), "seed {seed}");
+    };
+    let small_stack = std::thread::Builder::new().stack_size(256 << 10);
+    small_stack.spawn(move || (0..200).for_each(build)).unwrap().join().unwrap();
+}
