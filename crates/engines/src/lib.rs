@@ -7,8 +7,9 @@
 //! - A bound, a timeout or a solver's "unknown" never gives an outright proof.
 
 mod engine;
+mod run;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 
 /// Every engine, in the order in which they get their first turn.
-pub const ENGINES: &[&dyn Engine] = &[];
+pub const ENGINES: &[&dyn Engine] = &[&run::Run];

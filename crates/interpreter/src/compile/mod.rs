@@ -63,7 +63,7 @@ impl Compiler<'_> {
             start..code.registers.len()
         };
         code.globals = place(&globals);
-        code.locals = owned.map(place);
+        code.locals = owned.map(&mut place);
         owned
     }
 

@@ -1,0 +1,160 @@
+//! Coverage-guided testing, as in AFL (Zalewski, 2013), over cases that describe whole streams.
+//!
+//! Every case gets a short run. One that has not ended may be run again for longer, and each length
+//! gets about the same total work, so neither shallow nor deep bugs wait long for the others.
+
+use fastrand::Rng;
+
+use super::case::Case;
+use super::feed::Alphabet;
+use super::runner::Runner;
+use super::values::{Policy, Pool};
+use crate::Task;
+
+/// The work that a run of each length may take.
+const LENGTHS: [u64; 7] = [1 << 12, 1 << 15, 1 << 18, 1 << 21, 1 << 24, 1 << 27, 1 << 30];
+/// How many cases wait for each length.
+const MAX_WAITING: usize = 8;
+/// The work on short runs without any discovery, after which the search gives up.
+const PATIENCE: u64 = 400_000_000;
+const MAX_CORPUS: usize = 4096;
+
+/// The first cases: they suffice for most bugs.
+const OPENING: [Policy; 5] = [
+    Policy::fresh(Pool::Positive(8)),
+    Policy::always(Pool::One),
+    Policy::fresh(Pool::Uniform),
+    Policy::fresh(Pool::Boundary),
+    Policy::always(Pool::Zero),
+];
+
+#[derive(Default)]
+struct Length {
+    waiting: Vec<Case>,
+    spent: u64,
+    /// Whether any run of this length has ended.
+    is_enough: bool,
+}
+
+pub struct Fuzzer<'a> {
+    alphabet: &'a Alphabet,
+    runner: Runner<'a>,
+    rng: Rng,
+    prelude: u64,
+    lengths: [Length; LENGTHS.len()],
+    cases_made: usize,
+    /// For each block, the classes of the visit counts that have been seen.
+    coverage: Vec<u64>,
+    /// The cases that added to the coverage, each with the unknown words that it read.
+    corpus: Vec<(Case, Vec<u64>)>,
+    /// What short runs had spent at the last discovery.
+    last_discovery: u64,
+}
+
+impl<'a> Fuzzer<'a> {
+    /// Every execution does `prelude` work before its first choice.
+    pub fn new(task: &'a Task<'a>, alphabet: &'a Alphabet, prelude: u64) -> Self {
+        let runner = Runner::new(task, alphabet);
+        Fuzzer {
+            alphabet,
+            coverage: vec![0; runner.machine.visits().len()],
+            runner,
+            rng: Rng::with_seed(1),
+            prelude,
+            lengths: Default::default(),
+            cases_made: 0,
+            corpus: Vec::new(),
+            last_discovery: 0,
+        }
+    }
+
+    pub fn work(&self) -> u64 {
+        self.runner.work()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.lengths[0].spent > self.last_discovery + PATIENCE
+    }
+
+    pub fn try_one(&mut self) -> Option<()> {
+        let (length, case) = self.next_long_case().unwrap_or_else(|| (0, self.new_case()));
+        let before = self.work();
+        self.runner.start(case);
+        let ending = self.runner.proceed(self.prelude + LENGTHS[length])?;
+        let broken = self.runner.broken(ending);
+        let has_refuted = self.runner.publish(ending, &broken)?;
+        self.lengths[length].spent += self.work() - before;
+        self.lengths[length].is_enough |= ending.is_some();
+        let (is_novel, reaches_new_block) = self.add_coverage();
+        if has_refuted || reaches_new_block {
+            self.last_discovery = self.lengths[0].spent;
+        }
+        let feed = &self.runner.feed;
+        if is_novel {
+            if self.corpus.len() == MAX_CORPUS {
+                self.corpus.remove(self.rng.usize(..MAX_CORPUS));
+            }
+            self.corpus.push((
+                Case { first: feed.taken.clone(), ..feed.case.clone() },
+                feed.words.clone(),
+            ));
+        }
+        if let (None, Some(Length { waiting, .. })) = (ending, self.lengths.get_mut(length + 1)) {
+            // Novel cases go first, and the opening ones before any others.
+            if is_novel && self.cases_made > OPENING.len() {
+                waiting.insert(0, feed.case.clone());
+                waiting.truncate(MAX_WAITING);
+            } else if waiting.len() < MAX_WAITING {
+                waiting.push(feed.case.clone());
+            }
+        }
+        Some(())
+    }
+
+    /// A case whose turn for a longer run has come.
+    fn next_long_case(&mut self) -> Option<(usize, Case)> {
+        let (short, mut shorter_is_enough) = (self.lengths[0].spent, self.lengths[0].is_enough);
+        for (index, length) in self.lengths.iter_mut().enumerate().skip(1) {
+            // While nothing shorter has ever ended, there is little to lose by going on at once.
+            let deposit = LENGTHS[index] / if shorter_is_enough { 4 } else { 128 };
+            if !length.waiting.is_empty() && length.spent + deposit <= short {
+                return Some((index, length.waiting.remove(0)));
+            }
+            shorter_is_enough |= length.is_enough;
+        }
+        None
+    }
+
+    fn new_case(&mut self) -> Case {
+        let (rng, count) = (&mut self.rng, self.corpus.len());
+        self.cases_made += 1;
+        if let Some(&policy) = OPENING.get(self.cases_made - 1) {
+            return Case::uniform(policy);
+        } else if count == 0 || rng.u32(..3) == 0 {
+            return Case::random(rng, self.alphabet);
+        }
+        // The latest discoveries are at the frontier.
+        let oldest = if rng.bool() { count.min(4) } else { count };
+        let age = rng.usize(..oldest);
+        let (parent, words) = &self.corpus[count - 1 - age];
+        let mut case = parent.clone();
+        for _ in 0..[1, 1, 1, 2, 2, 4][rng.usize(..6)] {
+            case.mutate(rng, self.alphabet, words);
+        }
+        case
+    }
+
+    /// Gives whether the execution added anything, and whether it added a block.
+    fn add_coverage(&mut self) -> (bool, bool) {
+        let (mut is_novel, mut reaches_new_block) = (false, false);
+        for (seen, &visits) in self.coverage.iter_mut().zip(self.runner.machine.visits()) {
+            if visits > 0 {
+                let class = 1 << if visits < 16 { visits } else { 12 + visits.ilog2() };
+                is_novel |= *seen & class == 0;
+                reaches_new_block |= *seen == 0;
+                *seen |= class;
+            }
+        }
+        (is_novel, reaches_new_block)
+    }
+}

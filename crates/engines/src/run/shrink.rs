@@ -1,0 +1,89 @@
+//! Makes a failing case easier to read: each input as near to zero as still fails.
+
+use quod_ir::{CheckId, Representation};
+use quod_logic::signed;
+
+use super::case::Case;
+use super::runner::Runner;
+use super::values::{Policy, Pool};
+
+/// About two milliseconds.
+const BUDGET: u64 = 400_000;
+
+struct Shrinker<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    check: CheckId,
+    best: Case,
+    /// The most work that an attempt may take.
+    limit: u64,
+}
+
+/// A case that breaks `check`, as the last execution of `failed` did.
+pub fn shrink(runner: &mut Runner<'_>, failed: &Runner<'_>, check: CheckId) -> Option<Case> {
+    let best = Case { first: failed.feed.taken.clone(), ..failed.feed.case.clone() };
+    let mut shrinker = Shrinker { runner, check, best, limit: 2 * failed.execution_work() };
+    let memory = Policy::always(Pool::Zero);
+    if !shrinker.attempt(Case { memory, words: Vec::new(), ..shrinker.best.clone() })? {
+        shrinker.attempt(Case { memory: Policy::always(Pool::One), ..shrinker.best.clone() })?;
+    }
+    shrinker.attempt(Case { addresses: 0, ..shrinker.best.clone() })?;
+    let mut index = 0;
+    while index < shrinker.best.first.len() && shrinker.can_afford() {
+        shrinker.shrink_choice(index)?;
+        index += 1;
+    }
+    Some(shrinker.best)
+}
+
+impl Shrinker<'_, '_> {
+    fn shrink_choice(&mut self, index: usize) -> Option<()> {
+        let choice = self.best.first[index];
+        if choice.value == 0 || self.attempt_value(index, 0)? {
+            return Some(());
+        }
+        let is_negative = match self.runner.feed.alphabet.program.inputs[choice.input].shown {
+            Representation::Signed => signed(choice.value, choice.sort.width()) < 0,
+            Representation::Unsigned => false,
+            Representation::Float(format) => {
+                return self.attempt_value(index, format.encode(1.0)).map(drop);
+            }
+            Representation::Pointer => return Some(()),
+        };
+        let with_sign =
+            |n: u128| choice.sort.truncate(if is_negative { n.wrapping_neg() } else { n });
+        // Bisection, which starts low: small values often fail where middling ones do not.
+        let (mut passes, mut fails) = (0, with_sign(choice.value));
+        while fails - passes > 1 && self.can_afford() {
+            let size = if passes < 4 { passes + 1 } else { passes + (fails - passes) / 2 };
+            *if self.attempt_value(index, with_sign(size))? { &mut fails } else { &mut passes } =
+                size;
+        }
+        Some(())
+    }
+
+    fn attempt_value(&mut self, index: usize, value: u128) -> Option<bool> {
+        let mut case = self.best.clone();
+        let Some(choice) = case.first.get_mut(index) else { return Some(false) };
+        choice.value = value;
+        self.attempt(case)
+    }
+
+    /// Keeps the case if it still fails.
+    fn attempt(&mut self, case: Case) -> Option<bool> {
+        if !self.can_afford() {
+            return Some(false);
+        }
+        self.runner.start(case);
+        let ending = self.runner.proceed(self.limit)?;
+        let fails = self.runner.broken(ending).contains(&self.check);
+        if fails {
+            let feed = &self.runner.feed;
+            self.best = Case { first: feed.taken.clone(), ..feed.case.clone() };
+        }
+        Some(fails)
+    }
+
+    fn can_afford(&self) -> bool {
+        self.runner.work() + self.limit <= BUDGET
+    }
+}
