@@ -6,10 +6,13 @@
 //! - A counterexample is published only after the interpreter has replayed it.
 //! - A bound, a timeout or a solver's "unknown" never gives an outright proof.
 
+mod bmc;
 mod engine;
+mod induction;
 mod run;
+mod symbolic;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 
 /// Every engine, in the order in which they get their first turn.
-pub const ENGINES: &[&dyn Engine] = &[&run::Run];
+pub const ENGINES: &[&dyn Engine] = &[&run::Run, &bmc::BoundedModelChecking, &induction::Induction];

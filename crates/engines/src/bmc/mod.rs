@@ -1,0 +1,83 @@
+//! Bounded model checking (Biere et al., 1999; Clarke, Kroening and Lerda, 2004).
+//!
+//! An unrolling has one of three outcomes for a check: a counterexample; none, and nothing was cut
+//! off, which is a proof; or none within the bound, which is a proof that assumes the bound.
+
+mod deepening;
+mod paths;
+
+use quod_ir::{CheckId, World};
+use quod_ledger::{Assumption, Obstacle};
+
+use self::deepening::Deepening;
+use crate::symbolic::{Executor, Halt, Possibility, Prover, Strategy, Unrolling, Workspace};
+use crate::{Engine, Search, Task};
+
+pub struct BoundedModelChecking;
+
+impl Engine for BoundedModelChecking {
+    fn name(&self) -> &'static str {
+        "bmc"
+    }
+
+    fn worlds(&self) -> &'static [World] {
+        &[World::Separate]
+    }
+
+    fn share(&self) -> u32 {
+        4
+    }
+
+    fn run(&self, task: &Task<'_>) {
+        let workspace = Workspace::new(task.subject.program);
+        let mut prover = Prover::new(task, &workspace);
+        let searched = match task.options.search {
+            Search::DepthFirst => paths::search(task, &workspace, &mut prover),
+            Search::Automatic | Search::Global => search(task, &workspace, &mut prover),
+        };
+        if searched == Err(Halt::TooLarge) {
+            for check in task.wanted() {
+                task.ledger.note_obstacle(task.goal.entry, check, Obstacle::TooLarge);
+            }
+        }
+    }
+}
+
+/// Searches all paths at once, ever deeper.
+fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Result<(), Halt> {
+    let mut deepening = Deepening::new(task.options);
+    loop {
+        let wanted = task.wanted();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let unrolling =
+            Executor::unroll(task, workspace, &wanted, deepening.limits(), Strategy::Merge)?;
+        let effort = deepening.effort();
+        let cut = prover.any_of(&unrolling.cuts, effort)?;
+        let is_exhaustive = matches!(cut, Possibility::Impossible);
+        let bound = (!is_exhaustive).then(|| deepening.bound());
+        let is_last = is_exhaustive || deepening.is_at_user_bound();
+        let doubts = prover.discharge(&unrolling, effort.filter(|_| !is_last), |checks| {
+            publish(task, &unrolling, checks, bound)
+        })?;
+        if is_last {
+            return Ok(());
+        }
+        deepening.advance(
+            &unrolling,
+            !doubts.hard.is_empty() || matches!(cut, Possibility::Undecided(_)),
+        )?;
+    }
+}
+
+fn publish(
+    task: &Task<'_>,
+    unrolling: &Unrolling,
+    checks: Vec<CheckId>,
+    bound: Option<Assumption>,
+) {
+    if bound.is_none() || !unrolling.is_truncated {
+        task.ledger.prove(task.goal, checks, task.engine, bound);
+    }
+}

@@ -1,0 +1,83 @@
+//! k-induction (Sheeran, Singh and Stålmarck, 2000), strengthened by the ledger's invariants.
+//!
+//! An execution ends at its first failed check, so every check may be assumed in the rounds before
+//! the step, whether or not it is ever proved. Each check is then proved on its own.
+
+use quod_ir::World;
+
+use crate::symbolic::{
+    Executor, Frames, Halt, Limits, Possibility, Prover, Strategy, Unrolling, Workspace,
+};
+use crate::{Engine, Task};
+
+const FIRST_EFFORT: u32 = 2_000;
+/// Loops with a constant count are unrolled while an attempt has done less work than this.
+const FREE_WORK: u64 = 50_000;
+const MAX_WORK: u64 = 20_000_000;
+const MAX_DEPTH: u32 = 200;
+
+pub struct Induction;
+
+impl Engine for Induction {
+    fn name(&self) -> &'static str {
+        "induction"
+    }
+
+    fn worlds(&self) -> &'static [World] {
+        &[World::Separate, World::Any]
+    }
+
+    fn share(&self) -> u32 {
+        2
+    }
+
+    fn run(&self, task: &Task<'_>) {
+        // The user asked for a bounded search.
+        if task.options.unwind.is_none() {
+            let _halted: Result<(), Halt> = prove(task);
+        }
+    }
+}
+
+fn prove(task: &Task<'_>) -> Result<(), Halt> {
+    let workspace = Workspace::new(task.subject.program);
+    let mut prover = Prover::new(task, &workspace);
+    let (mut depth, mut effort) = (1, FIRST_EFFORT);
+    while depth <= MAX_DEPTH && !task.wanted().is_empty() {
+        let known = task.ledger.invariants(task.goal.entry).len();
+        let unrolling = unroll(task, &workspace, depth)?;
+        let mut was_hard = false;
+        // Recursion is not generalised, so it must end within the depth.
+        if matches!(prover.any_of(&unrolling.cuts, Some(effort))?, Possibility::Impossible) {
+            let tolerance = unrolling.is_generalised.then_some(effort);
+            let doubts = prover.discharge(&unrolling, tolerance, |checks| task.prove(checks))?;
+            if !unrolling.is_generalised {
+                break;
+            }
+            was_hard = !doubts.hard.is_empty();
+        } else if unrolling.is_truncated {
+            break;
+        }
+        if was_hard {
+            effort = effort.saturating_mul(2);
+        }
+        if task.ledger.invariants(task.goal.entry).len() == known {
+            depth += 1 + depth / 3;
+        }
+    }
+    Ok(())
+}
+
+/// An unrolling with `depth` rounds in each hypothesis, and frames that cover its loops.
+fn unroll(task: &Task<'_>, workspace: &Workspace, depth: u32) -> Result<Unrolling, Halt> {
+    let (wanted, invariants) = (task.wanted(), task.ledger.invariants(task.goal.entry));
+    let limits = Limits { rounds: depth, free_work: FREE_WORK, max_work: MAX_WORK };
+    let mut frames = Frames::default();
+    loop {
+        let strategy = Strategy::Induction { frames: &mut frames, invariants: &invariants };
+        let unrolling = Executor::unroll(task, workspace, &wanted, limits, strategy)?;
+        if !std::mem::take(&mut frames.grew) {
+            return Ok(unrolling);
+        }
+    }
+}

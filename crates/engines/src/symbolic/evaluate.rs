@@ -1,0 +1,99 @@
+//! The program's terms and variables, in a state.
+
+use quod_ir::{VariableId, object};
+use quod_logic::{BinaryOp, Kind, Term, TermTable};
+
+use super::executor::{Executor, SYMBOLIC_WORK};
+use super::state::State;
+
+/// The values of one table's terms, so that shared operands are translated once.
+pub struct Translations {
+    /// Each with the evaluation that it is good for, or `ALWAYS`.
+    values: Vec<(u64, Term)>,
+    evaluation: u64,
+}
+
+const ALWAYS: u64 = u64::MAX;
+
+impl Translations {
+    pub fn new(table: &TermTable) -> Self {
+        Self { values: vec![(0, Term::FALSE); table.count()], evaluation: 0 }
+    }
+}
+
+impl Executor<'_> {
+    pub(super) fn variable(&self, state: &State, id: VariableId) -> Term {
+        let variable = &self.program.variables[id];
+        let values = if variable.owner.is_some() { &state.locals } else { &state.globals };
+        let value = values.get(self.workspace.slots[id]).copied();
+        value.unwrap_or_else(|| self.terms.constant(variable.sort, 0))
+    }
+
+    pub(super) fn assign(&mut self, state: &mut State, id: VariableId, value: Term) {
+        let is_local = self.program.variables[id].owner.is_some();
+        let values = if is_local { &mut state.locals } else { &mut state.globals };
+        values.insert(self.workspace.slots[id], value);
+        if self.terms.value(value).is_none() {
+            self.out.work += SYMBOLIC_WORK;
+        }
+    }
+
+    pub(super) fn evaluate(&mut self, state: &State, term: Term) -> Term {
+        let values = std::mem::take(&mut self.translations.values);
+        let mut translations = Translations { values, evaluation: self.translations.evaluation };
+        let value = self.evaluate_in(state, &self.program.terms, &mut translations, term);
+        self.translations = translations;
+        value
+    }
+
+    /// The value of a term of `table`, whose symbols are the program's variables.
+    pub(super) fn evaluate_in(
+        &self,
+        state: &State,
+        table: &TermTable,
+        translations: &mut Translations,
+        term: Term,
+    ) -> Term {
+        translations.evaluation += 1;
+        self.translate(state, table, translations, term)
+    }
+
+    fn translate(
+        &self,
+        state: &State,
+        table: &TermTable,
+        known: &mut Translations,
+        term: Term,
+    ) -> Term {
+        let (good_for, value) = known.values[term.index()];
+        if good_for >= known.evaluation {
+            return value;
+        }
+        let (kind, terms) = (table.kind(term), self.terms);
+        let mut operand = |operand| self.translate(state, table, known, operand);
+        let value = match kind {
+            Kind::Symbol(symbol) => state.facts.refine(terms, self.variable(state, symbol.into())),
+            Kind::Ite(condition, then, otherwise) => {
+                match state.facts.settle(terms, operand(condition)) {
+                    Term::TRUE => operand(then),
+                    Term::FALSE => operand(otherwise),
+                    condition => terms.ite(condition, operand(then), operand(otherwise)),
+                }
+            }
+            // A wild pointer's offset would blur the known offsets of the pointers that it is merged
+            // with, so it is dropped, and its address counts as unknown.
+            Kind::Binary(BinaryOp::Pointer, object, _) if is_made_wild(table, object) => {
+                terms.pointer(operand(object), terms.bits(table.sort(term).width(), 0))
+            }
+            _ => terms.rebuild(kind, table.sort(term), operand),
+        };
+        let good_for = if matches!(kind, Kind::Const(_)) { ALWAYS } else { known.evaluation };
+        known.values[term.index()] = (good_for, value);
+        value
+    }
+}
+
+fn is_made_wild(table: &TermTable, object: Term) -> bool {
+    let Kind::Ite(_, a, b) = table.kind(object) else { return false };
+    (table.value(a), table.value(b)) == (Some(object::NULL.into()), Some(object::WILD.into()))
+}

@@ -1,0 +1,185 @@
+//! The executor: its settings, and the bookkeeping that all its parts share.
+
+use std::sync::Arc;
+
+use quod_ir::{CheckId, CheckKind, ProcedureId, Program, Table, VariableId};
+use quod_ledger::Invariants;
+use quod_logic::{Sort, Term, Terms};
+
+use super::control::Activation;
+use super::evaluate::Translations;
+use super::generalise::Frames;
+use super::memory::Memory;
+use super::names::{Names, Place};
+use super::state::State;
+use super::unrolling::{Condition, Meaning, Obligation, Unrolling};
+use crate::Task;
+
+/// With what hangs on each term, this is about 500 MB.
+const MAX_TERMS: usize = 4_000_000;
+/// How much work passes between two calls of `keep_going`.
+const WORK_BETWEEN_POLLS: u64 = 4096;
+/// The work of building a term that is not a constant, against that of a concrete statement.
+pub(super) const SYMBOLIC_WORK: u64 = 16;
+
+/// What the unrollings of one engine share.
+pub struct Workspace {
+    pub terms: Terms,
+    pub(super) names: Names,
+    /// Where each variable is, among the globals or the locals of its procedure.
+    pub(super) slots: Table<VariableId, u32>,
+    pub(super) globals: Vec<VariableId>,
+    pub(super) locals: Table<ProcedureId, Vec<VariableId>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The rounds of each loop, and the depth of each recursion.
+    pub rounds: u32,
+    /// Until this much work is done, a round that no execution leaves is not counted.
+    pub free_work: u64,
+    /// After this much work, no further round is begun.
+    pub max_work: u64,
+}
+
+pub enum Strategy<'a> {
+    /// Follow both arms of each branch, and merge paths where they meet.
+    Merge,
+    /// Follow one path. Given the guard and a branch's condition, the function picks an arm.
+    Path(&'a mut dyn FnMut(Term, Term) -> bool),
+    /// As `Merge`, but past its rounds a loop is generalised rather than cut.
+    Induction { frames: &'a mut Frames, invariants: &'a [Arc<Invariants>] },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Interrupted,
+    TooLarge,
+}
+
+pub struct Executor<'a> {
+    pub(super) task: &'a Task<'a>,
+    pub(super) program: &'a Program,
+    pub(super) workspace: &'a Workspace,
+    pub(super) terms: &'a Terms,
+    pub(super) limits: Limits,
+    pub(super) strategy: Strategy<'a>,
+    pub(super) memory: Memory<'a>,
+    pub(super) place: Place,
+    pub(super) stack: Vec<Activation<'a>>,
+    /// For each procedure, the positions in `stack` of its activations.
+    pub(super) active: Table<ProcedureId, Vec<usize>>,
+    pub(super) translations: Translations,
+    /// How many induction hypotheses are being executed. In those, checks are only assumed.
+    pub(super) hypotheses: u32,
+    pub(super) wants_leaks: bool,
+    pub(super) out: Unrolling,
+    wanted: Table<CheckId, bool>,
+    next_poll: u64,
+}
+
+impl Workspace {
+    pub fn new(program: &Program) -> Self {
+        let (mut globals, mut locals) = (Vec::new(), program.procedures.map(|_| Vec::new()));
+        let slots = program.variables.iter().map(|(id, variable)| {
+            let siblings = variable.owner.map_or(&mut globals, |owner| &mut locals[owner]);
+            siblings.push(id);
+            siblings.len() as u32 - 1
+        });
+        Self {
+            terms: Terms::new(),
+            names: Names::default(),
+            slots: slots.collect(),
+            globals,
+            locals,
+        }
+    }
+}
+
+impl<'a> Executor<'a> {
+    /// Executes the task's entry, with obligations for the `wanted` checks.
+    pub fn unroll(
+        task: &'a Task<'a>,
+        workspace: &'a Workspace,
+        wanted: &[CheckId],
+        limits: Limits,
+        strategy: Strategy<'a>,
+    ) -> Result<Unrolling, Halt> {
+        let program = task.subject.program;
+        let mut is_wanted = program.checks.map(|_| false);
+        wanted.iter().for_each(|&check| is_wanted[check] = true);
+        let generalises = matches!(strategy, Strategy::Induction { .. });
+        let mut executor = Executor {
+            task,
+            program,
+            workspace,
+            terms: &workspace.terms,
+            limits,
+            strategy,
+            memory: Memory::new(program, workspace, task.goal, generalises),
+            place: Place::default(),
+            stack: Vec::new(),
+            active: program.procedures.map(|_| Vec::new()),
+            translations: Translations::new(&program.terms),
+            hypotheses: 0,
+            wants_leaks: wanted.iter().any(|&check| program.checks[check].kind == CheckKind::Leak),
+            out: Unrolling::default(),
+            wanted: is_wanted,
+            next_poll: 0,
+        };
+        let harness = program.entries[task.goal.entry].harness;
+        if let Some((state, _)) = executor.invoke(State::default(), harness, &[])? {
+            executor.judge_leaks(&state);
+        }
+        let work = executor.work();
+        Ok(Unrolling { work, census: executor.memory.into_census(), ..executor.out })
+    }
+
+    pub(super) fn work(&self) -> u64 {
+        self.out.work + self.memory.work * SYMBOLIC_WORK
+    }
+
+    /// Counts a statement, and now and then looks at the clock and the memory.
+    pub(super) fn step(&mut self) -> Result<(), Halt> {
+        self.out.steps += 1;
+        self.out.work += 1;
+        if self.work() >= self.next_poll {
+            self.next_poll = self.work() + WORK_BETWEEN_POLLS;
+            if !(self.task.keep_going)() {
+                return Err(Halt::Interrupted);
+            }
+            if self.terms.count() + self.memory.footprint() + self.out.choices.len() > MAX_TERMS {
+                return Err(Halt::TooLarge);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fresh(&mut self, sort: Sort) -> Term {
+        let names = &self.workspace.names;
+        names.symbol(self.terms, self.place.fresh(names), sort)
+    }
+
+    pub(super) fn is_judged(&self, check: CheckId) -> bool {
+        self.hypotheses == 0 && self.wanted[check]
+    }
+
+    /// The executions of `state` in which `condition` holds.
+    pub(super) fn condition(&self, state: &State, condition: Term) -> Condition {
+        Condition {
+            coarse: self.terms.and(state.guard.term(), condition),
+            rest: self.terms.and(state.survived, self.memory.layout()),
+        }
+    }
+
+    pub(super) fn oblige(&mut self, state: &State, check: CheckId, when: Term, meaning: Meaning) {
+        if when != Term::FALSE && self.is_judged(check) {
+            let condition = self.condition(state, when);
+            self.out.obligations.push(Obligation { check, condition, meaning });
+        }
+    }
+
+    pub(super) fn cut(&mut self, state: &State) {
+        self.out.cuts.push(self.condition(state, Term::TRUE));
+    }
+}

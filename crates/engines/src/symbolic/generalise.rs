@@ -1,0 +1,235 @@
+//! The general state of a loop, from which a step of induction starts.
+//!
+//! A loop's frame says what its rounds may change. It is guessed from the exact rounds and checked
+//! on the rounds that start from the general state: if one of those changes more, the frame grows
+//! and the unrolling must be done again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quod_ir::{BlockId, VariableId, object};
+use quod_logic::{BinaryOp, Kind, Sort, Term, Terms};
+use rustc_hash::FxHashMap;
+
+use super::evaluate::Translations;
+use super::executor::{Executor, Strategy};
+use super::memory::{Change, Footprint};
+use super::names::Name;
+use super::state::State;
+
+/// How far into a new value its old one is looked for.
+const STRIDE_DEPTH: u32 = 8;
+
+/// The frames found so far, by the place of the loop.
+#[derive(Default)]
+pub struct Frames {
+    frames: FxHashMap<Name, Frame>,
+    /// Whether a frame grew after it was used, which voids the unrolling.
+    pub grew: bool,
+}
+
+#[derive(Default)]
+struct Frame {
+    variables: BTreeMap<VariableId, Drift>,
+    objects: BTreeMap<u32, Footprint>,
+}
+
+/// How a variable may differ from its value at the origin.
+#[derive(Clone, PartialEq)]
+struct Drift {
+    /// So many low bits, of the offset for a pointer, stay as they are.
+    fixed_bits: u32,
+    /// What a pointer may point to. Objects that the loop allocates appear as `FIXED`.
+    objects: BTreeSet<u32>,
+}
+
+/// The state at a loop's head that all its later rounds descend from.
+pub struct Origin {
+    pub round: u32,
+    name: Name,
+    state: State,
+    frame: Frame,
+    /// How many objects there were, and how much of the memory's journal has been read.
+    objects: u32,
+    journal: usize,
+}
+
+impl Executor<'_> {
+    fn frames(&mut self) -> Option<&mut Frames> {
+        match &mut self.strategy {
+            Strategy::Induction { frames, .. } => Some(frames),
+            _ => None,
+        }
+    }
+
+    pub(super) fn origin(&mut self, state: &State, round: u32) -> Origin {
+        let name = self.place.name(&self.workspace.names);
+        let frame = self.frames().and_then(|known| known.frames.remove(&name)).unwrap_or_default();
+        let (objects, journal) = (self.memory.births(), self.memory.journal().len());
+        Origin { round, name, state: state.clone(), frame, objects, journal }
+    }
+
+    pub(super) fn forget_origin(&mut self, origin: Origin) {
+        if let Some(known) = self.frames() {
+            known.frames.insert(origin.name, origin.frame);
+        }
+    }
+
+    /// Makes the frame cover the round that has led to `state`.
+    pub(super) fn widen_frame(
+        &mut self,
+        origin: &mut Origin,
+        state: &State,
+        head: BlockId,
+        is_used: bool,
+    ) {
+        let (workspace, procedure) = (self.workspace, self.activation().procedure);
+        let locals = origin.state.locals.differences(&state.locals).into_iter();
+        let locals = locals.filter(|&(slot, ..)| self.local_matters(slot, Some(head)));
+        let locals = locals.filter_map(|(slot, ..)| workspace.locals[procedure].get(slot as usize));
+        let globals = origin.state.globals.differences(&state.globals).into_iter();
+        let globals = globals.map(|(slot, ..)| &workspace.globals[slot as usize]);
+        let changed: Vec<VariableId> = locals.chain(globals).copied().collect();
+        let mut grew = false;
+        for id in changed {
+            let (old, new) = (self.variable(&origin.state, id), self.variable(state, id));
+            if old != new {
+                let mut drift = self.drift(origin, old, new);
+                if let Some(known) = origin.frame.variables.get(&id) {
+                    drift.fixed_bits = drift.fixed_bits.min(known.fixed_bits);
+                    drift.objects.extend(&known.objects);
+                }
+                grew |= origin.frame.variables.insert(id, drift.clone()) != Some(drift);
+            }
+        }
+        for &(object, change) in &self.memory.journal()[origin.journal..] {
+            if self.memory.is_among_first(object, origin.objects) {
+                grew |= origin.frame.objects.entry(object).or_default().add(change);
+            } else if is_used && let Change::Allocated(Some(leak)) = change {
+                // The blocks of the rounds that were skipped are not in the state.
+                self.out.unjudged.push(leak);
+            }
+        }
+        origin.journal = self.memory.journal().len();
+        if let Some(known) = self.frames() {
+            known.grew |= grew && is_used;
+        }
+    }
+
+    fn drift(&mut self, origin: &Origin, old: Term, new: Term) -> Drift {
+        let terms = self.terms;
+        let mut objects = BTreeSet::new();
+        let fixed_bits = match terms.sort(old) {
+            Sort::Bool => 0,
+            Sort::Bits(_) => equal_low_bits(terms, old, new, STRIDE_DEPTH),
+            Sort::Pointer(_) => {
+                for pointer in [old, new] {
+                    objects.extend(self.memory.objects_of(pointer).iter().map(|&(object, _)| {
+                        let is_known = self.memory.is_among_first(object, origin.objects);
+                        if is_known { object } else { object::FIXED }
+                    }));
+                }
+                // The offset of a `FIXED` pointer is an address, of which nothing is known.
+                let offsets = (terms.offset_of(old), terms.offset_of(new));
+                let fixed_bits = equal_low_bits(terms, offsets.0, offsets.1, STRIDE_DEPTH);
+                if objects.contains(&object::FIXED) { 0 } else { fixed_bits }
+            }
+        };
+        Drift { fixed_bits, objects }
+    }
+
+    /// The origin with all of the frame unknown, for the executions of `latest`.
+    pub(super) fn generalise(&mut self, origin: &Origin, latest: &State, head: BlockId) -> State {
+        self.out.is_generalised = true;
+        self.activation().at = (head, 0);
+        let terms = self.terms;
+        let mut state = State {
+            guard: latest.guard.clone(),
+            survived: latest.survived,
+            facts: latest.facts.clone(),
+            ..origin.state.clone()
+        };
+        for (&id, drift) in &origin.frame.variables {
+            let old = self.variable(&origin.state, id);
+            let value = match terms.sort(old) {
+                Sort::Bool => self.fresh(Sort::Bool),
+                Sort::Bits(_) => self.drifted(old, drift.fixed_bits),
+                Sort::Pointer(_) => {
+                    let objects: Vec<u32> = drift.objects.iter().copied().collect();
+                    let selector = self.fresh(Sort::OBJECT);
+                    let offset = self.drifted(terms.offset_of(old), drift.fixed_bits);
+                    terms.pointer(self.memory.one_of(selector, &objects), offset)
+                }
+            };
+            self.assign(&mut state, id, value);
+        }
+        let name = self.place.fresh(&self.workspace.names);
+        self.memory.generalise(&mut state.heap, &origin.frame.objects, name);
+        state
+    }
+
+    /// Any value with the same low bits as `old`.
+    fn drifted(&mut self, old: Term, fixed_bits: u32) -> Term {
+        let (terms, width) = (self.terms, self.terms.width(old));
+        if fixed_bits >= width {
+            return old;
+        }
+        let upper = self.fresh(Sort::bits(width - fixed_bits));
+        if fixed_bits == 0 { upper } else { terms.concat(upper, terms.extract(old, 0, fixed_bits)) }
+    }
+
+    pub(super) fn assume_invariants(&mut self, mut state: State, head: BlockId) -> Option<State> {
+        let Strategy::Induction { invariants, .. } = self.strategy else { return Some(state) };
+        let place = (self.activation().procedure, head);
+        for known in invariants {
+            let Some(facts) = known.at.get(&place) else { continue };
+            let mut translations = Translations::new(&known.terms);
+            for &fact in facts.iter().filter(|&&fact| self.can_assume(&known.terms, fact, head)) {
+                let holds = self.evaluate_in(&state, &known.terms, &mut translations, fact);
+                let holds = state.facts.settle(self.terms, holds);
+                if !state.restrict(self.terms, holds) {
+                    return None;
+                }
+            }
+        }
+        Some(state)
+    }
+
+    /// Dead locals hold stale values, and in a general state `FIXED` may stand for another object.
+    fn can_assume(&self, table: &quod_logic::TermTable, fact: Term, head: BlockId) -> bool {
+        let mut usable = true;
+        table.for_each_symbol(fact, |symbol| {
+            let id = VariableId::from(symbol);
+            let variable = &self.program.variables[id];
+            usable &= !variable.sort.is_pointer()
+                && (variable.owner.is_none()
+                    || self.local_matters(self.workspace.slots[id], Some(head)));
+        });
+        usable
+    }
+}
+
+/// How many low bits `new` surely shares with `old`.
+fn equal_low_bits(terms: &Terms, old: Term, new: Term, depth: u32) -> u32 {
+    let zeros = |term| u32::from(terms.bounds(term).trailing_zeros);
+    if let (Some(a), Some(b)) = (terms.value(old), terms.value(new)) {
+        return (a ^ b).trailing_zeros().min(terms.width(old));
+    }
+    if old == new {
+        return terms.width(old);
+    }
+    let within = |operand| equal_low_bits(terms, old, operand, depth - 1);
+    let by_shape = match terms.kind(new) {
+        _ if depth == 0 => 0,
+        Kind::Ite(_, a, b) => within(a).min(within(b)),
+        Kind::Binary(BinaryOp::Add, a, b) => within(a).min(zeros(b)).max(within(b).min(zeros(a))),
+        Kind::Binary(BinaryOp::Sub, a, b) => within(a).min(zeros(b)),
+        Kind::Binary(BinaryOp::Concat, _, low)
+            if terms.extract(old, 0, terms.width(low)) == low =>
+        {
+            terms.width(low)
+        }
+        _ => 0,
+    };
+    let by_difference = terms.constant_difference(new, old).map_or(0, u128::trailing_zeros);
+    by_shape.max(by_difference).max(zeros(old).min(zeros(new))).min(terms.width(old))
+}

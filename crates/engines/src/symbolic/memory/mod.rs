@@ -1,0 +1,179 @@
+//! Symbolic memory. Each object has its own contents, which are never expanded: a load becomes a
+//! choice between the stores that may have reached it.
+//!
+//! The object of a pointer is always a choice between constants, so its targets can be listed.
+
+mod access;
+mod addresses;
+mod contents;
+mod datum;
+mod general;
+mod judge;
+mod objects;
+mod reachability;
+mod read;
+mod spot;
+mod targets;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use quod_ir::{Action, Program, Property, World};
+use quod_ledger::Goal;
+use quod_logic::{Sort, Term, Terms};
+use rustc_hash::FxHashMap;
+
+pub use general::{Change, Footprint};
+pub use judge::Judgement;
+
+use self::contents::Contents;
+use self::objects::Object;
+use self::targets::Cases;
+use super::executor::Workspace;
+use super::names::{Name, Names, Part};
+use super::trie::Trie;
+
+/// Unknown contents are arrays of words of this size, so that an `int` is one element.
+pub const WORD_BYTES: u64 = 4;
+pub const WORD: Sort = Sort::Bits(8 * WORD_BYTES as u8);
+
+/// The memory of one state, by object number. An object that is not here is as it began: alive with
+/// its first contents if the execution did not allocate it, and otherwise not alive.
+#[derive(Clone, Default)]
+pub struct Heap {
+    alive: Trie<Term>,
+    contents: Trie<Contents>,
+}
+
+/// What all states of one unrolling share.
+pub struct Memory<'a> {
+    program: &'a Program,
+    terms: &'a Terms,
+    names: &'a Names,
+    goal: Goal,
+    /// The width of an offset, and the bytes of a pointer.
+    width: u32,
+    pointer_bytes: u64,
+    /// Whether states may have more than real executions, with `FIXED` for any object not in them.
+    generalises: bool,
+    tracks_written: bool,
+    objects: FxHashMap<u32, Rc<Object>>,
+    /// The objects that an entry's caller supplied.
+    caller_objects: Vec<u32>,
+    births: u32,
+    cases: FxHashMap<Term, Cases<u32>>,
+    offset_cases: FxHashMap<Term, Option<Cases<Term>>>,
+    /// The objects with a base address, and those among them whose address the program took.
+    placed: Vec<u32>,
+    exposed: BTreeSet<u32>,
+    layout: Term,
+    journal: Vec<(u32, Change)>,
+    census: Census,
+    unknowns: u32,
+    stored: usize,
+    /// In units of about one term built.
+    pub work: u64,
+}
+
+/// What it takes to read an execution's choices about objects out of a model.
+#[derive(Default)]
+pub struct Census {
+    pub names: FxHashMap<u32, Name>,
+    pub bases: FxHashMap<u32, Term>,
+    /// For each object, the offsets at which a caller's pointer was read, and what it points to.
+    pub pointees: FxHashMap<u32, Vec<(Term, u32)>>,
+    /// Whether any object's address was taken.
+    pub has_exposed: bool,
+}
+
+impl Heap {
+    pub fn is_same_as(&self, other: &Heap) -> bool {
+        self.alive.differences(&other.alive).is_empty()
+            && self.contents.differences(&other.contents).is_empty()
+    }
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(
+        program: &'a Program,
+        workspace: &'a Workspace,
+        goal: Goal,
+        generalises: bool,
+    ) -> Self {
+        let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
+        let tracks_written = blocks.flat_map(|block| &block.statements).any(|statement| {
+            matches!(
+                statement.action,
+                Action::Assert { property: Property::Written { .. }, .. }
+                    | Action::Assume { property: Property::Written { .. }, .. }
+            )
+        });
+        Memory {
+            program,
+            terms: &workspace.terms,
+            names: &workspace.names,
+            goal,
+            width: program.pointer_width,
+            pointer_bytes: u64::from(program.pointer_width / 8),
+            generalises: generalises || goal.world == World::Any,
+            tracks_written,
+            objects: FxHashMap::default(),
+            caller_objects: Vec::new(),
+            births: 0,
+            cases: FxHashMap::default(),
+            offset_cases: FxHashMap::default(),
+            placed: Vec::new(),
+            exposed: BTreeSet::new(),
+            layout: Term::TRUE,
+            journal: Vec::new(),
+            census: Census::default(),
+            unknowns: 0,
+            stored: 0,
+            work: 0,
+        }
+    }
+
+    pub fn into_census(self) -> Census {
+        Census { has_exposed: !self.exposed.is_empty(), ..self.census }
+    }
+
+    /// The room that it takes, in units of about one term.
+    pub fn footprint(&self) -> usize {
+        8 * self.objects.len() + self.stored + self.journal.len() / 2
+    }
+
+    /// Makes `ours` the heap that is itself where `selector` holds, and `theirs` elsewhere.
+    pub fn join(&mut self, selector: Term, ours: &mut Heap, theirs: &Heap) {
+        for (object, ..) in ours.contents.differences(&theirs.contents) {
+            let joined = match (self.is_alive(ours, object), self.is_alive(theirs, object)) {
+                (_, Term::FALSE) => continue,
+                (Term::FALSE, _) => self.contents(theirs, object),
+                _ => {
+                    let (a, b) = (self.contents(ours, object), self.contents(theirs, object));
+                    self.join_contents(selector, a, &b)
+                }
+            };
+            ours.contents.insert(object, joined);
+        }
+        for (object, ..) in ours.alive.differences(&theirs.alive) {
+            let (a, b) = (self.is_alive(ours, object), self.is_alive(theirs, object));
+            ours.alive.insert(object, self.terms.ite(selector, a, b));
+            self.work += 1;
+        }
+    }
+
+    /// A value that the interpreter has no choice for.
+    fn unknown(&mut self, sort: Sort) -> Term {
+        self.unknowns += 1;
+        let name = self.names.under(Name::default(), Part::Ordinal(self.unknowns));
+        self.names.symbol(self.terms, name, sort)
+    }
+
+    fn offset(&self, bytes: u64) -> Term {
+        self.terms.bits(self.width, bytes.into())
+    }
+
+    fn number(&self, object: u32) -> Term {
+        self.terms.constant(Sort::OBJECT, object.into())
+    }
+}

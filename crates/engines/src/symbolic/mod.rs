@@ -1,0 +1,27 @@
+//! Symbolic execution that merges paths: the unrolling under bounded search and k-induction.
+//!
+//! An [`Executor`] runs an entry once, within some [`Limits`], and gives an [`Unrolling`]: the
+//! conditions under which each check fails, and under which the limits cut an execution short.
+//! A [`Prover`] decides those conditions. Symbols are named by where they arise, so a deeper
+//! unrolling shares its terms, and the solver's clauses, with the ones before it.
+
+mod control;
+mod evaluate;
+mod executor;
+mod facts;
+mod generalise;
+mod guard;
+mod loops;
+mod memory;
+mod names;
+mod prover;
+mod state;
+mod statements;
+mod trie;
+mod unrolling;
+mod witness;
+
+pub use executor::{Executor, Halt, Limits, Strategy, Workspace};
+pub use generalise::Frames;
+pub use prover::{Possibility, Prover, Tolerance};
+pub use unrolling::{Condition, Unrolling};

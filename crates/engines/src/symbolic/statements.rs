@@ -1,0 +1,201 @@
+//! The symbolic meaning of each statement.
+
+use quod_ir::{Action, Assumed, CheckId, LeakRule, Property, Storage, World};
+use quod_logic::{Sort, Term};
+
+use super::executor::{Executor, Halt, SYMBOLIC_WORK};
+use super::memory::Judgement;
+use super::names::Name;
+use super::state::State;
+use super::unrolling::{Choice, Meaning};
+
+impl Executor<'_> {
+    /// Gives whether some execution may go on.
+    pub(super) fn perform(&mut self, state: &mut State, action: &Action) -> Result<bool, Halt> {
+        let value = match *action {
+            Action::Assume { property, reason } => return Ok(self.assume(state, property, reason)),
+            Action::Assert { check, property } => return Ok(self.assert(state, check, property)),
+            Action::Call { callee, ref arguments, .. } => {
+                let arguments: Vec<_> =
+                    arguments.iter().map(|&a| self.evaluate(state, a)).collect();
+                match self.invoke(std::mem::take(state), callee, &arguments)? {
+                    Some((after, result)) => {
+                        *state = after;
+                        result
+                    }
+                    None => return Ok(false),
+                }
+            }
+            Action::Assign { value, .. } => Some(self.evaluate(state, value)),
+            Action::Havoc { target, .. } => {
+                Some(self.havoc(state, self.program.variables[target].sort))
+            }
+            Action::Print { target, .. } => {
+                target.map(|target| self.fresh(self.program.variables[target].sort))
+            }
+            _ => self.perform_on_memory(state, action),
+        };
+        if let (Some(target), Some(value)) = (action.target(), value) {
+            self.assign(state, target, value);
+        }
+        Ok(true)
+    }
+
+    fn perform_on_memory(&mut self, state: &mut State, action: &Action) -> Option<Term> {
+        let mut operands = [Term::FALSE; 3];
+        if !matches!(action, Action::Clobber { .. }) {
+            let mut slots = operands.iter_mut();
+            action.for_each_term(|term| {
+                slots.next().into_iter().for_each(|slot| *slot = self.evaluate(state, term))
+            });
+        }
+        let [a, b, c] = operands;
+        match *action {
+            Action::Allocate { site, .. } => {
+                let name = self.fresh_name();
+                let object = self.memory.allocate(state, name, a, site);
+                self.choose(state, Choice::Object(object));
+                if self.program.sites[site].storage == Storage::Stack {
+                    self.activation().objects.push(object);
+                }
+                return Some(self.terms.constant_pointer(self.program.pointer_width, object, 0));
+            }
+            Action::Load { target, access, .. } => {
+                return Some(self.memory.load(
+                    state,
+                    a,
+                    access,
+                    self.program.variables[target].sort,
+                ));
+            }
+            Action::SizeOf { .. } => return Some(self.memory.size_of(a)),
+            Action::AddressOf { .. } => return Some(self.memory.take_address(a)),
+            Action::FromAddress { .. } => return Some(self.memory.pointer_at(&state.heap, a)),
+            Action::Compare { relation, .. } => {
+                return Some(self.memory.compare(state, relation, a, b));
+            }
+            Action::Release { .. } => self.memory.release(state, a),
+            Action::Store { access, .. } => self.memory.store(state, a, b, access),
+            Action::Copy { .. } => {
+                let name = self.fresh_name();
+                self.memory.copy(state, a, b, c, name)
+            }
+            Action::Fill { .. } => self.memory.fill(state, a, b, c),
+            Action::Clobber { ref pointers, .. } => {
+                let pointers: Vec<_> = pointers.iter().map(|&p| self.evaluate(state, p)).collect();
+                let name = self.fresh_name();
+                self.memory.clobber(&mut state.heap, &pointers, name);
+                self.choose(state, Choice::Clobber(name));
+            }
+            _ => unreachable!("{action:?} does not touch memory"),
+        }
+        None
+    }
+
+    fn fresh_name(&mut self) -> Name {
+        self.place.fresh(&self.workspace.names)
+    }
+
+    fn choose(&mut self, state: &State, choice: Choice) {
+        self.out.choices.push((state.guard.term(), choice));
+    }
+
+    fn havoc(&mut self, state: &mut State, sort: Sort) -> Term {
+        if !sort.is_pointer() {
+            let value = self.fresh(sort);
+            self.choose(state, Choice::Input(value));
+            return value;
+        }
+        if self.task.goal.world == World::Any {
+            return self.memory.any_static_pointer();
+        }
+        let name = self.fresh_name();
+        let is_valid = self.fresh(Sort::Bool);
+        let (object, pointer) = self.memory.caller_pointer(name, is_valid);
+        self.choose(state, Choice::Input(is_valid));
+        self.choose(state, Choice::Object(object));
+        pointer
+    }
+
+    fn judge(&mut self, state: &State, property: Property) -> Judgement {
+        let judgement = match property {
+            Property::Holds(condition) => Judgement::plain(self.evaluate(state, condition)),
+            Property::Accessible { pointer, size, write } => {
+                let (pointer, size) = (self.evaluate(state, pointer), self.evaluate(state, size));
+                self.memory.accessible(state, pointer, size, write)
+            }
+            Property::Written { pointer, access } => {
+                let pointer = self.evaluate(state, pointer);
+                self.memory.written(state, pointer, access)
+            }
+            Property::Freeable(pointer) => {
+                let pointer = self.evaluate(state, pointer);
+                self.memory.freeable(state, pointer)
+            }
+        };
+        let passes = state.facts.settle(self.terms, judgement.passes);
+        if passes != Term::TRUE {
+            self.out.work += SYMBOLIC_WORK;
+        }
+        Judgement { passes, ..judgement }
+    }
+
+    fn assume(&mut self, state: &mut State, property: Property, reason: Assumed) -> bool {
+        let passes = self.judge(state, property).passes;
+        match reason {
+            Assumed::Stated => state.restrict(self.terms, passes),
+            Assumed::SwitchedOff => state.survive(self.terms, passes),
+        }
+    }
+
+    fn assert(&mut self, state: &mut State, check: CheckId, property: Property) -> bool {
+        let (terms, judgement) = (self.terms, self.judge(state, property));
+        if self.is_judged(check) {
+            let fails = terms.and(terms.not(judgement.passes), terms.not(judgement.is_left_out));
+            self.oblige(state, check, fails, Meaning::Fails);
+            self.oblige(state, check, judgement.is_unknown, Meaning::FixedAddress);
+        }
+        state.survive(terms, judgement.passes)
+    }
+
+    /// For a state whose executions stop here, or are not followed further.
+    pub(super) fn judge_leaks(&mut self, state: &State) {
+        if !self.wants_leaks || self.hypotheses > 0 {
+            return;
+        }
+        let lost = match self.program.leak_rule {
+            LeakRule::Unreachable => self.memory.lost_blocks(&state.heap, &self.roots(state)),
+            LeakRule::Unfreed => self.memory.live_blocks(&state.heap),
+        };
+        for (check, condition) in lost {
+            self.oblige(state, check, state.facts.settle(self.terms, condition), Meaning::Fails);
+        }
+    }
+
+    /// The pointers in the variables that keep blocks from leaking.
+    fn roots(&self, state: &State) -> Vec<Term> {
+        let mut roots: Vec<Term> = state.globals.entries().into_iter().map(|(_, v)| v).collect();
+        for (depth, activation) in self.stack.iter().enumerate() {
+            let is_top = depth + 1 == self.stack.len();
+            let (block, index) = activation.at;
+            // A caller's arguments have been read, and are the callee's now.
+            let live =
+                activation.shape.liveness.before(self.program, block, index + usize::from(!is_top));
+            let statements =
+                &self.program.procedures[activation.procedure].blocks[block].statements;
+            let awaited =
+                statements.get(index).filter(|_| !is_top).and_then(|call| call.action.target());
+            let locals = if is_top { &state.locals } else { &activation.suspended };
+            for (slot, value) in locals.entries() {
+                let id = self.workspace.locals[activation.procedure].get(slot as usize);
+                if id.is_some_and(|&id| {
+                    self.is_named_root(id) || (live.contains(id) && awaited != Some(id))
+                }) {
+                    roots.push(value);
+                }
+            }
+        }
+        roots.retain(|&value| self.terms.sort(value).is_pointer());
+        roots
+    }
+}
