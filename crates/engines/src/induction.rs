@@ -8,7 +8,7 @@ use quod_ir::World;
 use crate::symbolic::{
     Executor, Frames, Halt, Limits, Possibility, Prover, Strategy, Unrolling, Workspace,
 };
-use crate::{Engine, Task};
+use crate::{Engine, Search, Task};
 
 const FIRST_EFFORT: u32 = 2_000;
 /// Loops with a constant count are unrolled while an attempt has done less work than this.
@@ -33,7 +33,7 @@ impl Engine for Induction {
 
     fn run(&self, task: &Task<'_>) {
         // The user asked for a bounded search.
-        if task.options.unwind.is_none() {
+        if task.options.unwind.is_none() && task.options.search == Search::Automatic {
             let _halted: Result<(), Halt> = prove(task);
         }
     }
@@ -49,6 +49,9 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
         let mut was_hard = false;
         // Recursion is not generalised, so it must end within the depth.
         if matches!(prover.any_of(&unrolling.cuts, Some(effort))?, Possibility::Impossible) {
+            if !unrolling.is_generalised && !task.ledger.claim_exhaustive_search(task.goal) {
+                break;
+            }
             let tolerance = unrolling.is_generalised.then_some(effort);
             let doubts = prover.discharge(&unrolling, tolerance, |checks| task.prove(checks))?;
             if !unrolling.is_generalised {

@@ -34,6 +34,7 @@ struct State {
     entries: Table<EntryId, EntryRecord>,
     refutations: Table<CheckId, Option<(&'static str, Arc<Counterexample>)>>,
     is_shown: Table<CheckId, bool>,
+    claimed: Vec<Goal>,
     contradiction: Option<Contradiction>,
     listener: Option<Box<dyn Fn() + Send>>,
 }
@@ -78,7 +79,14 @@ impl Ledger {
             EntryRecord { has_assumption, checks, invariants: Vec::new() }
         });
         let refutations = program.checks.map(|_| None);
-        let state = State { entries, refutations, is_shown, contradiction: None, listener: None };
+        let state = State {
+            entries,
+            refutations,
+            is_shown,
+            claimed: Vec::new(),
+            contradiction: None,
+            listener: None,
+        };
         Ledger { state: Mutex::new(state), revision: AtomicU64::new(0) }
     }
 
@@ -129,6 +137,15 @@ impl Ledger {
         state.refutations[check].get_or_insert_with(|| (engine, Arc::new(counterexample)));
         state.compare(check);
         self.changed(&state);
+    }
+
+    /// For an engine that has all executions of `goal` in one formula. Only the first to ask gets
+    /// true, so that the same formula is not solved twice.
+    pub fn claim_exhaustive_search(&self, goal: Goal) -> bool {
+        let claimed = &mut self.state().claimed;
+        let is_first = !claimed.contains(&goal);
+        claimed.push(goal);
+        is_first
     }
 
     pub fn note_obstacle(&self, entry: EntryId, check: CheckId, obstacle: Obstacle) {

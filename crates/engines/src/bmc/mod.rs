@@ -56,6 +56,10 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         let effort = deepening.effort();
         let cut = prover.any_of(&unrolling.cuts, effort)?;
         let is_exhaustive = matches!(cut, Possibility::Impossible);
+        let is_automatic = task.options.search == Search::Automatic;
+        if is_exhaustive && is_automatic && !task.ledger.claim_exhaustive_search(task.goal) {
+            return Ok(());
+        }
         let bound = (!is_exhaustive).then(|| deepening.bound());
         let is_last = is_exhaustive || deepening.is_at_user_bound();
         let doubts = prover.discharge(&unrolling, effort.filter(|_| !is_last), |checks| {
