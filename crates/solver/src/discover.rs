@@ -26,12 +26,21 @@ impl Tool {
         }
     }
 
+    /// The environment variable that names it.
+    pub fn variable(self) -> &'static str {
+        match self {
+            Self::Z3 => "QUOD_Z3",
+            Self::Cvc5 => "QUOD_CVC5",
+        }
+    }
+
     /// The file that its variable names, else the one beside this executable, else the one on
     /// `PATH`. The error says how to get it.
     pub fn locate(self) -> Result<PathBuf, String> {
-        let (file, variable, install) = match self {
-            Self::Z3 => ("z3", "QUOD_Z3", "`pip install z3-solver`"),
-            Self::Cvc5 => ("cvc5", "QUOD_CVC5", "`apt install cvc5`"),
+        let variable = self.variable();
+        let (file, install) = match self {
+            Self::Z3 => ("z3", "`pip install z3-solver`"),
+            Self::Cvc5 => ("cvc5", "`apt install cvc5`"),
         };
         if let Some(named) = env::var_os(variable).filter(|named| !named.is_empty()) {
             return which::which(&named).map_err(|_| {

@@ -5,19 +5,37 @@
 //! - A solver that is missing, dies, hangs or prints nonsense gives [`Answer::Unknown`].
 //! - Every model has been checked against the meaning of the terms.
 
+mod automatic;
 mod discover;
 mod embedded;
 mod interface;
 mod pulse;
 mod smt;
 
+use std::path::PathBuf;
+
 pub use discover::{Installed, Tool};
 pub use interface::{Answer, Backend, KeepGoing, Solver, Unknown};
+pub use smt::kill_children;
 
 /// A fresh solver. It starts no process until a query needs one.
-pub fn start(_: Backend, keep_going: KeepGoing) -> Box<dyn Solver> {
-    Box::new(embedded::Embedded::new(keep_going))
+///
+/// If `QUOD_DUMP_QUERIES` names a directory, each query is first written there as SMT-LIB.
+pub fn start(backend: Backend, keep_going: KeepGoing) -> Box<dyn Solver> {
+    let located = |tool: Tool| tool.locate().map(|path| (tool, path));
+    let solver: Box<dyn Solver> = match backend {
+        Backend::Automatic => Box::new(automatic::Automatic::new(keep_going)),
+        Backend::Embedded => Box::new(embedded::Embedded::new(keep_going)),
+        Backend::Z3 => Box::new(smt::External::new(located(Tool::Z3), keep_going)),
+        Backend::Cvc5 => Box::new(smt::External::new(located(Tool::Cvc5), keep_going)),
+    };
+    match std::env::var_os("QUOD_DUMP_QUERIES").filter(|directory| !directory.is_empty()) {
+        Some(directory) => Box::new(smt::Dumping::new(solver, directory.into())),
+        None => solver,
+    }
 }
 
-/// Ends every child process now; for just before Quod exits.
-pub fn kill_children() {}
+/// A fresh solver that runs the program at `path` as `tool`.
+pub fn start_at(tool: Tool, path: PathBuf, keep_going: KeepGoing) -> Box<dyn Solver> {
+    Box::new(smt::External::new(Ok((tool, path)), keep_going))
+}

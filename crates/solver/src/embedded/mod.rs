@@ -9,7 +9,7 @@ mod products;
 mod refine;
 mod words;
 
-use quod_logic::{Model, Term, TermTable, Terms};
+use quod_logic::{Evaluator, Model, Term, TermTable, Terms};
 
 use self::blast::Blaster;
 use self::candidate::Candidate;
@@ -42,6 +42,10 @@ struct Encoding {
 impl Embedded {
     pub fn new(keep_going: KeepGoing) -> Self {
         Self { pulse: Pulse::new(keep_going), facts: Vec::new(), encoding: None }
+    }
+
+    pub fn facts(&self) -> &[Term] {
+        &self.facts
     }
 
     /// `None` if the answer depends on what floating operators compute.
@@ -129,7 +133,11 @@ impl Encoding {
                 return Err(Unknown::Failed("the embedded solver gave a wrong model".into()));
             }
             if !can_mend(&faults) {
-                return Ok(None);
+                // The true values of the floating operators may serve as well.
+                let model = refine::model(table, candidate, candidate.cone());
+                let mut evaluator = Evaluator::new(model.clone());
+                let holds = roots.iter().all(|&root| evaluator.holds(table, root));
+                return Ok(holds.then_some(Answer::Sat(model)));
             }
             for fault in faults {
                 pulse.poll()?;

@@ -1,0 +1,105 @@
+//! A child process that is spoken to in lines. No call here waits on it without a limit.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::Unknown;
+use crate::pulse::Pulse;
+
+/// A longer line is read in pieces.
+const MAX_LINE: u64 = 1 << 20;
+const WAIT: Duration = Duration::from_millis(2);
+
+/// `None` once Quod is about to exit.
+static CHILDREN: Mutex<Option<Vec<Weak<Mutex<Child>>>>> = Mutex::new(Some(Vec::new()));
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every child process now, and lets no other start; for just before Quod exits.
+pub fn kill_children() {
+    for child in lock(&CHILDREN).take().into_iter().flatten().filter_map(|child| child.upgrade()) {
+        let _ = lock(&child).kill();
+    }
+}
+
+pub struct Process {
+    child: Arc<Mutex<Child>>,
+    input: Sender<String>,
+    output: Receiver<String>,
+}
+
+impl Process {
+    pub fn start(path: &Path, arguments: &[&str]) -> Result<Process, Unknown> {
+        let mut children = lock(&CHILDREN);
+        let children = children.as_mut().ok_or(Unknown::Interrupted)?;
+        let mut command = Command::new(path);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child =
+            command.spawn().map_err(|error| Unknown::Failed(format!("did not start: {error}")))?;
+        #[cfg(target_os = "linux")]
+        {
+            const ADDRESS_SPACE: u64 = 2 << 30;
+            // This fails only if the limit is lower already, or the child has ended.
+            let limit = Some((ADDRESS_SPACE, ADDRESS_SPACE));
+            let _ = rlimit::prlimit(child.id() as i32, rlimit::Resource::AS, limit, None);
+        }
+        let mut stdin = child.stdin.take().expect("it is piped");
+        let mut stdout = BufReader::new(child.stdout.take().expect("it is piped"));
+        let ((input, to_write), (lines, output)) = (channel::<String>(), sync_channel(1024));
+        thread::spawn(move || {
+            to_write.iter().try_for_each(|text| stdin.write_all(text.as_bytes()))
+        });
+        thread::spawn(move || {
+            let mut line = Vec::new();
+            while matches!(stdout.by_ref().take(MAX_LINE).read_until(b'\n', &mut line), Ok(1..))
+                && lines.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
+            {
+                line.clear();
+            }
+        });
+        let child = Arc::new(Mutex::new(child));
+        children.retain(|child| child.strong_count() > 0);
+        children.push(Arc::downgrade(&child));
+        Ok(Process { child, input, output })
+    }
+
+    /// If the child has ended, the next read says so.
+    pub fn send(&self, text: String) {
+        let _ = self.input.send(text);
+    }
+
+    /// The next line, with its end. The wait is taken from `patience`; time in `pulse` is not.
+    pub fn line(&self, patience: &mut Duration, pulse: &mut Pulse) -> Result<String, Unknown> {
+        loop {
+            pulse.poll()?;
+            let start = Instant::now();
+            let received = self.output.recv_timeout(WAIT);
+            *patience = patience.saturating_sub(start.elapsed());
+            match received {
+                Ok(line) => return Ok(line),
+                Err(RecvTimeoutError::Timeout) if patience.is_zero() => {
+                    return Err(Unknown::OutOfEffort);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Unknown::Failed("ended without an answer".into()));
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let mut child = lock(&self.child);
+        let _ = child.kill();
+        let _ = child.wait();
+    }
+}
