@@ -1,25 +1,61 @@
 //! C to the IR: linking, lowering with every check spelled out, and models of the C library.
+//!
+//! Invariants:
+//! - Every rule of C is written here, once. Engines see only conversions, checks and assumptions.
+//! - Undefined behaviour is asserted if its kind is on, and assumed away if it is off.
+//! - What is not modelled is an `Unmodelled` check; nothing is skipped in silence.
+//! - Where C leaves the order of evaluation open, calls are made in gcc's order.
 
 mod compiled;
+mod entries;
+mod link;
+mod lower;
 mod options;
+mod reach;
+mod reproducer;
+mod shape;
+mod survey;
 
 use std::path::Path;
 
 pub use compiled::{Compiled, Origins, Source};
 pub use options::{Entries, Options, Property, Purpose};
 pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};
+pub use reproducer::{Reproducer, reproducer};
+
+/// Enough to recurse through the tallest tree that the parser accepts.
+const STACK_BYTES: usize = 256 << 20;
 
 /// Parses, links and lowers the files.
 pub fn compile(paths: &[impl AsRef<Path>], options: &Options) -> Result<Compiled, Error> {
-    quod_c_syntax::parse_files(paths, &options.syntax)?;
-    Err(Error::new("lowering is not built"))
+    let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
+    compile_with(|| quod_c_syntax::parse_files(&paths, &options.syntax), options)
 }
 
 /// As [`compile`], for one unit held in memory. `name` is its file name in reports.
 pub fn compile_source(name: &str, text: &str, options: &Options) -> Result<Compiled, Error> {
-    quod_c_syntax::parse_source(name, text, &options.syntax)?;
-    Err(Error::new("lowering is not built"))
+    compile_with(|| quod_c_syntax::parse_source(name, text, &options.syntax), options)
 }
 
-mod reproducer;
-pub use reproducer::{Reproducer, reproducer};
+fn compile_with(
+    parse: impl FnOnce() -> Result<quod_c_syntax::Program, Error> + Send,
+    options: &Options,
+) -> Result<Compiled, Error> {
+    let work = || {
+        let syntax = parse()?;
+        let (mut program, origins) = lower::lower(&syntax, options)?;
+        if cfg!(debug_assertions)
+            && let Err(fault) = quod_ir::validate(&program)
+        {
+            panic!("the lowered program is invalid: {fault}");
+        }
+        quod_ir::passes::clean_up(&mut program);
+        Ok(Compiled { program, syntax, origins })
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

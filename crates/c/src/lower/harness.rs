@@ -1,0 +1,267 @@
+//! The procedure that sets up an entry's state, calls it, and stops.
+
+use quod_c_syntax::Program as Tree;
+use quod_c_syntax::tree::{Definition, Storage, SymbolId};
+use quod_ir::analysis::reachable_procedures;
+use quod_ir::*;
+use quod_logic::Term;
+
+use super::Lowerer;
+use super::builder::Frame;
+use super::call::Call;
+use super::function::Instance;
+use super::globals::Global;
+use crate::entries::Start;
+use crate::reach::Reach;
+use crate::shape::{Prototype, Shape, holds_pointer};
+use crate::{Purpose, Source};
+
+fn parameters(tree: &Tree, function: SymbolId) -> &[SymbolId] {
+    match &tree[function].definition {
+        Definition::Function(body) => &body.parameters,
+        _ => &[],
+    }
+}
+
+/// Whether the function uses a parameter that holds a pointer.
+pub(super) fn takes_pointers(tree: &Tree, function: SymbolId) -> bool {
+    parameters(tree, function)
+        .iter()
+        .any(|&id| tree[id].is_used && holds_pointer(tree, tree[id].ty))
+}
+
+impl Lowerer<'_> {
+    pub fn lower_entries(&mut self, entries: &[(SymbolId, Start)]) {
+        let tree = self.user;
+        // Every global gets its place first, so that each harness knows their initial values.
+        for &symbol in self.reach.symbols.iter().filter(|&&id| tree[id].storage == Storage::Static)
+        {
+            self.global(symbol);
+        }
+        let initializer = self.initialize_globals();
+        let mut exposed = Vec::new();
+        for &(function, start) in entries {
+            let name = &tree[tree[function].name];
+            let harness = self.new_procedure(&format!("({name})"));
+            let mut inputs = CallerInputs::default();
+            self.build(Frame::new(harness, name), |this| {
+                if let Some(callee) = initializer.filter(|_| start != Start::Function) {
+                    this.emit(Action::Call { target: None, callee, arguments: Vec::new() });
+                }
+                this.set_globals(function, start, &mut inputs);
+                this.call_entry(function, start, &mut inputs);
+            });
+            let span = Some(self.span_id(tree[function].span));
+            if start == Start::Function {
+                let text = format!("the parameters and mutable globals of `{name}` hold any value");
+                self.trust("entry-state", text, Some(tree[function].span));
+            }
+            let (function_name, initial_statics) = (name.to_owned(), start != Start::Function);
+            self.program.entries.push(Entry {
+                function: function_name,
+                harness,
+                initial_statics,
+                assumption: None,
+                span,
+            });
+            self.origins.entries.push(function);
+            exposed.push(inputs);
+        }
+        self.lower_pending_functions();
+        for (entry, inputs) in self.program.entries.ids().zip(exposed) {
+            self.program.entries[entry].assumption = self.entry_assumption(entry, inputs);
+        }
+    }
+
+    fn entry_assumption(&self, entry: EntryId, inputs: CallerInputs) -> Option<String> {
+        let program = &self.program;
+        let loads_pointers = || {
+            (reachable_procedures(program, program.entries[entry].harness).into_iter())
+                .flat_map(|procedure| program.procedures[procedure].blocks.values())
+                .flat_map(|block| &block.statements)
+                .any(|statement| {
+                    matches!(statement.action,
+                    Action::Load { target, .. } if program.variables[target].sort.is_pointer())
+                })
+        };
+        let names = match inputs {
+            CallerInputs { pointers, .. } if !pointers.is_empty() => pointers,
+            CallerInputs { bytes, .. } if !bytes.is_empty() && loads_pointers() => bytes,
+            _ => return None,
+        };
+        Some(format!(
+            "the pointers that `{}` gets in {} are not null where they are used, point to enough memory and do not alias",
+            program.entries[entry].function,
+            names.join(", ")
+        ))
+    }
+
+    /// Gives the global variables that the entry can reach their first values.
+    fn set_globals(&mut self, function: SymbolId, start: Start, inputs: &mut CallerInputs) {
+        let (tree, mut reach) = (self.user, Reach::default());
+        let hooks = self.constructors.iter().chain(&self.destructors).copied();
+        reach.extend(tree, self.links, &mut self.surveys, hooks.chain([function]));
+        if reach.calls_indirectly {
+            reach.extend(tree, self.links, &mut self.surveys, self.reach.addressed.iter().copied());
+        }
+        for id in reach.symbols.into_iter().filter(|&id| tree[id].storage == Storage::Static) {
+            let (symbol, name) = (&tree[id], &tree[tree[id].name]);
+            let is_undefined = matches!(symbol.definition, Definition::None);
+            let variable = match self.global(id) {
+                Global::Variable(variable) => variable,
+                Global::Object(object) => {
+                    if start == Start::Function && !self.program.statics[object].read_only {
+                        inputs.note(tree, id, true);
+                    }
+                    continue;
+                }
+            };
+            let keeps_value = start != Start::Function || self.is_constant(id) || is_undefined;
+            match self.globals.initial_values.get(&variable) {
+                Some(&value) if keeps_value => {
+                    if self.terms.value(value) != Some(0) {
+                        self.assign(variable, value);
+                    }
+                }
+                None if start != Start::Function && !is_undefined => {}
+                _ => {
+                    let (shape, source) = (
+                        self.shape(symbol.ty),
+                        Source { symbol: Some(id), span: Some(symbol.span) },
+                    );
+                    let input = self.input(name, Origin::Global, shape, source);
+                    if start == Start::Function && shape == Shape::Pointer {
+                        inputs.note(tree, id, false);
+                        self.emit(Action::Havoc { target: variable, input });
+                    } else {
+                        self.havoc(variable, shape, input);
+                    }
+                }
+            }
+        }
+    }
+
+    fn call_entry(&mut self, function: SymbolId, start: Start, inputs: &mut CallerInputs) {
+        let (tree, span) = (self.user, self.user[function].span);
+        if start != Start::Function {
+            for constructor in self.constructors.clone() {
+                self.call_function(constructor, &Call::implicit([], span));
+            }
+        }
+        let Prototype { parameters: shapes, result, variadic } = Prototype::of(tree, function);
+        let mut arguments = Vec::new();
+        if let Shape::Aggregate { size, align } = result {
+            arguments.push(self.temporary_object(size, align, Fill::Unwritten));
+        }
+        let mut count = None;
+        for (index, (&parameter, shape)) in
+            parameters(tree, function).iter().zip(shapes).enumerate()
+        {
+            arguments.push(match (start, index, shape, count) {
+                (Start::Main, 0, Shape::Int(_), _) => {
+                    *count.insert(self.argument_count(parameter, shape))
+                }
+                (Start::Main, 1.., Shape::Pointer, _) if !tree[parameter].is_used => self.null(),
+                (Start::Main, 1, Shape::Pointer, Some(count)) => {
+                    self.argument_vector(parameter, count, inputs)
+                }
+                _ => self.entry_argument(parameter, shape, inputs),
+            });
+        }
+        if variadic {
+            let input = self.input("...", Origin::Parameter, Shape::Pointer, Source::default());
+            let target = self.named_variable("(arguments)", Shape::Pointer);
+            self.emit(Action::Havoc { target, input });
+            arguments.push(self.read(target));
+            inputs.pointers.push("`...`".to_owned());
+        }
+        let callee = self.procedure_of(Instance { tree, symbol: function, model: None });
+        let target = result.is_scalar().then(|| self.named_variable("(result)", result));
+        self.emit(Action::Call { target, callee, arguments });
+        let status = match (target, result) {
+            (Some(target), Shape::Bool | Shape::Int(_)) if start == Start::Main => {
+                self.convert(self.read(target), result, Shape::INT, span)
+            }
+            _ => self.zero(Shape::INT),
+        };
+        match start {
+            Start::Main => self.exit(status, span),
+            _ => self.finish(Exit::Stop(Some(status))),
+        }
+    }
+
+    /// Any value, in a named variable or a live object, which makes it a root for leaks.
+    fn entry_argument(&mut self, id: SymbolId, shape: Shape, inputs: &mut CallerInputs) -> Term {
+        let tree = self.user;
+        let (name, source) =
+            (&tree[tree[id].name], Source { symbol: Some(id), span: Some(tree[id].span) });
+        if tree[id].is_used {
+            inputs.note(tree, id, shape.is_aggregate());
+        }
+        if let Shape::Aggregate { size, align } = shape {
+            let site = self.stack_site(name, Fill::Caller, align, source);
+            return self.allocate(site, self.size(size));
+        }
+        let target = self.named_variable(name, shape);
+        let input = self.input(name, Origin::Parameter, shape, source);
+        match shape {
+            Shape::Pointer if !tree[id].is_used => {}
+            Shape::Pointer => self.emit(Action::Havoc { target, input }),
+            _ => self.havoc(target, shape, input),
+        }
+        self.read(target)
+    }
+
+    fn argument_count(&mut self, id: SymbolId, shape: Shape) -> Term {
+        if self.options.purpose == Purpose::Run || !self.user[id].is_used && !self.has_callers {
+            return self.terms.constant(self.sort(shape), 1);
+        }
+        let count = self.entry_argument(id, shape, &mut CallerInputs::default());
+        self.assume(Property::Holds(self.terms.not(self.sign_of(count))), Assumed::Stated);
+        count
+    }
+
+    /// `count` strings of the caller's, and then a null pointer.
+    fn argument_vector(&mut self, id: SymbolId, count: Term, inputs: &mut CallerInputs) -> Term {
+        let (tree, terms) = (self.user, self.terms);
+        let (step, access) = (u64::from(self.width / 8), Access::whole(self.width));
+        let count = terms.resize(count, self.width, false);
+        let length = terms.add(count, self.size(1));
+        self.assume(Property::Holds(self.product_fits(length, self.size(step))), Assumed::Stated);
+        let source = Source { symbol: Some(id), span: Some(tree[id].span) };
+        let site = self.stack_site(&tree[tree[id].name], Fill::Caller, step, source);
+        let vector = self.allocate(site, terms.mul(length, self.size(step)));
+        let end = terms.advance(vector, terms.mul(count, self.size(step)));
+        self.emit(Action::Store { pointer: end, value: self.null(), access });
+        if self.options.purpose == Purpose::Check {
+            inputs.note(tree, id, true);
+            return vector;
+        }
+        let name = b"a.out\0";
+        let site = self.stack_site("(program name)", Fill::Zero, 1, Source::default());
+        let (value, text) =
+            (self.allocate(site, self.size(name.len() as u64)), self.literal(name, 1));
+        self.copy(value, text, name.len() as u64);
+        self.emit(Action::Store { pointer: vector, value, access });
+        vector
+    }
+}
+
+/// The names of what an entry's caller supplies.
+#[derive(Default)]
+struct CallerInputs {
+    pointers: Vec<String>,
+    /// Memory whose type has no pointer, though a cast could find one there.
+    bytes: Vec<String>,
+}
+
+impl CallerInputs {
+    fn note(&mut self, tree: &Tree, id: SymbolId, is_in_memory: bool) {
+        let name = format!("`{}`", &tree[tree[id].name]);
+        if holds_pointer(tree, tree[id].ty) {
+            self.pointers.push(name);
+        } else if is_in_memory {
+            self.bytes.push(name);
+        }
+    }
+}

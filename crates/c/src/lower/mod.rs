@@ -1,0 +1,187 @@
+//! The typed tree to the IR. One [`Lowerer`] does it all; each file adds one group of its methods.
+//!
+//! A scalar value is a term. A structure's value is a pointer to bytes that hold it, and `void`'s is
+//! any term. Terms read variables, so one that must outlive a side effect is first kept in a
+//! temporary.
+
+mod arithmetic;
+mod builder;
+mod builtin;
+mod call;
+mod checks;
+mod condition;
+mod convert;
+mod expression;
+mod function;
+mod globals;
+mod harness;
+mod indirect;
+mod locals;
+mod models;
+mod place;
+mod scope;
+mod sources;
+mod statement;
+mod switch;
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use quod_c_syntax::tree::{Definition, ExprId, Storage, SymbolId};
+use quod_c_syntax::{self as syntax, Error, Span};
+use quod_ir::{CheckId, CheckKind, LeakRule, ProcedureId, VariableId};
+use quod_logic::Terms;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::entries::{self, Start};
+use crate::link::Links;
+use crate::reach::{Reach, Surveys};
+use crate::{Options, Origins, Property};
+use builder::Frame;
+use function::Instance;
+
+struct Lowerer<'a> {
+    options: &'a Options,
+    user: &'a syntax::Program,
+    /// The models that are written in C, parsed when one is first needed.
+    library: &'a OnceCell<syntax::Program>,
+    /// The one of those two that holds the function being lowered.
+    tree: &'a syntax::Program,
+    links: &'a Links,
+    /// From all entries together.
+    reach: &'a Reach,
+    surveys: Surveys,
+    terms: &'a Terms,
+    /// Of a pointer, and of `size_t`.
+    width: u32,
+    program: quod_ir::Program,
+    origins: Origins,
+    frame: Frame<'a>,
+    places: sources::Places,
+    globals: globals::Globals,
+    checks: FxHashMap<(CheckKind, Span), CheckId>,
+    trusted: FxHashSet<(&'static str, String)>,
+    procedures: FxHashMap<(SymbolId, Option<Span>), ProcedureId>,
+    procedure_names: FxHashMap<String, u32>,
+    pending: VecDeque<(ProcedureId, Instance<'a>)>,
+    /// For each function that may return nothing, whether its latest return gave a value.
+    result_flags: FxHashMap<SymbolId, VariableId>,
+    /// The procedure that stands for code that was handed function pointers.
+    callbacks: Option<ProcedureId>,
+    /// The call that is being assigned, and the name of its target.
+    destination: Option<(ExprId, Rc<str>)>,
+    /// Whether an execution may meet a pointer that an entry's caller supplied.
+    has_callers: bool,
+    /// Whether `leak` is on and something may be allocated.
+    tracks_leaks: bool,
+    uses_atexit: bool,
+    uses_errno: bool,
+    /// In the order in which they run.
+    constructors: Vec<SymbolId>,
+    destructors: Vec<SymbolId>,
+}
+
+pub(crate) fn lower(
+    tree: &syntax::Program,
+    options: &Options,
+) -> Result<(quod_ir::Program, Origins), Error> {
+    let links = Links::new(tree)?;
+    let functions = entries::user_functions(tree, &links);
+    let entries = entries::choose(tree, &functions, options)?;
+    let by_priority = |priority: fn(&syntax::tree::Symbol) -> Option<u32>| {
+        let mut found: Vec<_> =
+            functions.iter().copied().filter(|&id| priority(&tree[id]).is_some()).collect();
+        found.sort_by_key(|&id| priority(&tree[id]));
+        found
+    };
+    let constructors = by_priority(|symbol| symbol.attributes.constructor);
+    let mut destructors = by_priority(|symbol| symbol.attributes.destructor);
+    destructors.reverse();
+
+    let (mut reach, mut surveys) = (Reach::default(), Surveys::default());
+    let roots = entries.iter().map(|entry| &entry.0).chain(&constructors).chain(&destructors);
+    reach.extend(tree, &links, &mut surveys, roots.copied());
+    let uses = |wanted: fn(&str) -> bool| {
+        reach.symbols.iter().any(|&id| wanted(models::plain_name(&tree[tree[id].name])))
+    };
+    let (terms, library) = (Terms::new(), OnceCell::new());
+    let width = tree.target().pointer_bits();
+    let mut lowerer = Lowerer {
+        options,
+        user: tree,
+        library: &library,
+        tree,
+        links: &links,
+        reach: &reach,
+        surveys,
+        terms: &terms,
+        width,
+        program: quod_ir::Program {
+            target: tree.target().triple.to_owned(),
+            pointer_width: width,
+            leak_rule: match options.property {
+                Some(Property::ValidMemcleanup) => LeakRule::Unfreed,
+                _ => LeakRule::Unreachable,
+            },
+            ..Default::default()
+        },
+        origins: Origins::default(),
+        frame: Frame::new(ProcedureId(0), ""),
+        places: Default::default(),
+        globals: Default::default(),
+        checks: Default::default(),
+        trusted: Default::default(),
+        procedures: Default::default(),
+        procedure_names: Default::default(),
+        pending: Default::default(),
+        result_flags: Default::default(),
+        callbacks: None,
+        destination: None,
+        has_callers: entries.iter().any(|&(function, start)| {
+            start == Start::Function || harness::takes_pointers(tree, function)
+        }),
+        tracks_leaks: options.is_on(CheckKind::Leak) && uses(models::allocates),
+        uses_atexit: uses(|name| name == "atexit"),
+        uses_errno: uses(|name| name == "__errno_location"),
+        constructors,
+        destructors,
+    };
+    lowerer.lower_entries(&entries);
+    lowerer.list_boundary(&functions);
+    lowerer.name_checks();
+    let Lowerer { mut program, origins, .. } = lowerer;
+    program.terms = terms.into_table();
+    Ok((program, origins))
+}
+
+impl Lowerer<'_> {
+    /// Lists what is outside the program, and what of the program is outside the entries.
+    fn list_boundary(&mut self, functions: &[SymbolId]) {
+        let tree = self.user;
+        for &function in functions {
+            let name = &tree[tree[function].name];
+            if !self.procedures.contains_key(&(function, None)) && !models::is_error_call(name) {
+                self.program.unreached.push(name.to_owned());
+            }
+        }
+        let mut seen = FxHashSet::default();
+        for &id in tree.units.iter().flat_map(|unit| &unit.symbols).filter(|&&id| tree[id].is_used)
+        {
+            let id = self.links.resolve(id);
+            if !matches!(tree[id].definition, Definition::None) || !seen.insert(id) {
+                continue;
+            }
+            let name = &tree[tree[id].name];
+            match tree[id].storage {
+                Storage::Function if models::is_from_library(name) => {}
+                Storage::Function => self.origins.undefined_functions.push(id),
+                _ if models::stream_number(name).is_some() => {}
+                _ => self.origins.undefined_objects.push(id),
+            }
+        }
+        for kind in CheckKind::ALL.into_iter().filter(|&kind| !self.options.is_on(kind)) {
+            self.trust("switched-off", kind.name().to_owned(), None);
+        }
+    }
+}
