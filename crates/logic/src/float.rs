@@ -161,6 +161,8 @@ impl FloatUnary {
                 let value = decode::<F>(bits).round_to_integral(Round::TowardZero).value;
                 let result = match self {
                     _ if value.is_zero() => Status::OK.and(0),
+                    // The library cannot take a sign bit alone, into which nothing positive fits.
+                    Self::ToSigned if to == 1 && !value.is_negative() => Status::INVALID_OP.and(0),
                     Self::ToSigned => value.to_i128(to as usize).map(|value| value as u128),
                     _ => value.to_u128(to as usize),
                 };

@@ -104,3 +104,32 @@ fn a_hard_query_stops_when_told_and_leaves_the_solver_usable() {
         quod_solver::start(Backend::Embedded, Arc::new(|| false)).check(&terms, &hard, None);
     assert!(matches!(answer, Answer::Unknown(Unknown::Interrupted)));
 }
+
+#[test]
+fn a_query_past_the_memory_limit_leaves_the_solver_usable() {
+    let (terms, mut solver) = (Terms::new(), start(Backend::Embedded));
+    let x = word(&terms, 0, 128);
+    solver.assert(&terms, terms.ult(terms.bits(128, 5), x));
+    let hash = (0..10_000).fold(x, |hash, _| terms.xor(terms.add(hash, x), terms.shl(x, hash)));
+    let answer = solver.check(&terms, &[terms.is_zero(hash)], None);
+    assert!(matches!(answer, Answer::Unknown(Unknown::TooLarge)));
+    assert!(is_sat(&mut *solver, &terms, &[terms.eq(x, terms.bits(128, 6))]));
+    assert!(!is_sat(&mut *solver, &terms, &[terms.eq(x, terms.bits(128, 5))]));
+}
+
+/// A wrong lemma would lose a solution. Operands of 11 bits are the least that get lemmas.
+#[test]
+fn refinement_loses_no_solution() {
+    let (terms, mut solver) = (Terms::new(), start(Backend::Embedded));
+    let (sort, mut rng) = (Sort::bits(11), fastrand::Rng::with_seed(1));
+    let (x, y) = (word(&terms, 0, 11), word(&terms, 1, 11));
+    for _ in 0..4000 {
+        let op = rng.choice([&WORD_OPERATORS[..], &PREDICATES].concat()).unwrap();
+        let [a, b] = [(); 2].map(|()| common::support::value(&mut rng, sort));
+        let result = terms.binary(op, x, y);
+        let expected = terms.constant(terms.sort(result), apply_binary(op, 11, a, b));
+        let operands = terms.and(terms.eq(x, terms.bits(11, a)), terms.eq(y, terms.bits(11, b)));
+        assert!(is_sat(&mut *solver, &terms, &[operands, terms.eq(result, expected)]));
+        assert!(!is_sat(&mut *solver, &terms, &[operands, terms.ne(result, expected)]));
+    }
+}
