@@ -8,9 +8,9 @@ use quod_c::Entries;
 use quod_driver::{Ending, EngineOptions, Results, Settings};
 use quod_ir::{CheckKind, Program};
 use quod_ledger::Status;
-use quod_report::{Detail, Report};
+use quod_report::{Detail, Report, printable};
 
-use crate::arguments::{CheckArguments, Format};
+use crate::arguments::{CheckArguments, Format, Stage};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
 use crate::progress::ProgressLine;
@@ -37,6 +37,11 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         }
     };
     let program = &input.compiled.program;
+    if let Some(Stage::Ir) = arguments.dump {
+        clock.release_signals();
+        let text: String = program.to_string().lines().map(|line| printable(line) + "\n").collect();
+        return output::print(&text).map(|()| Code::SUCCESS);
+    }
     let results = verify(program, &arguments, &clock, start)?;
     let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
     let written = reproducers::write_all(input, &results, directory, &clock)?;

@@ -21,8 +21,7 @@ pub struct Input {
 
 pub fn read(paths: Vec<PathBuf>, options: Options) -> Result<&'static Input, Error> {
     paths.iter().try_for_each(|path| vet(path))?;
-    let mut compiled = quod_c::compile(&paths, &options).map_err(describe)?;
-    quod_ir::passes::clean_up(&mut compiled.program);
+    let compiled = quod_c::compile(&paths, &options).map_err(describe)?;
     Ok(Box::leak(Box::new(Input { paths, options, compiled })))
 }
 

@@ -8,6 +8,7 @@
 mod arguments;
 mod check;
 mod clock;
+mod doctor;
 mod exit;
 mod input;
 mod output;
@@ -26,6 +27,7 @@ fn main() {
     let outcome = match arguments::parse() {
         Command::Check(arguments) => check::check(arguments, start),
         Command::Run(arguments) => run::run(arguments, start),
+        Command::Doctor(arguments) => doctor::doctor(arguments),
     };
     exit::with(outcome.unwrap_or_else(exit::Error::report))
 }

@@ -85,7 +85,9 @@ impl Report<'_> {
 
     fn groups(&self) -> Groups<'_> {
         let mut groups = Groups::default();
-        for check in &self.checks {
+        let mut checks: Vec<_> = self.checks.iter().collect();
+        checks.sort_by_key(|check| (&check.place.file, check.place.line, check.place.column));
+        for check in checks {
             match &check.status {
                 Status::Proved { .. } => groups.proved.push(check),
                 Status::Refuted { counterexample, .. } => {
@@ -155,7 +157,8 @@ impl Report<'_> {
         let outcome = match (self.checks.len(), self.verdict) {
             (0, Verdict::Proved) => "there is nothing to check".into(),
             (0, _) => format!("{} before the program was read", cause_of_ending(self.ending).0),
-            (total, _) => format!("{}, {}", counted(total, "check"), counts.join(", ")),
+            (total, Verdict::Proved) => counted(total, "check"),
+            (total, _) => format!("of {}, {}", counted(total, "check"), counts.join(", ")),
         };
         format!("{outcome} ({:.2} s)", self.seconds)
     }

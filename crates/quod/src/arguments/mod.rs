@@ -3,6 +3,7 @@
 mod compiler;
 mod program;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
@@ -31,6 +32,8 @@ pub enum Command {
     #[command(after_help = "Exit status: the program's, or 134 at a failed check, \
                             or 3 if the run cannot go on")]
     Run(RunArguments),
+    /// Say which compiler, headers and solvers were found, and how to get the missing ones
+    Doctor(DoctorArguments),
 }
 
 #[derive(Args)]
@@ -66,6 +69,9 @@ pub struct CheckArguments {
     /// List proved checks too, and cut no list short
     #[arg(long, short)]
     pub verbose: bool,
+    /// Print the program as the engines get it, and check nothing
+    #[arg(long, value_name = "STAGE", conflicts_with = "format")]
+    pub dump: Option<Stage>,
     #[command(flatten)]
     pub program: ProgramArguments,
 }
@@ -77,6 +83,18 @@ pub struct RunArguments {
     pub input: Vec<String>,
     #[command(flatten)]
     pub program: ProgramArguments,
+}
+
+#[derive(Args)]
+pub struct DoctorArguments {
+    /// The compiler to try
+    #[arg(long, value_name = "COMPILER", default_value = "cc")]
+    pub cc: OsString,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Stage {
+    Ir,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
