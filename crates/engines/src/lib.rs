@@ -6,6 +6,7 @@
 //! - A counterexample is published only after the interpreter has replayed it.
 //! - A bound, a timeout or a solver's "unknown" never gives an outright proof.
 
+mod abstraction;
 mod bmc;
 mod engine;
 mod induction;
@@ -15,4 +16,5 @@ mod symbolic;
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 
 /// Every engine, in the order in which they get their first turn.
-pub const ENGINES: &[&dyn Engine] = &[&run::Run, &bmc::BoundedModelChecking, &induction::Induction];
+pub const ENGINES: &[&dyn Engine] =
+    &[&run::Run, &abstraction::Abstraction, &bmc::BoundedModelChecking, &induction::Induction];

@@ -1,0 +1,39 @@
+//! What is known of the objects that one id stands for, if there are any.
+
+use std::rc::Rc;
+
+use super::Contents;
+use crate::abstraction::numbers::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    Alive,
+    Ended,
+    Either,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Object {
+    pub life: Life,
+    pub sizes: Range,
+    /// While it is alive.
+    pub contents: Rc<Contents>,
+}
+
+impl Object {
+    /// With `widens`, what has grown goes on to its limit.
+    pub fn join(&self, other: &Object, widens: bool) -> Object {
+        let contents = match (self.life, other.life) {
+            (_, Life::Ended) => self.contents.clone(),
+            (Life::Ended, _) => other.contents.clone(),
+            _ if self.contents == other.contents => self.contents.clone(),
+            _ => Rc::new(self.contents.join(&other.contents, widens)),
+        };
+        let sizes = self.sizes.join(other.sizes);
+        Object {
+            life: if self.life == other.life { self.life } else { Life::Either },
+            sizes: if widens { self.sizes.widen(sizes, &[]) } else { sizes },
+            contents,
+        }
+    }
+}

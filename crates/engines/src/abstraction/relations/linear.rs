@@ -1,0 +1,113 @@
+//! Linear forms over mathematical integers, in a fixed small space.
+
+use quod_logic::Symbol;
+
+use crate::abstraction::numbers::gcd;
+
+const MAX_TERMS: usize = 4;
+/// With these limits, a form's value over numbers of up to 80 bits fits an `i128`.
+const MAX_FACTOR: i128 = i32::MAX as i128;
+const MAX_CONSTANT: i128 = 1 << 110;
+
+/// A constant plus multiples of symbols. Operations give `None` where the result is too large.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Linear {
+    /// Sorted by symbol. The unused ones, at the end, have the factor 0.
+    terms: [(Symbol, i32); MAX_TERMS],
+    pub constant: i128,
+}
+
+impl Linear {
+    pub fn constant(constant: i128) -> Linear {
+        Linear { terms: [(Symbol(0), 0); MAX_TERMS], constant }
+    }
+
+    pub fn symbol(symbol: Symbol) -> Linear {
+        let mut form = Linear::constant(0);
+        form.terms[0] = (symbol, 1);
+        form
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (Symbol, i128)> {
+        self.terms.iter().take_while(|term| term.1 != 0).map(|&(symbol, k)| (symbol, k.into()))
+    }
+
+    pub fn arity(&self) -> usize {
+        self.terms().count()
+    }
+
+    pub fn factor(&self, symbol: Symbol) -> i128 {
+        self.terms.iter().find(|term| term.0 == symbol).map_or(0, |term| term.1.into())
+    }
+
+    /// Whether they differ at most in the constant.
+    pub fn is_parallel(&self, other: &Linear) -> bool {
+        self.terms == other.terms
+    }
+
+    pub fn offset(self, by: i128) -> Linear {
+        Linear { constant: self.constant + by, ..self }
+    }
+
+    pub fn negated(self) -> Linear {
+        Linear { terms: self.terms.map(|(symbol, k)| (symbol, -k)), constant: -self.constant }
+    }
+
+    pub fn minus(&self, other: &Linear) -> Option<Linear> {
+        self.combine(1, other, -1)
+    }
+
+    pub fn scaled(&self, factor: i128) -> Option<Linear> {
+        self.combine(factor, &Linear::constant(0), 0)
+    }
+
+    /// `j * self + k * other`.
+    pub fn combine(&self, j: i128, other: &Linear, k: i128) -> Option<Linear> {
+        let (j, k) = (i128::from(i64::try_from(j).ok()?), i128::from(i64::try_from(k).ok()?));
+        let constant = self.constant.checked_mul(j)?.checked_add(other.constant.checked_mul(k)?)?;
+        let mut sum = Linear::constant(constant);
+        let (mut left, mut right) = (self.terms().peekable(), other.terms().peekable());
+        let mut count = 0;
+        while let Some(symbol) = left.peek().into_iter().chain(right.peek()).map(|t| t.0).min() {
+            let a = left.next_if(|term| term.0 == symbol).map_or(0, |term| term.1);
+            let b = right.next_if(|term| term.0 == symbol).map_or(0, |term| term.1);
+            match j * a + k * b {
+                0 => {}
+                factor if factor.abs() > MAX_FACTOR => return None,
+                factor => {
+                    *sum.terms.get_mut(count)? = (symbol, factor as i32);
+                    count += 1;
+                }
+            }
+        }
+        (-MAX_CONSTANT..=MAX_CONSTANT).contains(&constant).then_some(sum)
+    }
+
+    /// A positive multiple of `self`, plus the multiple of `other` that cancels `symbol`.
+    /// Gives the first multiple too.
+    pub fn eliminate(&self, symbol: Symbol, other: &Linear) -> Option<(Linear, i128)> {
+        let (a, b) = (self.factor(symbol), other.factor(symbol));
+        let (a, b) = match gcd(a, b) {
+            1 => (a, b),
+            common => (a / common, b / common),
+        };
+        Some((self.combine(b.abs(), other, -a * b.signum())?, b.abs()))
+    }
+
+    /// The smallest form that is at most zero for just the same integers.
+    pub fn reduced(self) -> Linear {
+        match self.terms().fold(0, |common, (_, k)| gcd(common, k)) {
+            0 | 1 => self,
+            common => Linear {
+                terms: self.terms.map(|(symbol, k)| (symbol, k / common as i32)),
+                constant: -(-self.constant).div_euclid(common),
+            },
+        }
+    }
+
+    /// Its greatest value when each symbol ranges freely within its bounds.
+    pub fn maximum(&self, bounds: impl Fn(Symbol) -> (i128, i128)) -> i128 {
+        let extreme = |(symbol, k)| k * if k > 0 { bounds(symbol).1 } else { bounds(symbol).0 };
+        self.constant + self.terms().map(extreme).sum::<i128>()
+    }
+}

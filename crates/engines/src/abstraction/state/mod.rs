@@ -1,0 +1,112 @@
+//! The abstract state: a reduced product of ranges, points-to sets, notes, relations and objects.
+//!
+//! Operations that may find the state empty give `None` then, and leave it of no further use.
+
+mod access;
+mod assign;
+mod assume;
+mod evaluate;
+mod join;
+mod lifetime;
+mod linearise;
+mod notes;
+mod pointers;
+mod project;
+mod refine;
+mod strings;
+mod write;
+
+use std::rc::Rc;
+
+use notes::Note;
+use quod_ir::Id;
+use quod_logic::Symbol;
+
+use super::context::Context;
+use super::memory::{Object, ObjectId, Targets, Value};
+use super::numbers::Range;
+use super::places::Role;
+use super::relations::Relations;
+use super::trie::Trie;
+
+/// Copies share nearly everything. Of a symbol that it does not list, nothing is known.
+#[derive(Clone)]
+pub struct State<'a> {
+    context: &'a Context<'a>,
+    /// By symbol. For a pointer, its offset.
+    numbers: Trie<Range>,
+    targets: Trie<Targets>,
+    notes: Rc<Vec<Note>>,
+    relations: Rc<Relations>,
+    /// A static that is not listed is as it was at the entry. Another such object does not exist.
+    objects: Trie<Object>,
+    /// If this heap object is alive, this symbol points into it.
+    holders: Rc<Vec<(ObjectId, Symbol)>>,
+}
+
+/// Beyond any value that the size of an object that does not exist is given.
+const UNBOUNDED: i128 = 1 << 80;
+
+impl<'a> State<'a> {
+    fn unknown(context: &'a Context<'a>) -> Self {
+        State {
+            context,
+            numbers: Trie::default(),
+            targets: Trie::default(),
+            notes: Rc::default(),
+            relations: Rc::default(),
+            objects: Trie::default(),
+            holders: Rc::default(),
+        }
+    }
+
+    /// Where every execution starts.
+    pub fn initial(context: &'a Context<'a>) -> Self {
+        let mut state = State::unknown(context);
+        for (id, variable) in context.program.variables.iter() {
+            if variable.owner.is_none() {
+                state.put(Symbol(id.index() as u32), Value::zero(variable.sort));
+            }
+        }
+        state.find_initial_terminators();
+        state
+    }
+
+    pub fn range(&self, symbol: Symbol) -> Range {
+        let any = || Range::any(self.context.place(symbol).sort.width());
+        self.numbers.get(symbol.0).copied().unwrap_or_else(any)
+    }
+
+    pub fn pointees(&self, symbol: Symbol) -> Targets {
+        self.targets.get(symbol.0).cloned().unwrap_or(Targets::Any)
+    }
+
+    pub fn relations(&self) -> &Relations {
+        &self.relations
+    }
+
+    /// The bounds of the number that the symbol stands for in relations.
+    pub fn bounds(&self, symbol: Symbol) -> (i128, i128) {
+        let place = self.context.place(symbol);
+        match (self.numbers.get(symbol.0), place.role) {
+            (Some(range), _) => range.bounds(place.reading),
+            (None, Role::Size(_) | Role::Prefix(_) | Role::Terminator(_)) => {
+                (-UNBOUNDED, UNBOUNDED)
+            }
+            (None, _) => place.reading.limits(place.sort.width().min(Range::MAX_WIDTH)),
+        }
+    }
+
+    fn object(&self, id: ObjectId) -> Option<&Object> {
+        self.objects.get(id.0).or_else(|| self.context.initial(id))
+    }
+
+    fn put(&mut self, symbol: Symbol, value: Value) {
+        self.numbers.set(symbol.0, Some(value.number));
+        self.targets.set(symbol.0, value.targets.filter(|targets| *targets != Targets::Any));
+    }
+
+    fn is_relational(&self) -> bool {
+        self.context.is_relational.get()
+    }
+}
