@@ -35,7 +35,7 @@ pub use error::{Error, Position};
 pub use names::{Name, Names};
 pub use options::{Options, PreprocessorFlag};
 pub use program::Program;
-pub use source::{FileId, Location, Sources, Span};
+pub use source::{Edit, FileId, Location, Sources, Span};
 pub use target::{ByteOrder, FloatFormat, Layout, Target};
 
 /// The deepest nesting of brackets, statements, declarators or unary operators that is accepted.

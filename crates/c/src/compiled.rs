@@ -3,6 +3,9 @@
 use quod_c_syntax::tree::SymbolId;
 use quod_c_syntax::{self as syntax, Span};
 use quod_ir::{EntryId, InputId, SiteId, StaticId, Table, VariableId};
+use rustc_hash::FxHashMap;
+
+use crate::shape::Shape;
 
 #[derive(Debug)]
 pub struct Compiled {
@@ -31,6 +34,15 @@ pub struct Origins {
     pub undefined_functions: Vec<SymbolId>,
     /// Every object that is used and never defined.
     pub undefined_objects: Vec<SymbolId>,
+    /// The call that each `Clobber` stands for.
+    pub(crate) clobbers: FxHashMap<InputId, ClobberingCall>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ClobberingCall {
+    pub arguments: Vec<Shape>,
+    /// Which argument each of the pointers is, if it is one.
+    pub pointers: Vec<Option<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -10,6 +10,7 @@ mod compiled;
 mod entries;
 mod link;
 mod lower;
+mod naming;
 mod options;
 mod reach;
 mod reproducer;
@@ -19,6 +20,7 @@ mod survey;
 use std::path::Path;
 
 pub use compiled::{Compiled, Origins, Source};
+pub use naming::name_memory;
 pub use options::{Entries, Options, Property, Purpose};
 pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};
 pub use reproducer::{Reproducer, reproducer};

@@ -79,7 +79,7 @@ impl Links {
     }
 }
 
-fn linker_name(tree: &Program, id: SymbolId) -> Name {
+pub(crate) fn linker_name(tree: &Program, id: SymbolId) -> Name {
     tree[id].attributes.asm_label.unwrap_or(tree[id].name)
 }
 

@@ -90,7 +90,8 @@ pub struct ObjectChoices {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ObjectSource {
     Static(StaticId),
-    /// The nth object, from 0, that this site allocated.
+    /// The nth object, from 0, that this site allocated. On the heap, sites with one name count
+    /// together.
     Site(SiteId, u32),
     /// The caller's, given by the `Havoc` of a pointer.
     Input(InputId),
@@ -101,6 +102,8 @@ pub enum ObjectSource {
 #[derive(Clone, Debug)]
 pub struct Clobber {
     pub input: InputId,
+    /// How many inputs came before it.
+    pub inputs_before: usize,
     pub pointers: Vec<u128>,
     /// The pointers that led it to further objects: the object and offset of each, and its value.
     pub links: Vec<(u32, u64, u128)>,

@@ -62,7 +62,9 @@ impl Fixture {
     }
 
     fn assumptions(&self, name: &str) -> Vec<Vec<Assumption>> {
-        let Status::Conditional { assuming, .. } = self.status(name) else { panic!("not conditional") };
+        let Status::Conditional { assuming, .. } = self.status(name) else {
+            panic!("not conditional")
+        };
         assuming.into_iter().map(Vec::from_iter).collect()
     }
 }
@@ -85,7 +87,9 @@ fn only_a_users_bound_makes_a_check_conditional() {
 fn a_check_after_an_unmodelled_construct_waits_for_it() {
     let fixture = Fixture::new();
     fixture.prove(FIRST, "first.assert.2", None);
-    let Status::Open { obstacles, .. } = fixture.status("first.assert.2") else { panic!("not open") };
+    let Status::Open { obstacles, .. } = fixture.status("first.assert.2") else {
+        panic!("not open")
+    };
     assert_eq!(obstacles, [Obstacle::Unmodelled(fixture.id("first.unmodelled.1"))]);
     fixture.prove(FIRST, "first.unmodelled.1", Some(Assumption::UserBound(1)));
     assert_eq!(fixture.assumptions("first.assert.2"), [[Assumption::UserBound(1)]]);

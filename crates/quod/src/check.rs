@@ -42,7 +42,14 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         let text: String = program.to_string().lines().map(|line| printable(line) + "\n").collect();
         return output::print(&text).map(|()| Code::SUCCESS);
     }
-    let results = verify(program, &arguments, &clock, start)?;
+    let mut results = verify(program, &arguments, &clock, start)?;
+    for (_, status) in &mut results.statuses {
+        if let quod_ledger::Status::Refuted { counterexample, .. } = status
+            && !counterexample.memory.shown.is_empty()
+        {
+            quod_c::name_memory(&input.compiled, std::sync::Arc::make_mut(counterexample));
+        }
+    }
     let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
     let written = reproducers::write_all(input, &results, directory, &clock)?;
     let answer = property.map(|property| property::answer(property, program, &results));

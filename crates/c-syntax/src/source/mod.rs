@@ -3,6 +3,7 @@
 mod align;
 mod file;
 mod locate;
+mod rewrite;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 use file::Text;
 pub(crate) use file::{MAX_TEXT, normalize, read_regular};
 use memchr::memmem;
+pub use rewrite::Edit;
 
 use crate::ids::id;
 use crate::lex::{Lexed, Token};
@@ -47,6 +49,11 @@ impl Span {
     /// The least span that holds both.
     pub fn to(self, other: Span) -> Span {
         Span { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
+    /// The first token alone, such as the opening brace of a block.
+    pub fn start(self) -> Span {
+        Span::token(self.first)
     }
 
     /// The last token alone, such as the closing brace of a block.

@@ -1,10 +1,27 @@
 //! C files that make the user's program take a counterexample's execution natively.
+//!
+//! Each function with no body becomes a stub that gives its results in order. What only an edit
+//! can supply, such as an unwritten local, goes into a copy of the translation unit. All that the
+//! generated code declares starts with `quod_`, to keep clear of the user's names and macros.
+
+mod allocators;
+mod build;
+mod entry;
+mod functions;
+mod objects;
+mod runtime;
+mod text;
+mod variables;
 
 use std::path::{Path, PathBuf};
 
-use quod_ledger::Counterexample;
+use quod_c_syntax::tree::{Symbol, SymbolId};
+use quod_c_syntax::{Edit, FileId, Program as Tree};
+use quod_ir::{Check, CheckKind, InputId, Program, SpanId};
+use quod_ledger::{Counterexample, InputValue};
+use rustc_hash::FxHashMap;
 
-use crate::{Compiled, Options};
+use crate::{Compiled, Options, Origins};
 
 pub struct Reproducer {
     /// To be written by the caller. The first is the reproducer itself, `directory/CHECK.c`.
@@ -22,6 +39,111 @@ pub fn reproducer(
     counterexample: &Counterexample,
     directory: &Path,
 ) -> Reproducer {
-    let _ = (compiled, options, counterexample, directory);
-    unimplemented!()
+    let mut writer = Writer {
+        tree: &compiled.syntax,
+        program: &compiled.program,
+        origins: &compiled.origins,
+        options,
+        found: counterexample,
+        check: &compiled.program.checks[counterexample.check],
+        definitions: String::new(),
+        setup: String::new(),
+        entry_call: None,
+        edits: Vec::new(),
+        tails: Vec::new(),
+        writers: 0,
+        slots: FxHashMap::default(),
+        wrapped: Vec::new(),
+        defined: Vec::new(),
+        notes: Vec::new(),
+    };
+    writer.note_blind_spots();
+    writer.supply_functions();
+    writer.supply_allocations();
+    writer.supply_locals();
+    writer.supply_globals();
+    writer.call_entry();
+    writer.finish(directory)
+}
+
+struct Writer<'a> {
+    tree: &'a Tree,
+    program: &'a Program,
+    origins: &'a Origins,
+    options: &'a Options,
+    found: &'a Counterexample,
+    check: &'a Check,
+    /// C that needs none of the user's declarations.
+    definitions: String,
+    /// Statements that run before anything else.
+    setup: String,
+    /// The unit to include, and the `main` that follows it.
+    entry_call: Option<(FileId, String)>,
+    edits: Vec<Edit>,
+    /// C to append to a unit.
+    tails: Vec<(FileId, String)>,
+    /// How many `quod_write_N` functions there are.
+    writers: usize,
+    /// The place of each object in `quod_objects`.
+    slots: FxHashMap<u32, usize>,
+    /// The functions of libraries that the linker diverts, and the others that get a stub.
+    wrapped: Vec<String>,
+    defined: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl<'a> Writer<'a> {
+    fn name(&self, id: SymbolId) -> &'a str {
+        &self.tree[self.tree[id].name]
+    }
+
+    fn used_symbols(&self) -> impl Iterator<Item = (SymbolId, &'a Symbol)> + use<'a> {
+        self.tree.symbols().filter(|(_, symbol)| symbol.is_used)
+    }
+
+    /// The inputs that have a key, grouped by it, each with its position among all inputs.
+    fn inputs_by<K: PartialEq>(
+        &self,
+        key: impl Fn(InputId) -> Option<K>,
+    ) -> Vec<(K, Vec<(usize, InputValue)>)> {
+        let mut groups: Vec<(K, Vec<_>)> = Vec::new();
+        let mut group_of = FxHashMap::default();
+        for (position, &value) in self.found.inputs.iter().enumerate() {
+            let group = *group_of.entry(value.input).or_insert_with(|| {
+                let key = key(value.input)?;
+                groups.iter().position(|(other, _)| *other == key).or_else(|| {
+                    groups.push((key, Vec::new()));
+                    Some(groups.len() - 1)
+                })
+            });
+            if let Some(group) = group {
+                groups[group].1.push((position, value));
+            }
+        }
+        groups
+    }
+
+    fn place(&self, span: SpanId) -> String {
+        let (sources, span) = (&self.program.sources, self.program.sources.spans[span]);
+        format!("{}:{}", sources.files[span.file].path.display(), span.line)
+    }
+
+    fn note_blind_spots(&mut self) {
+        let (text, place, memory) =
+            (&self.check.text, self.place(self.check.span), &self.found.memory);
+        if self.check.kind == CheckKind::Uninit {
+            self.notes.push(format!(
+                "these sanitizers do not see unwritten values: watch `{text}` at {place} in a \
+                 debugger, or build without them and use valgrind"
+            ));
+        }
+        if memory.clobbers.is_empty()
+            && memory.objects.values().any(|object| object.address.is_some())
+        {
+            self.notes.push(format!(
+                "the execution looks at addresses, which a native run does not choose: it may \
+                 pass `{text}` at {place}"
+            ));
+        }
+    }
 }

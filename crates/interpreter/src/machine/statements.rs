@@ -68,7 +68,10 @@ impl Machine<'_> {
             Action::Store { access, .. } => memory.store(pointer(0), access, values[1], oracle)?,
             Action::Copy { .. } => memory.copy(pointer(0), pointer(1), number(2))?,
             Action::Fill { .. } => memory.fill(pointer(0), number(1) as u8, number(2))?,
-            Action::Clobber { input, .. } => memory.clobber(input, values, oracle)?,
+            Action::Clobber { input, .. } => {
+                let inputs = self.history.as_ref().map_or(0, |history| history.inputs.len());
+                memory.clobber(input, values, inputs, oracle)?
+            }
             Action::SizeOf { .. } => return Ok(memory.object(pointer(0).object).size.into()),
             Action::AddressOf { .. } => return Ok(memory.take_address(pointer(0), oracle)?.into()),
             Action::FromAddress { .. } => return Ok(memory.pointer_to(number(0)).into()),

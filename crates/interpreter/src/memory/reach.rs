@@ -22,6 +22,7 @@ impl Memory<'_> {
         &mut self,
         input: InputId,
         pointers: &[u128],
+        inputs_before: usize,
         oracle: &mut dyn Oracle,
     ) -> Result<(), Doubt> {
         self.epoch = self.epoch.checked_add(1).ok_or(Doubt::OutOfMemory)?;
@@ -51,7 +52,7 @@ impl Memory<'_> {
         }
         self.effort += 32;
         if let Some(log) = &mut self.log {
-            log.clobbers.push(Clobber { input, pointers: pointers.to_vec(), links });
+            log.clobbers.push(Clobber { input, inputs_before, pointers: pointers.to_vec(), links });
         }
         Ok(())
     }

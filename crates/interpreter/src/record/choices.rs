@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quod_ir::Representation;
+use quod_ir::{Representation, Site, Storage};
 use quod_ledger::{MemoryChoices, ObjectChoices, ObjectSource, ShownValue};
 use quod_logic::Sort;
+use rustc_hash::FxHashMap;
 
 use crate::Machine;
 use crate::memory::{Load, Maker, Pointer};
@@ -19,11 +20,12 @@ impl Machine<'_> {
             let pointers = clobber.pointers.iter().chain(clobber.links.iter().map(|link| &link.2));
             numbers.extend(pointers.map(|&pointer| Pointer::from(pointer).object));
         }
-        let (mut objects, mut made) = (BTreeMap::new(), self.program.sites.map(|_| 0));
+        let (mut objects, mut made) = (BTreeMap::new(), FxHashMap::default());
         for (object, number) in self.memory.objects.iter().zip(0..) {
             let source = self.memory.source(number, |site| {
-                made[site] += 1;
-                made[site] - 1
+                let Site { name, storage, .. } = &self.program.sites[site];
+                let key = (name, (*storage == Storage::Stack).then_some(site));
+                *made.entry(key).and_modify(|count| *count += 1).or_insert(0)
             });
             let Some(source) = source.filter(|_| numbers.contains(&number)) else { continue };
             if let ObjectSource::Reached(parent, offset) = source

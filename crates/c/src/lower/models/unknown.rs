@@ -7,6 +7,7 @@ use quod_logic::Term;
 
 use super::{Call, Lowerer, Shape, plain_name};
 use crate::Source;
+use crate::compiled::ClobberingCall;
 use crate::lower::call::Argument;
 use crate::shape::{holds_pointer, leads_to};
 
@@ -64,6 +65,15 @@ impl Lowerer<'_> {
         }
         if !pointers.is_empty() {
             let input = self.call_input(symbol, &self.text(call.span), Shape::Bool, call);
+            let argument = |&pointer: &Term| {
+                let is_it =
+                    |given: &Argument| given.shape == Shape::Pointer && given.value == pointer;
+                call.arguments.iter().position(is_it)
+            };
+            let arguments = call.arguments.iter().map(|given| given.shape).collect();
+            let origin =
+                ClobberingCall { arguments, pointers: pointers.iter().map(argument).collect() };
+            self.origins.clobbers.insert(input, origin);
             self.emit(Action::Clobber { pointers, input });
         }
         if is_noreturn {

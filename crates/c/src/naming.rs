@@ -1,0 +1,78 @@
+//! C expressions, such as `p->next->key`, for the memory that a counterexample read.
+
+use quod_c_syntax::types::{TypeId, TypeKind};
+use quod_ledger::{Counterexample, MemoryChoices, ObjectSource};
+
+use crate::Compiled;
+use crate::shape::Shape;
+
+/// An expression for part of an object.
+struct Place {
+    text: String,
+    ty: TypeId,
+    /// Whether the place is what `text` points to.
+    is_pointee: bool,
+}
+
+/// Words each shown value by its C type, where that is known and fits the load.
+pub fn name_memory(compiled: &Compiled, counterexample: &mut Counterexample) {
+    let mut shown = std::mem::take(&mut counterexample.memory.shown);
+    for read in &mut shown {
+        let memory = &counterexample.memory;
+        let Some(place) = scalar_at(compiled, memory, read.object, read.offset) else { continue };
+        let shape = Shape::of(&compiled.syntax, place.ty);
+        let sort = shape.sort(compiled.program.pointer_width);
+        if sort.width() == read.width {
+            read.name = place.text;
+            if !sort.is_pointer() {
+                read.value = shape.representation().display(sort, sort.truncate(read.bits));
+            }
+        }
+    }
+    counterexample.memory.shown = shown;
+}
+
+/// The scalar that starts at `offset` of an object.
+fn scalar_at(
+    compiled: &Compiled,
+    memory: &MemoryChoices,
+    object: u32,
+    mut offset: u64,
+) -> Option<Place> {
+    let (tree, types, origins) = (&compiled.syntax, &compiled.syntax.types, &compiled.origins);
+    let variable = |id| {
+        let symbol: &quod_c_syntax::tree::Symbol = &tree[id];
+        Place { text: tree[symbol.name].to_owned(), ty: symbol.ty, is_pointee: false }
+    };
+    let pointee = |pointer: Place| {
+        Some(Place { ty: types.pointee(pointer.ty)?, text: pointer.text, is_pointee: true })
+    };
+    let mut place = match memory.objects.get(&object)?.source {
+        ObjectSource::Static(id) => variable(origins.statics[id]?),
+        ObjectSource::Site(site, _) => variable(origins.sites[site].symbol?),
+        ObjectSource::Input(input) => pointee(variable(origins.inputs[input].symbol?))?,
+        ObjectSource::Reached(parent, at) => pointee(scalar_at(compiled, memory, parent, at)?)?,
+    };
+    loop {
+        let element = match types.kind(place.ty) {
+            TypeKind::Record(_) if place.is_pointee && offset < types.size_of(place.ty)? => None,
+            _ if place.is_pointee => Some(place.ty),
+            TypeKind::Array(element, _) => Some(element),
+            TypeKind::Record(_) => None,
+            _ => return (offset == 0 && types.is_scalar(place.ty)).then_some(place),
+        };
+        if let Some(ty) = element {
+            let size = types.size_of(ty).filter(|&size| size > 0)?;
+            place =
+                Place { text: format!("{}[{}]", place.text, offset / size), ty, is_pointee: false };
+            offset %= size;
+            continue;
+        }
+        let record = types.as_record(place.ty).filter(|record| !record.is_union)?;
+        let field = record.fields.iter().rfind(|field| field.offset <= offset)?;
+        let name = field.name.filter(|_| field.bits.is_none())?;
+        let text =
+            format!("{}{}{}", place.text, if place.is_pointee { "->" } else { "." }, &tree[name]);
+        (place, offset) = (Place { text, ty: field.ty, is_pointee: false }, offset - field.offset);
+    }
+}
