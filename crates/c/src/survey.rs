@@ -107,7 +107,7 @@ impl Walker<'_> {
                 let (completes, breaks) = self.breakable(*body);
                 return completes || breaks || default.is_none();
             }
-            &StmtKind::Label(label) => drop(self.label_extents.insert(label, self.innermost)),
+            &StmtKind::Label(label) => _ = self.label_extents.insert(label, self.innermost),
             &StmtKind::Goto(label) => {
                 self.jump(label);
                 return false;
@@ -161,7 +161,7 @@ impl Walker<'_> {
         self.initialising.push(symbol);
         match initializer {
             Some(initializer) => initializer.for_each_value(|value| self.expression(value)),
-            None => drop(self.survey.uninitialised.insert(symbol)),
+            None => _ = self.survey.uninitialised.insert(symbol),
         }
         self.initialising.pop();
         let start = self.position + 1;
@@ -210,9 +210,7 @@ impl Walker<'_> {
             &ExprKind::Symbol(symbol) => match tree[symbol].storage {
                 Storage::Function => self.survey.addressed.push(symbol),
                 Storage::Static => self.survey.uses.push(symbol),
-                _ if self.initialising.contains(&symbol) => {
-                    drop(self.survey.bypassed.insert(symbol))
-                }
+                _ if self.initialising.contains(&symbol) => _ = self.survey.bypassed.insert(symbol),
                 _ => {}
             },
             ExprKind::Call { callee, arguments } => {
@@ -225,7 +223,7 @@ impl Walker<'_> {
                 }
                 arguments.iter().for_each(|&argument| self.expression(argument));
             }
-            ExprKind::Statements { block, value } => drop(self.block(block, *value)),
+            ExprKind::Statements { block, value } => _ = self.block(block, *value),
             kind => kind.for_each_operand(|operand| self.expression(operand)),
         }
     }

@@ -119,7 +119,7 @@ impl<'a> Lowerer<'a> {
     pub fn discard(&mut self, id: ExprId) {
         let expr = &self.tree[id];
         match &expr.kind {
-            kind if kind.is_place() => drop(self.place(id)),
+            kind if kind.is_place() => _ = self.place(id),
             &ExprKind::Load(source) => {
                 let place = self.place(source);
                 if self.shape_of(id) != Shape::Void {
@@ -150,7 +150,7 @@ impl<'a> Lowerer<'a> {
                     self.assignment(target, value);
                 }
             }
-            ExprKind::Update { .. } => drop(self.update(id, false)),
+            ExprKind::Update { .. } => _ = self.update(id, false),
             ExprKind::Call { callee, arguments } => {
                 self.call_expression(id, *callee, arguments, false);
             }
@@ -168,7 +168,7 @@ impl<'a> Lowerer<'a> {
                 self.unsupported(what, operands, Shape::Void, expr.span);
             }
             _ if self.shape_of(id) == Shape::Void => {}
-            _ => drop(self.value(id)),
+            _ => _ = self.value(id),
         }
     }
 

@@ -262,7 +262,7 @@ impl Lowerer<'_> {
             self.terms.value(value).is_some() && self.shape_of(item.value).is_scalar();
         match self.global(id) {
             Global::Variable(variable) if is_constant => {
-                drop(self.globals.initial_values.insert(variable, value))
+                _ = self.globals.initial_values.insert(variable, value)
             }
             Global::Variable(variable) => {
                 self.globals.initial_values.remove(&variable);
