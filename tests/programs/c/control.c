@@ -5,6 +5,8 @@ static int calls, counter;
 static int step(int digit) { return calls = calls * 10 + digit; }
 static int bump(void) { return ++counter; }
 
+static int minus(int a, int b) { return a - b; }
+
 static int classify(long c) {
     switch (c) {
     case -100 ... -50: return 1;
@@ -53,6 +55,7 @@ int main(void) {
     assert(guarded(1) == 0 && calls == 21 && guarded(0) == 7 && calls == 2121);
     assert((counter = 5) + (bump() > 0) == 6);
     assert((counter ? bump() : 0) == 7 && (!counter ? bump() : 1) == 1 && counter == 7);
+    assert(minus(bump(), bump()) == 1 && bump() - bump() == -1); // The order is gcc's.
 
     int total = 0;
     for (int i = 0; i < 4; i++)

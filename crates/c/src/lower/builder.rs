@@ -39,7 +39,7 @@ pub(super) struct Frame<'a> {
     pub extra_arguments: Option<Term>,
     /// The objects that end with the full expressions being lowered.
     pub temporaries: Vec<Term>,
-    pub effects: FxHashMap<ExprId, super::expression::Effects>,
+    pub effects: FxHashMap<ExprId, super::order::Effects>,
 }
 
 fn empty_block() -> Block {

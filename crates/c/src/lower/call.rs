@@ -8,9 +8,9 @@ use quod_ir::{Action, CheckKind, Fill, Property};
 use quod_logic::Term;
 
 use super::Lowerer;
-use super::expression::Effects;
 use super::function::Instance;
 use super::models;
+use super::order::Effects;
 use super::place::Place;
 use crate::shape::{Prototype, Shape};
 

@@ -2,23 +2,13 @@
 
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{Block, Conversion, ExprId, ExprKind, UnaryOp};
-use quod_c_syntax::types::{Qualifiers, TypeId};
-use quod_ir::{Action, CheckKind, Fill};
-use quod_logic::{Kind, Term};
+use quod_c_syntax::types::TypeId;
+use quod_ir::Action;
+use quod_logic::Term;
 
 use super::Lowerer;
-use super::place::Place;
+use super::order::Effects;
 use crate::shape::Shape;
-
-/// What evaluating an expression may change.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Effects {
-    None,
-    /// Memory and globals.
-    Shared,
-    /// Locals too.
-    Any,
-}
 
 impl<'a> Lowerer<'a> {
     pub fn shape(&self, ty: TypeId) -> Shape {
@@ -170,145 +160,6 @@ impl<'a> Lowerer<'a> {
             _ if self.shape_of(id) == Shape::Void => {}
             _ => _ = self.value(id),
         }
-    }
-
-    pub fn effects(&mut self, id: ExprId) -> Effects {
-        let kind = &self.tree[id].kind;
-        let mut effects = match kind {
-            ExprKind::Int(_) | ExprKind::Symbol(_) => return Effects::None,
-            &ExprKind::Load(place) => return self.effects(place),
-            ExprKind::Assign { .. } | ExprKind::Update { .. } | ExprKind::Statements { .. } => {
-                return Effects::Any;
-            }
-            ExprKind::Call { .. } | ExprKind::Builtin(..) => Effects::Shared,
-            _ => Effects::None,
-        };
-        if let Some(&known) = self.frame.effects.get(&id) {
-            return known;
-        }
-        kind.for_each_operand(|operand| effects = effects.max(self.effects(operand)));
-        self.frame.effects.insert(id, effects);
-        effects
-    }
-
-    /// A value that stays the same through later `effects`.
-    pub fn keep(&mut self, value: Term, shape: Shape, effects: Effects) -> Term {
-        match (effects, shape, self.terms.kind(value)) {
-            (Effects::None, ..) => value,
-            (_, Shape::Aggregate { size, align }, _)
-                if !self.frame.temporaries.contains(&value) =>
-            {
-                let copy = self.temporary_object(size, align, Fill::Unwritten);
-                self.copy(copy, value, size);
-                copy
-            }
-            (Effects::Shared, _, Kind::Symbol(symbol))
-                if self.program.variables[symbol.into()].owner.is_some() =>
-            {
-                value
-            }
-            _ => self.snapshot(value),
-        }
-    }
-
-    /// The value of `id`, which is to be used after `later` has been evaluated.
-    pub fn value_before(&mut self, id: ExprId, later: ExprId) -> Term {
-        let (value, effects) = (self.value(id), self.effects(later));
-        self.keep(value, self.shape_of(id), effects)
-    }
-
-    pub fn pair(&mut self, left: ExprId, right: ExprId) -> (Term, Term) {
-        (self.value_before(left, right), self.value(right))
-    }
-
-    /// The values of all operands, evaluated from the last to the first, as gcc does.
-    pub fn values(&mut self, operands: &[ExprId]) -> Vec<Term> {
-        let mut later = vec![Effects::None];
-        for &operand in operands.iter().take(operands.len().saturating_sub(1)) {
-            later.push(self.effects(operand).max(later[later.len() - 1]));
-        }
-        let mut values = vec![Term::FALSE; operands.len()];
-        for (index, &operand) in operands.iter().enumerate().rev() {
-            let value = self.value(operand);
-            values[index] = self.keep(value, self.shape_of(operand), later[index]);
-        }
-        values
-    }
-
-    /// Notes the name that an input gets, if `value` turns out to be one.
-    pub fn expect_input(&mut self, mut value: ExprId, name: impl FnOnce(&Self) -> String) {
-        while let ExprKind::Convert { operand, .. } = self.tree[value].kind {
-            value = operand;
-        }
-        if matches!(self.tree[value].kind, ExprKind::Call { .. }) && self.frame.model.is_none() {
-            self.destination = Some((value, name(self).into()));
-        }
-    }
-
-    fn assignment(&mut self, target: ExprId, source: ExprId) -> Term {
-        let (tree, shape) = (self.tree, self.shape_of(target));
-        let is_call = matches!(tree[source].kind, ExprKind::Call { .. });
-        let early = (is_call && self.effects(target) != Effects::None).then(|| {
-            let place = self.place(target);
-            self.keep_place(place, Effects::Any)
-        });
-        self.expect_input(source, |this| this.text(tree[target].span));
-        let (value, place) = match early {
-            Some(place) => (self.value(source), place),
-            None => (self.value_before(source, target), self.place(target)),
-        };
-        self.check_access(&place, target, true);
-        self.write(&place, value, shape)
-    }
-
-    /// Lowers the assignment of a character from memory to memory, if this is one. It is how C
-    /// copies any object, so it uses no value and keeps the bytes of pointers intact.
-    fn copy_character(&mut self, target: ExprId, mut value: ExprId) -> bool {
-        let tree = self.tree;
-        let is_character = |id: ExprId| {
-            matches!(Shape::of(tree, tree[id].ty), Shape::Int(integer) if integer.bits == 8)
-                && !matches!(tree[id].kind, ExprKind::Member { bits: Some(_), .. })
-                && !tree.types.qualifiers(tree[id].ty).contains(Qualifiers::VOLATILE)
-        };
-        while let ExprKind::Convert { conversion: Conversion::Integer, operand, .. } =
-            tree[value].kind
-        {
-            value = operand;
-        }
-        let ExprKind::Load(source) = tree[value].kind else { return false };
-        let is_copied = |id| is_character(id) && !matches!(tree[id].kind, ExprKind::Symbol(_));
-        let matters = self.options.is_on(CheckKind::Uninit) || self.tracks_leaks;
-        if !matters || !is_copied(source) || !is_copied(target) {
-            return false;
-        }
-        let to = self.place(target);
-        let effects = self.effects(source);
-        let (to, from) = (self.keep_place(to, effects), self.place(source));
-        self.check_access(&from, source, false);
-        self.check_access(&to, target, true);
-        if let (Place::Memory(to), Place::Memory(from)) = (to, from) {
-            self.copy(to.pointer, from.pointer, 1);
-        }
-        true
-    }
-
-    fn update(&mut self, id: ExprId, is_used: bool) -> Term {
-        let (tree, span) = (self.tree, self.tree[id].span);
-        let ExprKind::Update { op, target, value, computation, postfix } = tree[id].kind else {
-            unreachable!("callers match on the kind")
-        };
-        let (stored, computed) = (self.shape_of(target), self.shape(computation));
-        let (operand, place) = (self.value_before(value, target), self.place(target));
-        self.check_access(&place, target, true);
-        let mut old = self.fetch(&place, target);
-        let widened = self.convert(old, stored, computed, span);
-        let new = self.operate(op, (widened, computation), (operand, tree[value].ty), span);
-        let new = self.convert(new, computed, stored, span);
-        if postfix && is_used {
-            old = self.snapshot(old);
-        }
-        let new = self.write(&place, new, stored);
-        if postfix { old } else { new }
     }
 
     fn statement_expression(

@@ -12,8 +12,8 @@ use quod_logic::{Sort, Term};
 
 use super::Lowerer;
 use super::builder::Frame;
-use super::expression::Effects;
 use super::locals::Local;
+use super::order::Effects;
 use crate::shape::{Prototype, Shape};
 use crate::survey::Survey;
 

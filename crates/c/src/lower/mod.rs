@@ -4,7 +4,9 @@
 //! any term. Terms read variables, so one that must outlive a side effect is first kept in a
 //! temporary.
 
+mod access;
 mod arithmetic;
+mod assignment;
 mod builder;
 mod builtin;
 mod call;
@@ -18,6 +20,7 @@ mod harness;
 mod indirect;
 mod locals;
 mod models;
+mod order;
 mod place;
 mod scope;
 mod sources;

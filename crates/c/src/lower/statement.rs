@@ -3,7 +3,6 @@
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{Asm, Block, ExprId, StmtId, StmtKind};
 use quod_ir::{BlockId, Exit};
-use quod_logic::Term;
 
 use super::Lowerer;
 use super::place::Place;
@@ -146,7 +145,7 @@ impl<'a> Lowerer<'a> {
         }
         for &label in &asm.labels {
             let (way, choice) = (self.way_to(label), self.indeterminate(Shape::Bool, span));
-            let jumps: Term = self.truth(choice, Shape::Bool);
+            let jumps = self.truth(choice, Shape::Bool);
             self.leave_if(jumps, way);
         }
     }

@@ -2,7 +2,7 @@
 
 use quod_c_syntax::tree::{BinaryOp, Builtin};
 use quod_c_syntax::types::{FloatKind, TypeId};
-use quod_logic::{FloatFormat, FloatUnary, Rounding, UnaryOp};
+use quod_logic::{FloatUnary, Rounding, UnaryOp};
 
 use super::{Call, Lowerer, Outcome, Shape};
 
@@ -53,10 +53,7 @@ impl Lowerer<'_> {
     pub(super) fn math_model(&mut self, name: &str, call: &Call) -> Option<Outcome> {
         let (terms, (function, kind)) = (self.terms, named(name)?);
         let shape = Shape::of(self.user, TypeId::float(kind));
-        let format: FloatFormat = match shape {
-            Shape::Float(format) => format,
-            _ => return None,
-        };
+        let Shape::Float(format) = shape else { return None };
         let [x] = self.arguments(call, [shape])?;
         let sign = terms.bits(format.width(), format.sign_bit());
         let result = match function {

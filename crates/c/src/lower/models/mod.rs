@@ -11,9 +11,9 @@ mod math;
 mod output;
 mod unknown;
 
+use quod_c_syntax as syntax;
 use quod_c_syntax::tree::{Definition, SymbolId};
 use quod_c_syntax::types::Integer;
-use quod_c_syntax::{self as syntax};
 use quod_ir::StaticId;
 use quod_logic::Term;
 
