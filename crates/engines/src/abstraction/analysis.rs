@@ -16,6 +16,7 @@ use super::state::State;
 use super::summaries::Summaries;
 use crate::{Shape, Task};
 
+pub const SMALL_PROCEDURE: usize = 60;
 /// Deeper calls are summarised, which bounds the stack.
 const MAX_DEPTH: usize = 48;
 /// These two bound the memory.
@@ -27,8 +28,8 @@ const STEPS_BETWEEN_PAUSES: u64 = 128;
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub steps: u64,
-    /// A procedure that is larger, with all that it calls, gets one summary for all its calls.
-    pub inlined_size: usize,
+    /// If not, a procedure that is not small gets one summary for all its calls.
+    pub inlines_all: bool,
 }
 
 pub enum Finding<'a> {
@@ -65,6 +66,7 @@ pub fn analyse<'a>(
     effort: Effort,
 ) -> Result<Vec<Finding<'a>>, Unfinished> {
     let program = context.program;
+    context.is_summarising.set(false);
     let mut analysis = Analysis {
         context,
         findings: Vec::new(),
@@ -78,7 +80,7 @@ pub fn analyse<'a>(
         paths: FxHashMap::default(),
     };
     let (harness, path) = (program.entries[task.goal.entry].harness, Path { root: None, calls: 0 });
-    if let Some(end) = analysis.enter(State::initial(context), harness, &[], None, path)? {
+    for end in analysis.enter(State::initial(context), harness, &[], None, path)? {
         analysis.doubt(end.possible_leaks(true));
     }
     Ok(analysis.findings)
@@ -124,27 +126,27 @@ impl<'a> Analysis<'a> {
         arguments: &[Term],
         result: Option<Symbol>,
         path: Path,
-    ) -> Result<Option<State<'a>>, Unfinished> {
+    ) -> Result<Vec<State<'a>>, Unfinished> {
         let is_inlined = !self.active.contains(&callee)
             && self.active.len() < MAX_DEPTH
-            && self.is_small(callee);
+            && (self.effort.inlines_all || self.is_within(callee, SMALL_PROCEDURE));
         match is_inlined {
             true => self.enter(state, callee, arguments, result, path),
-            false => self.call_summary(state, callee, arguments, result),
+            false => self.call_summary(state, callee, arguments, result).map(Vec::from_iter),
         }
     }
 
-    fn is_small(&mut self, procedure: ProcedureId) -> bool {
+    /// Whether the procedure, with all its calls in place, has at most this size.
+    pub fn is_within(&mut self, procedure: ProcedureId, limit: usize) -> bool {
         let (mut pending, mut size) = (vec![procedure], 0);
-        while self.effort.inlined_size < usize::MAX
-            && size <= self.effort.inlined_size
+        while size <= limit
             && let Some(next) = pending.pop()
         {
             let plan = self.plan(next);
             size += plan.size;
             pending.extend(&plan.callees);
         }
-        size <= self.effort.inlined_size
+        size <= limit
     }
 
     /// Runs a procedure, of whose variables the state knows nothing.
@@ -155,14 +157,14 @@ impl<'a> Analysis<'a> {
         arguments: &[Term],
         result: Option<Symbol>,
         path: Path,
-    ) -> Result<Option<State<'a>>, Unfinished> {
+    ) -> Result<Vec<State<'a>>, Unfinished> {
         let (program, shape) = (self.context.program, self.shape(procedure));
         let (parameters, live) =
             (&program.procedures[procedure].parameters, shape.liveness.at_start(BlockId::START));
         for (&parameter, &argument) in parameters.iter().zip(arguments) {
             self.context.refuel();
             if live.contains(parameter) && state.assign(parameter.into(), argument).is_none() {
-                return Ok(None);
+                return Ok(Vec::new());
             }
         }
         for local in live.iter().filter(|local| !parameters.contains(local)) {

@@ -51,6 +51,8 @@ pub struct Context<'a> {
     pub terms: Terms,
     /// Whether states keep linear relations.
     pub is_relational: Cell<bool>,
+    /// Whether a summary is being worked out. Its joins may hide the rounds of a recursion.
+    pub is_summarising: Cell<bool>,
     fuel: Cell<u32>,
     places: RefCell<Vec<Place>>,
     ghosts: RefCell<FxHashMap<(Role, Sort), Symbol>>,
@@ -59,7 +61,8 @@ pub struct Context<'a> {
     statics: Table<StaticId, OnceCell<Object>>,
     has_initial_statics: bool,
     footprints: RefCell<Vec<Footprint>>,
-    thresholds: RefCell<FxHashMap<Symbol, Vec<i128>>>,
+    /// Those for all of memory are under `None`.
+    thresholds: RefCell<FxHashMap<Option<Symbol>, Vec<i128>>>,
 }
 
 impl<'a> Context<'a> {
@@ -68,6 +71,7 @@ impl<'a> Context<'a> {
             program,
             terms: program.terms.clone().into(),
             is_relational: Cell::new(false),
+            is_summarising: Cell::new(false),
             fuel: Cell::new(FUEL),
             places: RefCell::new(places::of_variables(program)),
             ghosts: RefCell::default(),
@@ -203,18 +207,28 @@ impl<'a> Context<'a> {
 
     /// Widening will stop near a constant that the program compares the symbol with.
     pub fn add_threshold(&self, symbol: Symbol, constant: i128) {
+        let key = (!matches!(self.place(symbol).role, Role::Content(..))).then_some(symbol);
         let mut thresholds = self.thresholds.borrow_mut();
-        let known = thresholds.entry(symbol).or_default();
+        let known = thresholds.entry(key).or_default();
         if known.len() < MAX_THRESHOLDS && !known.chunks(3).any(|near| near[1] == constant) {
             known.extend([constant - 1, constant, constant + 1]);
         }
     }
 
     pub fn thresholds(&self, symbol: Symbol) -> Vec<i128> {
-        let compared = match self.place(symbol).role {
-            Role::Passed(parameter) => parameter.into(),
-            _ => symbol,
+        let place = self.place(symbol);
+        let key = match place.role {
+            Role::Passed(parameter) => Some(parameter.into()),
+            Role::Content(..) => None,
+            _ => Some(symbol),
         };
-        self.thresholds.borrow().get(&compared).cloned().unwrap_or_default()
+        let mut thresholds = self.thresholds.borrow().get(&key).cloned().unwrap_or_default();
+        // An offset that stops short of the limit can take a step without wrapping around.
+        thresholds.extend(place.sort.is_pointer().then(|| 1 << (place.sort.width() - 2)));
+        thresholds
+    }
+
+    pub fn memory_thresholds(&self) -> Vec<i128> {
+        self.thresholds.borrow().get(&None).cloned().unwrap_or_default()
     }
 }

@@ -33,38 +33,43 @@ pub trait Semantics {
     fn retract(&mut self, count: usize);
 }
 
+/// States that reach one block are joined only if they have the same case.
+pub type Case = u8;
+
 /// The states that wait at blocks, by position in the order.
 pub struct Edges<'a, D> {
     order: &'a Order,
-    waiting: BTreeMap<u32, D>,
+    waiting: BTreeMap<(u32, Case), D>,
 }
 
 const RETURN: u32 = u32::MAX;
 /// Widening ends long before this; a domain at fault must not hang the engine.
 pub const MAX_ROUNDS: u32 = 500;
 
-/// The state in which the procedure returns.
+/// The states in which the procedure returns, one for each case.
 pub fn solve<S: Semantics>(
     semantics: &mut S,
     order: &Order,
     start: S::State,
-) -> Result<Option<S::State>, Unfinished> {
-    let mut edges = Edges { order, waiting: BTreeMap::from([(0, start)]) };
+) -> Result<Vec<S::State>, Unfinished> {
+    let mut edges = Edges { order, waiting: BTreeMap::from([((0, 0), start)]) };
     edges.run_range(semantics, 0, order.blocks.len() as u32)?;
-    Ok(edges.waiting.remove(&RETURN))
+    Ok(edges.waiting.into_values().collect())
 }
 
 impl<D: Domain> Edges<'_, D> {
-    pub fn jump(&mut self, target: BlockId, state: D) {
-        self.add(self.order.position[target], state);
+    /// A loop head has a single case.
+    pub fn jump(&mut self, target: BlockId, case: Case, state: D) {
+        let case = if self.order.loops[target].is_some() { 0 } else { case };
+        self.add((self.order.position[target], case), state);
     }
 
-    pub fn leave(&mut self, state: D) {
-        self.add(RETURN, state);
+    pub fn leave(&mut self, case: Case, state: D) {
+        self.add((RETURN, case), state);
     }
 
-    fn add(&mut self, position: u32, state: D) {
-        match self.waiting.entry(position) {
+    fn add(&mut self, key: (u32, Case), state: D) {
+        match self.waiting.entry(key) {
             Entry::Occupied(mut entry) => entry.get_mut().join(state),
             Entry::Vacant(entry) => drop(entry.insert(state)),
         }
@@ -81,7 +86,10 @@ impl<D: Domain> Edges<'_, D> {
                 self.run_loop(semantics, range)?;
                 position = range.end;
             } else {
-                if let Some(state) = self.waiting.remove(&position) {
+                while let Some((&key, _)) =
+                    self.waiting.range((position, 0)..(position + 1, 0)).next()
+                    && let Some(state) = self.waiting.remove(&key)
+                {
                     semantics.run(block, state, self)?;
                 }
                 position += 1;
@@ -95,13 +103,13 @@ impl<D: Domain> Edges<'_, D> {
         S: Semantics<State = D>,
     {
         // In an irreducible graph, states may also enter past the head.
-        let inside = self.waiting.range(range.start..range.end);
-        let mut entering: BTreeMap<u32, D> = inside.map(|(&at, s)| (at, s.clone())).collect();
+        let inside = self.waiting.range((range.start, 0)..(range.end, 0));
+        let mut entering: BTreeMap<_, D> = inside.map(|(&at, s)| (at, s.clone())).collect();
         if entering.is_empty() {
             return Ok(());
         }
-        self.waiting.retain(|position, _| !entering.contains_key(position));
-        let entry = entering.remove(&range.start);
+        self.waiting.retain(|key, _| !entering.contains_key(key));
+        let entry = entering.remove(&(range.start, 0));
         let (order, findings) = (self.order, semantics.findings());
         let block = order.blocks[range.start as usize];
         let pass = |semantics: &mut S, head: &Option<D>| {
@@ -111,7 +119,7 @@ impl<D: Domain> Edges<'_, D> {
                 semantics.run(block, head.clone(), &mut edges)?;
             }
             edges.run_range(semantics, range.start + 1, range.end)?;
-            Ok((edges.waiting.remove(&range.start), edges.waiting))
+            Ok((edges.waiting.remove(&(range.start, 0)), edges.waiting))
         };
 
         let (mut head, mut round) = (entry.clone(), 0);
@@ -139,7 +147,7 @@ impl<D: Domain> Edges<'_, D> {
             }
         }
         head.into_iter().for_each(|state| semantics.settle(block, state));
-        exits.into_iter().for_each(|(position, state)| self.add(position, state));
+        exits.into_iter().for_each(|(key, state)| self.add(key, state));
         Ok(())
     }
 }

@@ -5,11 +5,15 @@ use std::rc::Rc;
 use quod_ir::*;
 use quod_logic::{Symbol, Term};
 
-use super::analysis::{Analysis, Finding};
+use super::analysis::{Analysis, Finding, SMALL_PROCEDURE};
 use super::context::{Allocation, Path};
-use super::fixpoint::{Edges, Semantics, Unfinished};
+use super::domain::Domain;
+use super::fixpoint::{Case, Edges, Semantics, Unfinished};
 use super::plan::Plan;
 use super::state::State;
+
+/// The cases in which a call returns stay apart if its block ends within this many statements.
+const SHORT_TAIL: usize = 4;
 
 pub struct Frame<'f, 'a> {
     pub analysis: &'f mut Analysis<'a>,
@@ -26,53 +30,10 @@ impl<'a> Semantics for Frame<'_, 'a> {
     fn run(
         &mut self,
         id: BlockId,
-        mut state: State<'a>,
+        state: State<'a>,
         edges: &mut Edges<'_, State<'a>>,
     ) -> Result<(), Unfinished> {
-        let (program, plan) = (self.analysis.context.program, self.plan.clone());
-        let block = &program.procedures[self.procedure].blocks[id];
-        let mut deaths = plan.blocks[id].inside.iter().peekable();
-        for (index, Statement { action, .. }) in block.statements.iter().enumerate() {
-            self.analysis.step()?;
-            let next = match action {
-                Action::Call { target, callee, arguments } => {
-                    let path = self.analysis.extend(self.path, (self.procedure, id, index));
-                    self.analysis.call(state, *callee, arguments, target.map(Symbol::from), path)?
-                }
-                _ => self.execute(&mut state, action).map(|()| state),
-            };
-            let Some(next) = next else { return Ok(()) };
-            state = next;
-            while let Some(&(_, variable)) = deaths.next_if(|death| death.0 == index) {
-                state.ignore(variable.into());
-            }
-        }
-        self.analysis.step()?;
-        let (locals, liveness) =
-            (&plan.blocks[id].at_exit, &self.analysis.shape(self.procedure).liveness);
-        let mut jump = |target, mut state: State<'a>| {
-            let dead = locals.iter().filter(|&&local| !liveness.at_start(target).contains(local));
-            dead.for_each(|&local| state.ignore(local.into()));
-            edges.jump(target, state);
-        };
-        match block.exit {
-            Exit::Goto(target) => jump(target, state),
-            Exit::Branch { condition, then, otherwise } => {
-                for (mut state, holds, target) in
-                    [(state.clone(), true, then), (state, false, otherwise)]
-                {
-                    self.analysis.context.refuel();
-                    if state.assume(condition, holds).is_some() {
-                        jump(target, state);
-                    }
-                }
-            }
-            Exit::Return(value) => {
-                self.leave(state, value, locals).into_iter().for_each(|s| edges.leave(s))
-            }
-            Exit::Stop(_) => self.analysis.doubt(state.possible_leaks(true)),
-        }
-        Ok(())
+        self.run_from(id, 0, state, edges)
     }
 
     fn settle(&mut self, head: BlockId, state: State<'a>) {
@@ -91,6 +52,97 @@ impl<'a> Semantics for Frame<'_, 'a> {
 }
 
 impl<'a> Frame<'_, 'a> {
+    fn run_from(
+        &mut self,
+        id: BlockId,
+        first: usize,
+        mut state: State<'a>,
+        edges: &mut Edges<'_, State<'a>>,
+    ) -> Result<(), Unfinished> {
+        let (program, plan) = (self.analysis.context.program, self.plan.clone());
+        let block = &program.procedures[self.procedure].blocks[id];
+        for (index, Statement { action, .. }) in block.statements.iter().enumerate().skip(first) {
+            self.analysis.step()?;
+            let bury = |state: &mut State<'a>| {
+                plan.blocks[id].dying_at(index).for_each(|dead| state.ignore(dead.into()))
+            };
+            if let Action::Call { target, callee, arguments } = action {
+                let path = self.analysis.extend(self.path, (self.procedure, id, index));
+                let mut exits = self.analysis.call(
+                    state,
+                    *callee,
+                    arguments,
+                    target.map(Symbol::from),
+                    path,
+                )?;
+                let Some(last) = exits.pop() else { return Ok(()) };
+                state = last;
+                for mut other in exits {
+                    if block.statements.len() - index <= SHORT_TAIL && self.is_cheap(id, index + 1)
+                    {
+                        bury(&mut other);
+                        self.run_from(id, index + 1, other, edges)?;
+                    } else {
+                        state.join(other);
+                    }
+                }
+            } else if self.execute(&mut state, action).is_none() {
+                return Ok(());
+            }
+            bury(&mut state);
+        }
+        self.analysis.step()?;
+        match block.exit {
+            Exit::Goto(target) => self.jump(id, target, state, edges),
+            Exit::Branch { condition, then, otherwise } => {
+                for (mut state, holds, target) in
+                    [(state.clone(), true, then), (state, false, otherwise)]
+                {
+                    self.analysis.context.refuel();
+                    if state.assume(condition, holds).is_some() {
+                        self.jump(id, target, state, edges);
+                    }
+                }
+            }
+            Exit::Return(value) => {
+                if let Some(state) = self.leave(state, value, &plan.blocks[id].at_exit) {
+                    edges.leave(
+                        self.result.is_some_and(|result| state.is_zero(result)).into(),
+                        state,
+                    );
+                }
+            }
+            Exit::Stop(_) => self.analysis.doubt(state.possible_leaks(true)),
+        }
+        Ok(())
+    }
+
+    /// States in which a flag is zero stay apart from the others (trace partitioning), so that a
+    /// later test of the flag recovers what set it: the outcome of `&&`, or a failed allocation.
+    fn jump(
+        &mut self,
+        from: BlockId,
+        to: BlockId,
+        mut state: State<'a>,
+        edges: &mut Edges<'_, State<'a>>,
+    ) {
+        let live = self.analysis.shape(self.procedure).liveness.at_start(to);
+        let dead = self.plan.blocks[from].at_exit.iter().filter(|&&local| !live.contains(local));
+        dead.for_each(|&local| state.ignore(local.into()));
+        let flags = self.plan.blocks[to].flags.iter();
+        let case = flags.fold(0, |case, &flag| 2 * case + Case::from(state.is_zero(flag.into())));
+        edges.jump(to, if case > 0 && self.is_cheap(to, 0) { case } else { 0 }, state);
+    }
+
+    /// Whether the rest of a block is worth running once for each case.
+    fn is_cheap(&mut self, block: BlockId, first: usize) -> bool {
+        let block = &self.analysis.context.program.procedures[self.procedure].blocks[block];
+        block.statements[first..].iter().all(|statement| match statement.action {
+            Action::Call { callee, .. } => self.analysis.is_within(callee, SMALL_PROCEDURE),
+            _ => true,
+        })
+    }
+
     fn execute(&mut self, state: &mut State<'a>, action: &Action) -> Option<()> {
         match *action {
             Action::Assign { target, value } => state.assign(target.into(), value)?,

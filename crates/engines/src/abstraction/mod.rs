@@ -28,8 +28,8 @@ pub struct Abstraction;
 
 /// Every call in its own context; failing that, only the calls of small procedures.
 const EFFORTS: [Effort; 2] = [
-    Effort { steps: 1_000_000, inlined_size: usize::MAX },
-    Effort { steps: 5_000_000, inlined_size: 60 },
+    Effort { steps: 1_000_000, inlines_all: true },
+    Effort { steps: 5_000_000, inlines_all: false },
 ];
 /// How much dearer a step is with relations.
 const RELATIONAL_COST: u64 = 5;

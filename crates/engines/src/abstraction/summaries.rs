@@ -105,6 +105,7 @@ impl<'a> Analysis<'a> {
             let Some(entry) = summaries[&procedure].entry.state.clone() else { continue };
             let start = self.findings.len();
             self.summaries = Some(summaries);
+            self.context.is_summarising.set(true);
             let exit = self.run_summarised(procedure, entry)?;
             summaries = self.summaries.take().unwrap_or_default();
 
@@ -140,6 +141,7 @@ impl<'a> Analysis<'a> {
             }
         }
         self.active = outer;
+        self.context.is_summarising.set(false);
         let exit = summaries[&first].exit.state.clone();
         self.findings.extend(summaries.into_values().flat_map(|summary| summary.findings));
         Ok(exit)
@@ -165,7 +167,11 @@ impl<'a> Analysis<'a> {
         }
         let arguments: Vec<_> = entered.iter().map(|&ghost| context.term(ghost)).collect();
         let path = Path { root: Some(procedure), calls: 0 };
-        let exit = self.enter(state, procedure, &arguments, self.result_of(procedure), path)?;
+        let exits = self.enter(state, procedure, &arguments, self.result_of(procedure), path)?;
+        let exit = exits.into_iter().reduce(|mut all, exit| {
+            all.join(exit);
+            all
+        });
         Ok(exit.and_then(|mut exit| {
             transfer(&mut exit, &entered, &passed).map(|()| exit.returned_part())
         }))

@@ -268,8 +268,8 @@ impl Contents {
         self.points_to.may_be(object)
     }
 
-    /// With `widens`, what has grown goes on to its limit.
-    pub fn join(&self, other: &Contents, widens: bool) -> Contents {
+    /// With thresholds for `widening`, what has grown goes on to one of them or to its limit.
+    pub fn join(&self, other: &Contents, widening: Option<&[i128]>) -> Contents {
         let rank =
             |fill: &Fill| [Fill::Zero, Fill::Any].iter().position(|f| f == fill).unwrap_or(2);
         let mut joined = Contents {
@@ -280,8 +280,8 @@ impl Contents {
             points_to: self.points_to.join(&other.points_to),
         };
         let grown = |old: &Value, mut new: Value| {
-            if widens {
-                new.number = old.number.widen(new.number, &[]);
+            if let Some(thresholds) = widening {
+                new.number = old.number.widen(new.number, thresholds);
             }
             new
         };
@@ -302,7 +302,7 @@ impl Contents {
             let near = joined.cells_near(cell.at);
             if joined.has_cells_at(cell.at) {
                 continue;
-            } else if !widens
+            } else if widening.is_none()
                 && near.is_empty()
                 && joined.cells.len() < MAX_CELLS
                 && self.is_written(cell.at)
@@ -315,7 +315,9 @@ impl Contents {
         }
         let new = other.scatters.iter().filter(|piece| !self.scatters.contains(piece));
         new.for_each(|piece| joined.scatter(piece.clone()));
-        for (old, new) in self.scatters.iter().zip(&mut joined.scatters).filter(|_| widens) {
+        for (old, new) in
+            self.scatters.iter().zip(&mut joined.scatters).filter(|_| widening.is_some())
+        {
             if old.at.width == new.at.width && old != new {
                 new.value = grown(&old.value, new.value.clone());
                 let (was, is) = (old.at.starts, new.at.starts);

@@ -21,18 +21,18 @@ pub struct Object {
 }
 
 impl Object {
-    /// With `widens`, what has grown goes on to its limit.
-    pub fn join(&self, other: &Object, widens: bool) -> Object {
+    /// With thresholds for `widening`, what has grown goes on to one of them or to its limit.
+    pub fn join(&self, other: &Object, widening: Option<&[i128]>) -> Object {
         let contents = match (self.life, other.life) {
             (_, Life::Ended) => self.contents.clone(),
             (Life::Ended, _) => other.contents.clone(),
             _ if self.contents == other.contents => self.contents.clone(),
-            _ => Rc::new(self.contents.join(&other.contents, widens)),
+            _ => Rc::new(self.contents.join(&other.contents, widening)),
         };
         let sizes = self.sizes.join(other.sizes);
         Object {
             life: if self.life == other.life { self.life } else { Life::Either },
-            sizes: if widens { self.sizes.widen(sizes, &[]) } else { sizes },
+            sizes: if widening.is_some() { self.sizes.widen(sizes, &[]) } else { sizes },
             contents,
         }
     }

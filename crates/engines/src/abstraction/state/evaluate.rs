@@ -4,7 +4,7 @@ use quod_logic::{BinaryOp, Kind, OBJECT_BITS, Term, UnaryOp};
 
 use super::State;
 use super::notes::Claim;
-use crate::abstraction::memory::{ObjectId, Targets, Value};
+use crate::abstraction::memory::{Life, ObjectId, Targets, Value};
 use crate::abstraction::numbers::{Range, Reading};
 
 impl State<'_> {
@@ -80,11 +80,22 @@ impl State<'_> {
                 BinaryOp::Eq,
                 Kind::Unary(UnaryOp::ObjectOf, p),
                 Kind::Unary(UnaryOp::ObjectOf, q),
-            ) if self.only_object(p).is_some_and(|object| self.only_object(q) == Some(object)) => {
-                Range::truth(Some(true))
-            }
+            ) => Range::truth(self.share_object(p, q)),
             _ => result,
         }
+    }
+
+    /// Whether two pointers are in one object. With false, `Relation::Equal` is false of them too.
+    pub(super) fn share_object(&self, p: Term, q: Term) -> Option<bool> {
+        if self.only_object(p).is_some_and(|object| self.only_object(q) == Some(object)) {
+            return Some(true);
+        }
+        let is_alive = |id| self.object(id).is_some_and(|object| object.life == Life::Alive);
+        let differ = |x: ObjectId, y: ObjectId| {
+            x.is_null() != y.is_null() || x != y && is_alive(x) && is_alive(y)
+        };
+        let (left, right) = (self.targets_of(p), self.targets_of(q));
+        left.all(|x| right.all(|y| differ(x, y))).then_some(false)
     }
 
     /// The object numbers that executions may give to it.

@@ -12,7 +12,7 @@ use crate::abstraction::numbers::{Range, Reading};
 use crate::abstraction::relations::Relations;
 
 /// In later rounds, ranges are widened past their thresholds.
-const THRESHOLD_ROUNDS: u32 = 10;
+const THRESHOLD_ROUNDS: u32 = 12;
 /// What is stored mostly comes from variables, so memory is widened only once they have settled.
 const MEMORY_ROUNDS: u32 = 5;
 
@@ -26,7 +26,10 @@ enum Merge {
 
 impl Domain for State<'_> {
     fn join(&mut self, other: Self) {
-        self.merge(other, Merge::Join);
+        self.merge(
+            other,
+            if self.context.is_summarising.get() { Merge::Extrapolate } else { Merge::Join },
+        );
     }
 
     fn widen(&mut self, other: &Self, round: u32) -> bool {
@@ -48,7 +51,12 @@ impl State<'_> {
     fn merge(&mut self, mut other: Self, how: Merge) -> bool {
         let mut changed = self.merge_notes(&mut other);
         changed |= self.merge_holders(&other);
-        changed |= self.merge_objects(&mut other, matches!(how, Merge::Widen(MEMORY_ROUNDS..)));
+        let thresholds = match how {
+            Merge::Widen(MEMORY_ROUNDS..THRESHOLD_ROUNDS) => Some(self.context.memory_thresholds()),
+            Merge::Widen(THRESHOLD_ROUNDS..) => Some(Vec::new()),
+            _ => None,
+        };
+        changed |= self.merge_objects(&mut other, thresholds.as_deref());
         changed |= self.merge_relations(&other, how);
         let context = self.context;
         changed |= self.numbers.intersect(&other.numbers, |key, old, new| match how {
@@ -94,13 +102,13 @@ impl State<'_> {
         std::mem::replace(&mut self.holders, holders) != self.holders
     }
 
-    fn merge_objects(&mut self, other: &mut Self, widens: bool) -> bool {
+    fn merge_objects(&mut self, other: &mut Self, widening: Option<&[i128]>) -> bool {
         let (mut differing, mut changed) = (Vec::new(), false);
         self.objects.differences(&other.objects, &mut |id, _, _| differing.push(ObjectId(id)));
         for id in differing {
             let merged = match (self.object(id), other.object(id)) {
                 (Some(old), Some(new)) => {
-                    Some(old.join(new, widens)).filter(|merged| merged != old)
+                    Some(old.join(new, widening)).filter(|merged| merged != old)
                 }
                 (None, new) => {
                     let new = new.cloned();

@@ -58,7 +58,7 @@ impl State<'_> {
             Rc::make_mut(&mut object.contents).mark_stored(0, END);
         }
         let earlier = self.context.object(Allocation { is_latest: false, ..allocation });
-        let all = self.object(earlier).map_or(object.clone(), |old| old.join(&object, false));
+        let all = self.object(earlier).map_or(object.clone(), |old| old.join(&object, None));
         self.objects.set(earlier.0, Some(all));
         self.replace(id, earlier);
         self.context.program.sites[allocation.site].leak

@@ -61,6 +61,12 @@ impl State<'_> {
             Kind::Symbol(symbol) => Some(self.relations.form(symbol).into()),
             Kind::Unary(UnaryOp::OffsetOf | UnaryOp::Extract(0), a)
             | Kind::Binary(Pointer, _, a) => self.linearised(a),
+            Kind::Ite(condition, a, b) => {
+                let is_sure = |&holds: &bool| self.given(condition, !holds).is_none();
+                let holds =
+                    self.truth(condition).or_else(|| [true, false].into_iter().find(is_sure))?;
+                self.linearised(if holds { a } else { b })
+            }
             Kind::Unary(UnaryOp::Neg, a) => Some(self.congruent(a).negated()),
             Kind::Unary(UnaryOp::Not, a) => Some(self.congruent(a).negated().offset(-1)),
             Kind::Unary(UnaryOp::ZeroExtend, a) => Some(self.exactly(a, Unsigned)),

@@ -14,6 +14,8 @@ mod pointers;
 mod project;
 mod refine;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::rc::Rc;
@@ -79,6 +81,12 @@ impl<'a> State<'a> {
 
     pub fn pointees(&self, symbol: Symbol) -> Targets {
         self.targets.get(symbol.0).cloned().unwrap_or(Targets::Any)
+    }
+
+    pub fn is_zero(&self, symbol: Symbol) -> bool {
+        self.range(symbol).value() == Some(0)
+            && (!self.context.place(symbol).sort.is_pointer()
+                || self.pointees(symbol).all(ObjectId::is_null))
     }
 
     pub fn relations(&self) -> &Relations {

@@ -107,15 +107,10 @@ impl State<'_> {
     ) -> Option<()> {
         let terms = &self.context.terms;
         let (a, b) = (self.value(left), self.value(right));
-        let (a_targets, b_targets) = (self.targets_of(left), self.targets_of(right));
-        let share_object =
-            self.only_object(left).is_some_and(|o| self.only_object(right) == Some(o))
-                || a_targets.all(ObjectId::is_null) && b_targets.all(ObjectId::is_null)
-                || terms.object_of(self.expanded(left)) == terms.object_of(self.expanded(right));
-        let is_alive = |id| self.object(id).is_some_and(|object| object.life == Life::Alive);
-        let differ = |x: ObjectId, y: ObjectId| {
-            x.is_null() != y.is_null() || x != y && is_alive(x) && is_alive(y)
-        };
+        let known = self.share_object(left, right);
+        let share_object = known == Some(true)
+            || [left, right].iter().all(|&side| self.targets_of(side).all(ObjectId::is_null))
+            || terms.object_of(self.expanded(left)) == terms.object_of(self.expanded(right));
         let (from, to) = (terms.offset_of(left), terms.offset_of(right));
         let result = match relation {
             Relation::Equal if share_object => terms.eq(from, to),
@@ -123,7 +118,7 @@ impl State<'_> {
             Relation::Distance if share_object => terms.sub(from, to),
             Relation::Equal if b.is_zero() => is_null(terms, left),
             Relation::Equal if a.is_zero() => is_null(terms, right),
-            Relation::Equal if a_targets.all(|x| b_targets.all(|y| differ(x, y))) => Term::FALSE,
+            Relation::Equal if known == Some(false) => Term::FALSE,
             _ => {
                 self.forget(target);
                 return Some(());
