@@ -93,7 +93,14 @@ impl Lowerer<'_> {
             return oriented(self, Test { term: self.terms.and(first.term, second.term), ..first });
         }
         let known_false = first.known_false.unwrap_or_else(|| self.new_block());
-        self.set_branch(before, first.term, second_block, known_false);
+        // Traces show this branch as the left operand and its value.
+        let outer = self.frame.span;
+        self.frame.span = outer.and(Some(self.tree[left].span));
+        match is_dual {
+            true => self.set_branch(before, self.terms.not(first.term), known_false, second_block),
+            false => self.set_branch(before, first.term, second_block, known_false),
+        }
+        self.frame.span = outer;
         first.known_true.into_iter().for_each(|block| self.connect(block, second_block));
         second.known_false.into_iter().for_each(|block| self.connect(block, known_false));
         oriented(self, Test { known_false: Some(known_false), ..second })

@@ -8,6 +8,9 @@ use super::trace::{Executed, Extent};
 
 /// The most reads of memory whose writes are looked for at once.
 const MAX_EXTENTS: usize = 256;
+/// Every earlier branch that could have left the function controls what follows. Only so many in a
+/// row are kept, since the nearest explain the most.
+const MAX_CONTROLLING: u32 = 2;
 
 /// What the later statements that matter depend on.
 struct Needs<'p> {
@@ -16,7 +19,8 @@ struct Needs<'p> {
     variables: FxHashSet<(usize, VariableId)>,
     memory: Vec<Extent>,
     /// At each depth, the block whose controlling branch, or else whose call, is still to be found.
-    control: FxHashMap<usize, BlockId>,
+    /// With it, how many branches in a row led there.
+    control: FxHashMap<usize, (BlockId, u32)>,
     /// For a block, whether each other block can leave the procedure without passing it.
     avoiders: FxHashMap<(ProcedureId, BlockId), Table<BlockId, bool>>,
 }
@@ -48,6 +52,7 @@ impl Needs<'_> {
     /// Goes back over a statement, and gives whether it matters.
     fn pass(&mut self, statement: &Executed, is_wanted: bool) -> bool {
         let (program, &Executed { place, depth, .. }) = (self.program, statement);
+        let mut branches = 0;
         let matters = match place.action(program) {
             Some(Action::Call { callee, arguments, .. }) => {
                 let mut matters = self.control.remove(&(depth + 1)).is_some();
@@ -77,8 +82,10 @@ impl Needs<'_> {
                 let exit = place.exit(program);
                 let target = statement.returns_to.and_then(|call| call.action(program)?.target());
                 let matters = match (exit, self.control.get(&depth)) {
-                    (Exit::Branch { .. }, Some(&later)) => {
-                        self.can_avoid(place.procedure, place.block, later)
+                    (Exit::Branch { .. }, Some(&(later, count))) => {
+                        branches = count + 1;
+                        count < MAX_CONTROLLING
+                            && self.can_avoid(place.procedure, place.block, later)
                     }
                     _ => target.is_some_and(|target| self.meet(depth - 1, target)),
                 };
@@ -87,7 +94,7 @@ impl Needs<'_> {
             }
         };
         if matters {
-            self.control.insert(depth, place.block);
+            self.control.insert(depth, (place.block, branches));
         }
         matters
     }

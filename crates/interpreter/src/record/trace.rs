@@ -145,7 +145,9 @@ impl Machine<'_> {
             let (Some(span), Some(event)) = (statement.span, statement.event) else { continue };
             match steps.last_mut() {
                 // One piece of source may take several statements, or a loop in a library function.
-                Some(last) if last.span == span && last.event == event => last.matters |= matters,
+                Some(last) if last.span == span && !matches!(last.event, Event::Assigned(..)) => {
+                    (last.event, last.matters) = (event, last.matters || matters)
+                }
                 _ => steps.push(Step { span, event, matters }),
             }
         }

@@ -30,8 +30,11 @@ pub fn reproduce(counterexample: &Value, directory: &Path) -> Result<String, Str
         return Err(format!("it does not build:\n{}", String::from_utf8_lossy(&built.stderr)));
     }
     let ran = Command::new(executable).current_dir(directory).output().unwrap();
-    if ran.status.success() && counterexample["note"].is_null() {
+    let stderr = String::from_utf8_lossy(&ran.stderr);
+    // A program may well exit with a status other than 0 when nothing is wrong.
+    let has_passed = ran.status.success() || stderr.contains("no sanitizer saw the fault");
+    if has_passed && counterexample["note"].is_null() {
         return Err("it does not fail".into());
     }
-    Ok(String::from_utf8_lossy(&ran.stderr).into())
+    Ok(stderr.into())
 }
