@@ -2,9 +2,10 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use quod_c::Entries;
+use quod_c::{Compiled, Entries};
 use quod_driver::{Ending, EngineOptions, Results, Settings};
 use quod_ir::{CheckKind, Program};
 use quod_ledger::Status;
@@ -43,13 +44,7 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         return output::print(&text).map(|()| Code::SUCCESS);
     }
     let mut results = verify(program, &arguments, &clock, start)?;
-    for (_, status) in &mut results.statuses {
-        if let quod_ledger::Status::Refuted { counterexample, .. } = status
-            && !counterexample.memory.shown.is_empty()
-        {
-            quod_c::name_memory(&input.compiled, std::sync::Arc::make_mut(counterexample));
-        }
-    }
+    name_memory(&input.compiled, &mut results);
     let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
     let written = reproducers::write_all(input, &results, directory, &clock)?;
     let answer = property.map(|property| property::answer(property, program, &results));
@@ -101,6 +96,17 @@ fn all_open(program: &Program, ending: Ending) -> Results {
     let shown = program.checks.iter().filter(|(_, check)| check.kind != CheckKind::Unmodelled);
     let open = Status::Open { obstacles: Vec::new(), bound: None };
     Results { statuses: shown.map(|(id, _)| (id, open.clone())).collect(), ending }
+}
+
+/// The interpreter knows memory by offsets; users know it by members and indices.
+fn name_memory(compiled: &Compiled, results: &mut Results) {
+    for (_, status) in &mut results.statuses {
+        if let Status::Refuted { counterexample, .. } = status
+            && !counterexample.memory.shown.is_empty()
+        {
+            quod_c::name_memory(compiled, Arc::make_mut(counterexample));
+        }
+    }
 }
 
 fn print(

@@ -4,6 +4,7 @@ use quod_ir::{Origin, Program, Representation};
 use quod_ledger::{self as ledger, Event, InputValue};
 
 use crate::model::*;
+use crate::printable::equation;
 use crate::source::Places;
 
 /// A long loop may read millions of inputs. The reproducer has them all.
@@ -65,7 +66,7 @@ fn step<'a>(program: &Program, places: &Places<'a>, step: &ledger::Step) -> Step
         Event::Assigned(variable, value) => {
             let variable = &program.variables[variable];
             let shown = variable.shown.unwrap_or(Representation::Unsigned);
-            ("assign", Some(format!("{} = {}", variable.name, shown.display(variable.sort, value))))
+            ("assign", Some(equation(&variable.name, &shown.display(variable.sort, value))))
         }
         Event::Branched(taken) => ("branch", Some(taken.to_string())),
         Event::Called => ("call", None),

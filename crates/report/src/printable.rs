@@ -1,4 +1,4 @@
-//! Keeps users' text from steering the terminal.
+//! Small pieces of text, and users' text made safe for a terminal.
 
 use std::borrow::Cow;
 
@@ -34,6 +34,11 @@ pub(crate) fn abridged(text: &str, width: usize) -> String {
 /// Such as "1 check" or "2 checks".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as "n = 1", or "p is not NULL".
+pub(crate) fn equation(name: &str, value: &str) -> String {
+    format!("{name} {} {value}", if value.starts_with("not ") { "is" } else { "=" })
 }
 
 #[cfg(test)]

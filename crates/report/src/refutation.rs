@@ -1,7 +1,7 @@
 //! Shows a refuted check as a compiler shows an error.
 
 use crate::model::*;
-use crate::printable::{abridged, counted};
+use crate::printable::{abridged, counted, equation};
 use crate::{Detail, Diagnostic, Excerpt};
 
 /// How many values of one input, inputs, steps and calls are shown in brief.
@@ -68,7 +68,7 @@ fn input(first: &Input, values: &[&str]) -> String {
     match first.origin {
         "allocation" => format!("{name} {sequence}"),
         "unwritten" => format!("{name} = {sequence} (never written)"),
-        _ => format!("{name} = {sequence}"),
+        _ => equation(&name, &sequence),
     }
 }
 
@@ -76,6 +76,10 @@ fn input(first: &Input, values: &[&str]) -> String {
 fn steps(check: &Check, found: &Counterexample, detail: Detail) -> Vec<String> {
     let is_shown = |step: &&Step| step.event != "fail" && (step.matters || detail == Detail::Full);
     let steps: Vec<_> = found.trace.iter().filter(is_shown).collect();
+    // One piece of source may be many steps. Its inner branches say least about it.
+    let steps: Vec<_> = (steps.chunk_by(|a, b| a.place == b.place))
+        .filter_map(|run| run.iter().max_by_key(|s| (s.event != "branch", s.effect.is_some())))
+        .collect();
     let hidden = steps.len().saturating_sub(detail.limit(STEPS));
     let place = |step: &Step| match step.place.file == check.place.file {
         true => format!("line {}", step.place.line),

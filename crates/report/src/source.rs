@@ -8,7 +8,7 @@ use quod_ir::{FileId, Sources, SpanId, Table};
 use serde::Serialize;
 
 /// Lines and columns count characters from 1.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Place<'a> {
     pub file: Cow<'a, str>,
     pub line: u32,

@@ -153,12 +153,14 @@ impl Report<'_> {
             (groups.proved.len(), "proved"),
         ];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts.map(|(count, status)| format!("{count} {status}")).collect();
+        let counts = counts.enumerate().map(|(index, &(count, status))| match index {
+            0 => format!("{} {status}", counted(count, "check")),
+            _ => format!("{count} {status}"),
+        });
         let outcome = match (self.checks.len(), self.verdict) {
             (0, Verdict::Proved) => "there is nothing to check".into(),
             (0, _) => format!("{} before the program was read", cause_of_ending(self.ending).0),
-            (total, Verdict::Proved) => counted(total, "check"),
-            (total, _) => format!("of {}, {}", counted(total, "check"), counts.join(", ")),
+            _ => counts.collect::<Vec<_>>().join(", "),
         };
         format!("{outcome} ({:.2} s)", self.seconds)
     }
