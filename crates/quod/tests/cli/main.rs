@@ -1,0 +1,13 @@
+//! Uses the `quod` executable as people and scripts do.
+
+mod bad_input;
+mod endings;
+mod examples;
+mod files;
+#[path = "../support/native.rs"]
+mod native;
+mod options;
+mod reports;
+mod run;
+mod sandbox;
+mod solvers;

@@ -1,0 +1,39 @@
+//! `quod run` ends as the program does.
+
+use crate::sandbox::Sandbox;
+
+const PROGRAM: &str = "\
+#include <stdio.h>
+#include <stdlib.h>
+int input(void);
+int main(void) {
+    int a = input(), b = input();
+    if (a == 99) abort();
+    if (a == 98) __asm__(\"int3\");
+    while (a == 97) {}
+    printf(\"%d / %d\\n\", a, b);
+    return a / b;
+}
+";
+
+#[test]
+fn it_prints_and_exits_as_the_program_does() {
+    let sandbox = Sandbox::with(PROGRAM);
+    let ran = sandbox.quod("run a.c --input -42,-6").exits(7);
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("-42 / -6\n", ""));
+    sandbox.quod("run a.c --input 99").exits(134);
+}
+
+#[test]
+fn a_failed_check_is_shown_after_the_output_so_far() {
+    let ran = Sandbox::with(PROGRAM).quod("run a.c --input 5").exits(134).prints("5 / 0\n");
+    ran.complains("error[division]").complains("a.c:10:12");
+}
+
+#[test]
+fn a_run_that_cannot_go_on_says_why() {
+    let sandbox = Sandbox::with(PROGRAM);
+    sandbox.quod("run a.c --input 98").exits(3).complains("inline assembly").complains("a.c:7:");
+    sandbox.quod("run a.c --input 97 --timeout 0.3").exits(3).complains("time ran out");
+    sandbox.quod("run a.c --input seven").refuses("seven");
+}
