@@ -44,6 +44,15 @@ impl Program {
         self.symbols.iter().enumerate().map(|(index, symbol)| (SymbolId(index as u32), symbol))
     }
 
+    /// Every expression of every unit, in no particular order.
+    pub fn expressions(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
+        self.exprs.iter().enumerate().map(|(index, expr)| (ExprId(index as u32), expr))
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Stmt> {
+        self.stmts.iter()
+    }
+
     /// The memory of a string literal, with its terminator, in the target's byte order.
     pub fn string(&self, id: StringId) -> &[u8] {
         &self.strings[id.index()]

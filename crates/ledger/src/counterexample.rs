@@ -61,6 +61,8 @@ pub struct MemoryChoices {
     pub objects: BTreeMap<u32, ObjectChoices>,
     /// The `Clobber` statements, in order. The nth, from 1, starts epoch n.
     pub clobbers: Vec<Clobber>,
+    /// Where the object is from, if the failure is an access to one that has ended.
+    pub dangling: Option<SiteId>,
 }
 
 /// A value that was loaded from unknown bytes. A front end, which knows types, may word it better.

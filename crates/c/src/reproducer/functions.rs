@@ -150,7 +150,7 @@ impl Writer<'_> {
         words: &mut usize,
     ) -> String {
         let (call, objects) = (&self.origins.clobbers[&clobber.input], &self.found.memory.objects);
-        let (mut finding, mut known) = (String::new(), Vec::new());
+        let (mut finding, mut known, mut is_missed) = (String::new(), Vec::new(), false);
         for (&pointer, argument) in clobber.pointers.iter().zip(&call.pointers) {
             let (number, offset) = pointer_parts(pointer);
             let is_errno = self
@@ -168,10 +168,19 @@ impl Writer<'_> {
                     format!("quod_{word}")
                 }
                 None if is_errno => "(char *)quod_errno()".into(),
-                None => continue,
+                None => {
+                    is_missed |= !contents(&objects[&number], epoch).is_empty();
+                    continue;
+                }
             };
             finding += &format!("    {} = {native} - {offset}UL;\n", self.slot(number));
             known.push(number);
+        }
+        let name = &self.program.inputs[clobber.input].name;
+        let note =
+            format!("it does not supply what `{name}` writes through the pointers in a structure");
+        if is_missed && !self.notes.contains(&note) {
+            self.notes.push(note);
         }
         for &(holder, at, pointer) in &clobber.links {
             if known.contains(&holder) {

@@ -7,6 +7,7 @@
 mod allocators;
 mod build;
 mod entry;
+mod folding;
 mod functions;
 mod objects;
 mod runtime;
@@ -17,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use quod_c_syntax::tree::{Symbol, SymbolId};
 use quod_c_syntax::{Edit, FileId, Program as Tree};
-use quod_ir::{Check, CheckKind, InputId, Program, SpanId};
+use quod_ir::{Check, CheckKind, InputId, Program, SiteId, SpanId, Storage};
 use quod_ledger::{Counterexample, InputValue};
 use rustc_hash::FxHashMap;
 
@@ -62,6 +63,7 @@ pub fn reproducer(
     writer.supply_allocations();
     writer.supply_locals();
     writer.supply_globals();
+    writer.prevent_folding();
     writer.call_entry();
     writer.finish(directory)
 }
@@ -135,6 +137,25 @@ impl<'a> Writer<'a> {
             self.notes.push(format!(
                 "these sanitizers do not see unwritten values: watch `{text}` at {place} in a \
                  debugger, or build without them and use valgrind"
+            ));
+        }
+        let is_dynamic = |site: SiteId| {
+            let is_fixed = |id: SymbolId| {
+                self.tree.types.size_of(self.tree[id].ty).is_some()
+                    && !self.tree.types.is_function(self.tree[id].ty)
+            };
+            self.program.sites[site].storage == Storage::Stack
+                && self.origins.sites[site].symbol.is_some_and(|id| !is_fixed(id))
+        };
+        if memory.dangling.is_some_and(is_dynamic) {
+            self.notes.push(format!(
+                "these sanitizers do not see the end of a variable-length array or of a block from \
+                 `alloca`: watch `{text}` at {place} in a debugger"
+            ));
+        } else if self.check.kind == CheckKind::Pointer && text.contains("va_arg") {
+            self.notes.push(format!(
+                "no sanitizer sees `va_arg` take an argument that was not passed: count the calls \
+                 of `{text}` at {place}"
             ));
         }
         if memory.clobbers.is_empty()

@@ -101,8 +101,12 @@ impl Writer<'_> {
             self.setup += "    quod_signal(6 /* abort */, __lsan_do_leak_check);\n    \
                            quod_signal(2 /* Ctrl-C */, __lsan_do_leak_check);\n";
         } else {
-            code += "__attribute__((destructor)) static void quod_end(void) {\n    \
-                     quod_dprintf(2, \"no sanitizer saw the fault: look at %s\\n\", quod_check);\n}\n\n";
+            let what = self.found.detail.as_ref().unwrap_or(&self.check.failure);
+            code += &format!(
+                "__attribute__((destructor)) static void quod_end(void) {{\n    \
+                 quod_dprintf(2, \"no sanitizer saw the fault: look at %s: %s\\n\", quod_check, {});\n}}\n\n",
+                text::string(what)
+            );
         }
         if !self.setup.is_empty() {
             code += &format!(

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quod_ir::{Representation, Site, Storage};
+use quod_ir::{Action, Property, Representation, Site, SiteId, Storage};
 use quod_ledger::{MemoryChoices, ObjectChoices, ObjectSource, ShownValue};
 use quod_logic::Sort;
 use rustc_hash::FxHashMap;
@@ -49,7 +49,20 @@ impl Machine<'_> {
             }
         }
         let shown = log.loads.iter().map(|load| self.shown(load)).collect();
-        MemoryChoices { shown, objects, clobbers: log.clobbers }
+        MemoryChoices { shown, objects, clobbers: log.clobbers, dangling: self.dangling_site() }
+    }
+
+    fn dangling_site(&self) -> Option<SiteId> {
+        let Action::Assert { property: Property::Accessible { pointer, .. }, .. } =
+            self.place().action(self.program)?
+        else {
+            return None;
+        };
+        let object = self.memory.object(Pointer::from(self.value(*pointer)).object);
+        match object.maker {
+            Maker::Site(site) if !object.is_alive => Some(site),
+            _ => None,
+        }
     }
 
     fn shown(&self, &Load { origin, width, value, is_pointer }: &Load) -> ShownValue {
