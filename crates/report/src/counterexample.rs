@@ -7,19 +7,27 @@ use crate::model::*;
 use crate::printable::equation;
 use crate::source::Places;
 
-/// A long loop may read millions of inputs. The reproducer has them all.
-const MAX_INPUTS: usize = 10_000;
 const MAX_CALLS: usize = 100;
+
+/// How many inputs, and how many steps, each of so many counterexamples may show. A long loop reads
+/// millions of inputs, and the report must be out by the deadline. The reproducer has them all.
+pub(crate) fn share(refutations: usize) -> usize {
+    const IN_ALL: usize = 20_000;
+    const AT_LEAST: usize = 16;
+    (IN_ALL / refutations.max(1)).max(AT_LEAST)
+}
 
 pub(crate) fn describe<'a>(
     program: &'a Program,
     places: &Places<'a>,
     found: &'a ledger::Counterexample,
     reproducer: Option<&'a Result<Reproducer, String>>,
+    share: usize,
 ) -> Counterexample<'a> {
-    let omitted_calls = found.calls.len().saturating_sub(MAX_CALLS);
+    let omitted_calls = found.calls.len().saturating_sub(MAX_CALLS.min(share));
+    let cut_steps = found.trace.len().saturating_sub(share);
     let calls = found.calls[omitted_calls..].iter().map(|&span| places.of(span));
-    let inputs = found.inputs.iter().take(MAX_INPUTS).map(|value| input(program, places, value));
+    let inputs = found.inputs.iter().take(share).map(|value| input(program, places, value));
     let memory = found.memory.shown.iter().map(|read| Input {
         name: &read.name,
         value: read.value.clone(),
@@ -30,9 +38,9 @@ pub(crate) fn describe<'a>(
         entry: &program.entries[found.entry].function,
         detail: found.detail.as_deref(),
         inputs: inputs.chain(memory).collect(),
-        omitted_inputs: found.inputs.len().saturating_sub(MAX_INPUTS),
-        trace: found.trace.iter().map(|taken| step(program, places, taken)).collect(),
-        omitted_steps: found.omitted_steps,
+        omitted_inputs: found.inputs.len().saturating_sub(share),
+        trace: found.trace[cut_steps..].iter().map(|taken| step(program, places, taken)).collect(),
+        omitted_steps: found.omitted_steps + cut_steps as u64,
         calls: calls.map(|place| Call { text: place.text(), place }).collect(),
         omitted_calls,
         reproduction: match reproducer {

@@ -21,7 +21,11 @@ impl<'a> Report<'a> {
         elapsed: Duration,
     ) -> Self {
         let places = Places::new(&program.sources);
-        let mut builder = Builder { program, places, reproducers, assumed: Vec::new() };
+        let is_refuted = |(_, status): &&(CheckId, ledger::Status)| {
+            matches!(status, ledger::Status::Refuted { .. })
+        };
+        let share = counterexample::share(results.statuses.iter().filter(is_refuted).count());
+        let mut builder = Builder { program, places, reproducers, share, assumed: Vec::new() };
         let statuses = results.statuses.iter();
         let checks = statuses.map(|(id, status)| builder.check(*id, status, results.ending));
         let checks = checks.collect();
@@ -72,6 +76,8 @@ struct Builder<'a> {
     program: &'a Program,
     places: Places<'a>,
     reproducers: &'a Reproducers,
+    /// How many inputs and steps a counterexample may show.
+    share: usize,
     /// In the order of their first use.
     assumed: Vec<ledger::Assumption>,
 }
@@ -83,7 +89,8 @@ impl<'a> Builder<'a> {
             ledger::Status::Proved { engine } => Status::Proved { engine: *engine },
             ledger::Status::Refuted { engine, counterexample: found } => {
                 let reproducer = self.reproducers.get(&id);
-                let shown = counterexample::describe(program, &self.places, found, reproducer);
+                let shown =
+                    counterexample::describe(program, &self.places, found, reproducer, self.share);
                 Status::Refuted { engine, counterexample: Box::new(shown) }
             }
             ledger::Status::Conditional { engine, assuming } => {

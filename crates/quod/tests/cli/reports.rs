@@ -74,6 +74,12 @@ fn a_long_sequence_of_inputs_is_abridged() {
                 for (;;) { unsigned char byte = input(); left--; byte /= left; }\n}\n";
     let ran = Sandbox::with(text).quod("check a.c --checks division");
     assert!(ran.exits(1).prints("(500 values)").stdout.lines().count() < 30);
+    let ran = Sandbox::with(text.replace("500", "30000"))
+        .quod("check a.c --checks division --format json");
+    let report = ran.exits(1).json();
+    let found = &first(&report, "refuted")["counterexample"];
+    assert_eq!(found["inputs"].as_array().unwrap().len(), 20_000);
+    assert_eq!(found["omitted_inputs"], 10_000);
 }
 
 #[test]
