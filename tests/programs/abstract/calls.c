@@ -58,3 +58,15 @@ void recursion_changes_globals(void) {
     descend(0);
     assert(deepest < 50); // never-proved: assert
 }
+
+static int capped(unsigned n) {
+    if (n == 0) return 0;
+    int more = capped(n - 1) + 1; // proved: overflow
+    if (more > 5) return 5;
+    return more;
+}
+
+void a_result_stops_at_its_cap(unsigned n) {
+    assert(capped(n) <= 5); // proved: assert
+    assert(capped(n) < 5); // never-proved: assert
+}

@@ -101,3 +101,10 @@ void size_of_an_object_that_may_not_exist(int n) {
     free(p);
     assert(n > 10); // never-proved: assert
 }
+
+void starts_late(void) {
+    int late = 0;
+    for (int i = 0; i < 20; i++)
+        if (i > 10) late++; // proved: overflow
+    assert(late < 9); // never-proved: assert
+}

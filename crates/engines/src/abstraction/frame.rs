@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use quod_ir::*;
-use quod_logic::{Symbol, Term};
+use quod_logic::{Symbol, Term, signed};
 
 use super::analysis::{Analysis, Finding, SMALL_PROCEDURE};
 use super::context::{Allocation, Path};
@@ -191,6 +191,13 @@ impl<'a> Frame<'_, 'a> {
         locals: &[VariableId],
     ) -> Option<State<'a>> {
         if let Some((result, value)) = self.result.zip(value) {
+            let terms = &self.analysis.context.terms;
+            // The result of a recursion often stays near a constant that it returns.
+            if let Some(bits) = terms.value(value).filter(|_| self.analysis.summaries.is_some()) {
+                self.analysis
+                    .context
+                    .add_threshold(result, signed(bits, terms.width(value).min(64)));
+            }
             state.assign(result, value)?;
         }
         locals.iter().for_each(|&local| state.forget(local.into()));

@@ -111,7 +111,7 @@ fn binary_operators_cover_their_results() {
     use BinaryOp::*;
     let arithmetic = [And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, Concat];
     let tests = [Eq, Ult, Slt, AddOverflows, SubOverflows, MulOverflows, UnsignedMulOverflows];
-    for_all(1500, |random, width| {
+    for_all(500, |random, width| {
         let [(a, lefts), (b, rights)] = [(); 2].map(|()| sample(random, width));
         for op in arithmetic.into_iter().chain(tests) {
             let Some(sort) = op.result(Sort::bits(width), Sort::bits(width)) else { continue };

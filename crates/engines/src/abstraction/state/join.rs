@@ -37,7 +37,10 @@ impl Domain for State<'_> {
         if !widened.merge(other.clone(), Merge::Widen(round)) {
             return false;
         }
-        if round <= u32::from(self.is_relational()) {
+        if round == 0
+            || self.is_relational()
+                && (round == 1 || round < THRESHOLD_ROUNDS && self.starts_moving(other))
+        {
             self.merge(other.clone(), Merge::Extrapolate);
         } else {
             *self = widened;
@@ -47,6 +50,17 @@ impl Domain for State<'_> {
 }
 
 impl State<'_> {
+    /// Whether a number that has been constant so far is not in `next`, so that it may have
+    /// relations that are still to be found.
+    fn starts_moving(&self, next: &Self) -> bool {
+        let mut moves = false;
+        self.numbers.differences(&next.numbers, &mut |_, old, new| {
+            moves |=
+                new.is_some() && old.is_some_and(|old| old.width() > 1 && old.value().is_some())
+        });
+        moves
+    }
+
     /// Gives whether anything changed.
     fn merge(&mut self, mut other: Self, how: Merge) -> bool {
         let mut changed = self.merge_notes(&mut other);

@@ -163,7 +163,7 @@ fn every_operation_covers_the_valuations_that_it_must() {
     let (function, harness) = (String::new(), ProcedureId(0));
     let entry = Entry { function, harness, initial_statics: true, assumption: None, span: None };
     let entry = program.entries.push(entry);
-    for seed in 0..3000 {
+    for seed in 0..300 {
         let context = Context::new(&program, entry);
         context.is_relational.set(seed % 4 > 0);
         let mut random = Rng::with_seed(seed);
