@@ -58,6 +58,12 @@ impl State<'_> {
         let constant = |term| Some(signed(self.number(term).value()?, terms.width(term)));
         let is_at_least = |term, least| self.number(term).bounds(Signed).0 >= least;
         match kind {
+            // A symbol that is set once, to a constant, would only crowd the relations.
+            Kind::Symbol(symbol)
+                if self.context.place(symbol).is_alias && constant(term).is_some() =>
+            {
+                None
+            }
             Kind::Symbol(symbol) => Some(self.relations.form(symbol).into()),
             Kind::Unary(UnaryOp::OffsetOf | UnaryOp::Extract(0), a)
             | Kind::Binary(Pointer, _, a) => self.linearised(a),

@@ -19,7 +19,7 @@ impl State<'_> {
     pub fn store(&mut self, pointer: Term, term: Term, access: Access) -> Option<()> {
         let (targets, value) = (self.targets_of(pointer), self.value(term));
         let (extent, only) = (self.extent_of(pointer, access), self.only_object(pointer));
-        let is_whole = access.shift == 0 && access.width % 8 == 0;
+        let is_whole = access.shift == 0 && access.width.is_multiple_of(8);
         for (id, offsets) in self.victims(&targets, &extent) {
             let (at, value) = (Location::new(offsets, access), value.clone());
             self.track_write(id, &extent, only.is_some() && is_whole, is_whole && value.is_zero());
