@@ -22,6 +22,8 @@ const MAX_DEPTH: usize = 48;
 /// These two bound the memory.
 const MAX_FINDINGS: usize = 200_000;
 const MAX_TERMS: usize = 2_000_000;
+/// A program that looks too large to unfold gets only these, in case most of it is never reached.
+const TRIAL_STEPS: u64 = 20_000;
 const STEPS_BETWEEN_PAUSES: u64 = 128;
 
 /// How much work a run may do.
@@ -80,6 +82,11 @@ pub fn analyse<'a>(
         paths: FxHashMap::default(),
     };
     let (harness, path) = (program.entries[task.goal.entry].harness, Path { root: None, calls: 0 });
+    if effort.inlines_all
+        && analysis.unfolded_size(harness, &mut FxHashMap::default(), 0) > effort.steps
+    {
+        analysis.effort.steps = TRIAL_STEPS;
+    }
     for end in analysis.enter(State::initial(context), harness, &[], None, path)? {
         analysis.doubt(end.possible_leaks(true));
     }
@@ -134,6 +141,25 @@ impl<'a> Analysis<'a> {
             true => self.enter(state, callee, arguments, result, path),
             false => self.call_summary(state, callee, arguments, result).map(Vec::from_iter),
         }
+    }
+
+    /// About how large the procedure is with its calls in place, other than recursive ones.
+    fn unfolded_size(
+        &mut self,
+        procedure: ProcedureId,
+        known: &mut FxHashMap<ProcedureId, u64>,
+        depth: usize,
+    ) -> u64 {
+        if depth > MAX_DEPTH || known.contains_key(&procedure) {
+            return known.get(&procedure).copied().unwrap_or(0);
+        }
+        known.insert(procedure, 0);
+        let plan = self.plan(procedure);
+        let callees =
+            plan.callees.iter().map(|&callee| self.unfolded_size(callee, known, depth + 1));
+        let size = callees.fold(plan.size as u64, u64::saturating_add);
+        known.insert(procedure, size);
+        size
     }
 
     /// Whether the procedure, with all its calls in place, has at most this size.
