@@ -114,8 +114,10 @@ pub(crate) struct CallSite {
 #[derive(Clone, Copy)]
 pub(crate) struct BlockCode {
     pub start: u32,
-    /// Its statements; at least 1.
+    /// Its statements, or more if their terms are long; at least 1.
     pub steps: u32,
+    /// At least 1.
+    pub statements: u32,
 }
 
 /// A statement, or with an index past the last statement, the block's exit.

@@ -52,7 +52,7 @@ impl<'p> Interpreter<'p> {
         Machine::new(self)
     }
 
-    /// Runs `entry` in the separate world for `steps` steps, as [`Machine::steps`] counts them, or
+    /// Runs `entry` in the separate world for `steps` [statements](Machine::statements), or
     /// until `keep_going` gives false. If the steps run out, it looks for lost blocks there.
     /// Only the checks that are `wanted` get a counterexample.
     pub fn replay(
@@ -65,12 +65,14 @@ impl<'p> Interpreter<'p> {
     ) -> Replay {
         let (mut tape, mut machine) = (record::Tape::new(oracle), self.machine());
         machine.start(entry);
-        let mut ending = machine.advance(&mut tape, steps);
-        while ending.is_none() && machine.steps() <= steps {
-            if !tape.is_complete() || !keep_going() {
+        let mut ending = None;
+        while ending.is_none() && machine.statements() <= steps {
+            // A statement is at least one step, so this does not go too far.
+            let until = machine.steps().saturating_add(steps - machine.statements());
+            ending = machine.advance(&mut tape, until);
+            if ending.is_none() && !(tape.is_complete() && keep_going()) {
                 return Replay { counterexamples: Vec::new() };
             }
-            ending = machine.advance(&mut tape, steps);
         }
         Replay {
             counterexamples: machine.counterexamples(entry, &mut tape, ending, wanted, keep_going),

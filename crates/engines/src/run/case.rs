@@ -109,12 +109,13 @@ impl Case {
                 self.first.truncate(at);
                 return self.seed = rng.u64(..);
             }
-            2..=5 => {
+            2..=4 => {
                 let (kept, mut index) = (if rng.bool() { 0 } else { at }, 0..);
                 self.first.retain(|choice| index.next() < Some(kept) || choice.input != input);
                 return set_exception(&mut self.policies, input, Policy::random(rng, constants));
             }
-            6 => return self.first.insert(at, self.first[at]),
+            5 => return self.first.insert(at, self.first[at]),
+            6 => return self.continue_with_accepted(rng, at),
             _ if sort == Sort::Bool || sort.is_pointer() => (value == 0).into(),
             7..=8 => value.wrapping_add_signed(Pool::Around(4).draw(rng.u64(..), 8, &[])),
             9 => value ^ 1 << rng.u32(..sort.width()),
@@ -128,6 +129,25 @@ impl Case {
             ),
         };
         self.first[at].value = sort.truncate(value);
+    }
+
+    /// Replaces the last choice, which ended the execution, by a few more.
+    pub fn go_on_differently(&mut self, rng: &mut Rng, alphabet: &Alphabet) {
+        if let Some(Choice { input, .. }) = self.first.pop() {
+            let policy = Policy::fresh(Pool::random(rng)).rekeyed(rng.u64(..));
+            let policy = if rng.bool() { policy } else { Policy::random(rng, &alphabet.constants) };
+            set_exception(&mut self.policies, input, policy);
+        }
+    }
+
+    /// Replaces the choices from `at` on by earlier ones in a random order. The program has accepted
+    /// those values, so this drives a state machine on without knowing its alphabet.
+    fn continue_with_accepted(&mut self, rng: &mut Rng, at: usize) {
+        let accepted = self.first.len().saturating_sub(1).max(1);
+        let more: Vec<_> =
+            (0..rng.usize(1..=64)).map(|_| self.first[rng.usize(..accepted)]).collect();
+        self.first.truncate(at);
+        self.first.extend(more);
     }
 
     fn change_memory(&mut self, rng: &mut Rng, alphabet: &Alphabet) {

@@ -3,7 +3,10 @@
 //! Every case gets a short run. One that has not ended may be run again for longer, and each length
 //! gets about the same total work, so neither shallow nor deep bugs wait long for the others.
 
+use std::hash::BuildHasher;
+
 use fastrand::Rng;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::case::Case;
 use super::feed::Alphabet;
@@ -18,6 +21,7 @@ const MAX_WAITING: usize = 8;
 /// The work on short runs without any discovery, after which the search gives up.
 const PATIENCE: u64 = 400_000_000;
 const MAX_CORPUS: usize = 4096;
+const MAX_STATES: usize = 2048;
 
 /// The first cases: they suffice for most bugs.
 const OPENING: [Policy; 5] = [
@@ -47,6 +51,10 @@ pub struct Fuzzer<'a> {
     coverage: Vec<u64>,
     /// The cases that added to the coverage, each with the unknown words that it read.
     corpus: Vec<(Case, Vec<u64>)>,
+    /// The hashed values of the globals that short runs ended with, and the first case for each.
+    /// A state machine runs the same blocks in many states, so coverage alone stalls on it.
+    states: FxHashSet<u64>,
+    state_cases: Vec<Case>,
     /// What short runs had spent at the last discovery.
     last_discovery: u64,
 }
@@ -64,6 +72,8 @@ impl<'a> Fuzzer<'a> {
             lengths: Default::default(),
             cases_made: 0,
             corpus: Vec::new(),
+            states: FxHashSet::default(),
+            state_cases: Vec::new(),
             last_discovery: 0,
         }
     }
@@ -99,6 +109,13 @@ impl<'a> Fuzzer<'a> {
                 feed.words.clone(),
             ));
         }
+        if length == 0
+            && ending.is_some()
+            && self.states.len() < MAX_STATES
+            && self.states.insert(FxBuildHasher.hash_one(self.runner.machine.globals()))
+        {
+            self.state_cases.push(Case { first: feed.taken.clone(), ..feed.case.clone() });
+        }
         if let (None, Some(Length { waiting, .. })) = (ending, self.lengths.get_mut(length + 1)) {
             // Novel cases go first, and the opening ones before any others.
             if is_novel && self.cases_made > OPENING.len() {
@@ -132,6 +149,11 @@ impl<'a> Fuzzer<'a> {
             return Case::uniform(policy);
         } else if count == 0 || rng.u32(..3) == 0 {
             return Case::random(rng, self.alphabet);
+        }
+        if self.state_cases.len() > 1 && rng.u32(..4) == 0 {
+            let mut case = self.state_cases[rng.usize(..self.state_cases.len())].clone();
+            case.go_on_differently(rng, self.alphabet);
+            return case;
         }
         // The latest discoveries are at the frontier.
         let oldest = if rng.bool() { count.min(4) } else { count };

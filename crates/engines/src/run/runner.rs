@@ -85,8 +85,8 @@ impl<'a> Runner<'a> {
                 (shrink(&mut other, self, check)?, u64::MAX)
             }
             // Any point past the loss will do, and the very last may be too large to record.
-            Some(_) => (self.feed.case.clone(), self.machine.steps() / 2),
-            None => (self.feed.case.clone(), self.machine.steps()),
+            Some(_) => (self.feed.case.clone(), self.machine.statements() / 2),
+            None => (self.feed.case.clone(), self.machine.statements()),
         };
         let Runner { mut feed, .. } = other;
         feed.case = case;

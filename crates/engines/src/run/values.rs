@@ -56,7 +56,7 @@ pub fn mix(a: u64, b: u64) -> u64 {
 
 impl Pool {
     pub fn random(rng: &mut Rng) -> Pool {
-        let reach = [2, 2, 3, 4, 8, 8, 16, 32, 128, 1024][rng.usize(..10)];
+        let reach = if rng.bool() { rng.u32(2..=10) } else { 1 << rng.u32(1..=10) };
         match rng.u32(..20) {
             0 => Pool::Zero,
             1..=2 => Pool::One,

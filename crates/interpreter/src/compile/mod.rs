@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::code::*;
 
+/// A block with long terms counts as more steps, so that steps stay a measure of time.
+const OPS_PER_STEP: u32 = 3;
+
 pub(crate) fn compile(program: &Program) -> Code {
     let mut compiler = Compiler {
         program,
@@ -77,7 +80,6 @@ impl Compiler<'_> {
         let liveness = recurs[id].then(|| Liveness::of(program, id));
         for (block_id, block) in procedure.blocks.iter() {
             let (start, count) = (self.code.ops.len() as u32, block.statements.len());
-            self.code.blocks.push(BlockCode { start, steps: count.max(1) as u32 });
             let place = |index| Place { procedure: id, block: block_id, index: index as u32 };
             self.forget_all();
             for (index, statement) in block.statements.iter().enumerate() {
@@ -97,8 +99,18 @@ impl Compiler<'_> {
                 }
                 self.code.places.resize(self.code.ops.len(), place(index));
             }
-            self.exit(id, block.exit);
-            self.code.places.resize(self.code.ops.len(), place(count));
+            // A jump to a bare test, such as a loop's, is replaced by the test.
+            let last = match block.exit {
+                Exit::Goto(next) => Some(past_empty_blocks(procedure, next)),
+                _ => None,
+            };
+            let last = last.filter(|&next| procedure.blocks[next].statements.is_empty());
+            let exit = last.map_or(place(count), |block| Place { block, ..place(0) });
+            self.exit(id, exit.exit(program));
+            self.code.places.resize(self.code.ops.len(), exit);
+            let steps =
+                (count as u32).max((self.code.ops.len() as u32 - start).div_ceil(OPS_PER_STEP));
+            self.code.blocks.push(BlockCode { start, steps, statements: count.max(1) as u32 });
         }
     }
 

@@ -115,6 +115,7 @@ impl Machine<'_> {
                     let index = $block as usize;
                     let block = code.blocks[index];
                     self.visits[index] = self.visits[index].wrapping_add(1);
+                    self.statements += u64::from(block.statements);
                     let is_due = STEPPING || steps >= until;
                     (at, steps) = (block.start as usize, steps + u64::from(block.steps));
                     if is_due {

@@ -74,6 +74,7 @@ pub struct Machine<'i> {
     /// The next instruction, or the one that ended the execution.
     at: usize,
     steps: u64,
+    statements: u64,
     visits: Vec<u32>,
 }
 
@@ -94,6 +95,7 @@ impl<'i> Machine<'i> {
             values: Vec::new(),
             at: 0,
             steps: 0,
+            statements: 0,
             visits: vec![0; code.blocks.len()],
         }
     }
@@ -109,6 +111,7 @@ impl<'i> Machine<'i> {
         self.frames.clear();
         self.saved.clear();
         self.visits.fill(0);
+        self.statements = first.statements.into();
         (self.at, self.steps, self.history) = (first.start as usize, first.steps.into(), None);
     }
 
@@ -129,6 +132,11 @@ impl<'i> Machine<'i> {
     }
 
     /// The statements of the blocks that have been entered. An empty block counts as one.
+    pub fn statements(&self) -> u64 {
+        self.statements
+    }
+
+    /// Likewise, but a statement with long terms counts as several.
     pub fn steps(&self) -> u64 {
         self.steps
     }
@@ -142,6 +150,11 @@ impl<'i> Machine<'i> {
     /// How often each block of the program has been entered, modulo 2^32.
     pub fn visits(&self) -> &[u32] {
         &self.visits
+    }
+
+    /// The bits of the global variables that are not in memory.
+    pub fn globals(&self) -> &[u64] {
+        &self.registers[self.code.globals.clone()]
     }
 
     /// Whether the execution has depended on an unknown byte or on an address.
