@@ -1,5 +1,5 @@
-// options: --engine run --function visit
-// options: --engine run --function visit --data-model ILP32
+// options: --function visit
+// options: --function visit --data-model ILP32
 // default: never-refuted
 // reproduce: yes
 #include <assert.h>

@@ -1,4 +1,3 @@
-// options: --engine run
 // default: never-refuted
 // reproduce: yes
 // A compiler simplifies each of these faults away, even without optimisation.

@@ -1,5 +1,5 @@
-// options: --engine run
-// options: --engine run --data-model ILP32
+// options: --data-model LP64
+// options: --data-model ILP32
 // default: never-refuted
 // reproduce: yes
 #include <assert.h>

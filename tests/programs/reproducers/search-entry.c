@@ -1,4 +1,4 @@
-// options: --engine run
+// options: --checks overflow
 // default: never-refuted
 // reproduce: yes
 int find(const int *a, int n, int key) {

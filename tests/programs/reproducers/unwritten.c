@@ -1,5 +1,5 @@
-// options: --engine run --checks -uninit
-// options: --engine run --checks -uninit --data-model ILP32
+// options: --checks -uninit
+// options: --checks -uninit --data-model ILP32
 // default: never-refuted
 // reproduce: yes
 #include <assert.h>

@@ -1,4 +1,3 @@
-// options: --engine run
 // default: never-refuted
 // reproduce: yes
 volatile int sensor;

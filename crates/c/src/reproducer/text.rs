@@ -151,3 +151,14 @@ pub fn values(shape: Shape, values: &[u128]) -> String {
         lines.join(",\n        ")
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_a_comment_or_a_string() {
+        assert_eq!(comment("a*/b*\\\n/c"), "/* a* /b*\\ /c */");
+        assert_eq!(string("\"\\\n??/é1"), r#""\042\134\012\077\077/\303\2511""#);
+    }
+}

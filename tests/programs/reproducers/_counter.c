@@ -1,0 +1,4 @@
+static unsigned count;
+int scale;
+
+int next(void) { return count != LIMIT; }
