@@ -55,7 +55,7 @@ impl Compiler<'_> {
             variable.owner.map_or(&mut globals, |owner| &mut owned[owner]).push(id);
         }
         code.variables = program.variables.map(|_| Operand::narrow(ZERO));
-        let mut place = |variables: &Vec<VariableId>| {
+        let place = |code: &mut Code, variables: &[VariableId]| {
             let start = code.registers.len();
             for &id in variables {
                 let (low, narrow) = (code.registers.len(), is_narrow(program.variables[id].sort));
@@ -65,8 +65,8 @@ impl Compiler<'_> {
             }
             start..code.registers.len()
         };
-        code.globals = place(&globals);
-        code.locals = owned.map(&mut place);
+        code.globals = place(code, &globals);
+        code.locals = owned.map(|variables| place(code, variables));
         owned
     }
 
