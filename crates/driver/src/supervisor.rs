@@ -16,6 +16,8 @@ use crate::scheduler::Scheduler;
 const ENGINE_STACK: usize = 256 << 20;
 /// How often the deadline and the interrupt are looked at.
 const TICK: Duration = Duration::from_millis(20);
+/// With very many entries, it is better to decide some than to start all.
+const SMALLEST_SHARE: Duration = Duration::from_millis(20);
 /// With no deadline, each entry's first share. Later ones double.
 const FIRST_SHARE: Duration = Duration::from_secs(5);
 
@@ -101,36 +103,33 @@ impl Supervisor<'_> {
     fn run(&mut self) -> Result<Ending, Failure> {
         let mut pending: Vec<_> =
             self.subject.program.entries.ids().map(|entry| (entry, Duration::ZERO)).collect();
+        let mut ending = Ending::Finished;
         while !pending.is_empty() {
             let mut unfinished = Vec::new();
             for (index, &(entry, had)) in pending.iter().enumerate() {
                 let (now, sharers) = (Instant::now(), (pending.len() - index) as u32);
                 let share = match self.settings.deadline {
-                    Some(deadline) => deadline.saturating_duration_since(now) / sharers,
+                    Some(deadline) => {
+                        let left = deadline.saturating_duration_since(now);
+                        (left / sharers).max(SMALLEST_SHARE).min(left)
+                    }
                     None if pending.len() == 1 => Duration::MAX,
                     None => FIRST_SHARE.max(had * 2),
                 };
                 // Engines start afresh, so a share no longer than the last would find nothing new.
                 if share <= had {
+                    ending = Ending::Deadline;
                     continue;
                 }
                 match self.work_on(entry, now.checked_add(share))? {
                     Ending::Finished => {}
                     Ending::Deadline => unfinished.push((entry, share)),
-                    ending => return Ok(ending),
-                }
-            }
-            if unfinished.is_empty() {
-                let all_tried = pending.iter().all(|&(entry, _)| self.is_decided(entry));
-                let was_cut = pending.iter().any(|&(_, had)| had > Duration::ZERO);
-                let is_late = self.settings.deadline.is_some_and(|end| Instant::now() >= end);
-                if !all_tried && (was_cut || is_late) {
-                    return Ok(Ending::Deadline);
+                    early => return Ok(early),
                 }
             }
             pending = unfinished;
         }
-        Ok(Ending::Finished)
+        Ok(ending)
     }
 
     fn is_decided(&self, entry: EntryId) -> bool {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use quod_ir::analysis::{checks_after, checks_of};
 use quod_ir::{CheckId, CheckKind, EntryId, Program, Table, World};
+use rustc_hash::FxHashSet;
 
 use crate::assumption::subsumes;
 use crate::{Assumption, Assumptions, Counterexample, Invariants, Obstacle, Status};
@@ -34,7 +35,9 @@ struct State {
     entries: Table<EntryId, EntryRecord>,
     refutations: Table<CheckId, Option<(&'static str, Arc<Counterexample>)>>,
     is_shown: Table<CheckId, bool>,
-    claimed: Vec<Goal>,
+    /// The entries that may reach each check.
+    reached_from: Table<CheckId, Vec<EntryId>>,
+    claimed: FxHashSet<Goal>,
     contradiction: Option<Contradiction>,
     listener: Option<Box<dyn Fn() + Send>>,
 }
@@ -78,12 +81,17 @@ impl Ledger {
             let has_assumption = entry.assumption.is_some();
             EntryRecord { has_assumption, checks, invariants: Vec::new() }
         });
+        let mut reached_from = program.checks.map(|_| Vec::new());
+        for (entry, record) in entries.iter() {
+            record.checks.keys().for_each(|&check| reached_from[check].push(entry));
+        }
         let refutations = program.checks.map(|_| None);
         let state = State {
             entries,
             refutations,
             is_shown,
-            claimed: Vec::new(),
+            reached_from,
+            claimed: FxHashSet::default(),
             contradiction: None,
             listener: None,
         };
@@ -142,10 +150,7 @@ impl Ledger {
     /// For an engine that has all executions of `goal` in one formula. Only the first to ask gets
     /// true, so that the same formula is not solved twice.
     pub fn claim_exhaustive_search(&self, goal: Goal) -> bool {
-        let claimed = &mut self.state().claimed;
-        let is_first = !claimed.contains(&goal);
-        claimed.push(goal);
-        is_first
+        self.state().claimed.insert(goal)
     }
 
     pub fn note_obstacle(&self, entry: EntryId, check: CheckId, obstacle: Obstacle) {
@@ -225,8 +230,9 @@ impl State {
             return Status::Refuted { engine, counterexample };
         }
         let (mut proofs, mut obstacles) = (None, Vec::new());
-        for entry in self.entries.values() {
-            let Some(record) = entry.checks.get(&check) else { continue };
+        for &entry in &self.reached_from[check] {
+            let entry = &self.entries[entry];
+            let record = &entry.checks[&check];
             proofs = Some(both(proofs, &record.proofs));
             obstacles.extend(record.obstacles.iter().cloned());
             for construct in &record.after {

@@ -7,13 +7,12 @@ use crate::{Action, BlockId, CheckId, CheckKind, Exit, ProcedureId, Program, Sta
 /// `root` and all that it may call.
 pub fn reachable_procedures(program: &Program, root: ProcedureId) -> Vec<ProcedureId> {
     let (mut found, mut next) = (vec![root], 0);
-    let mut seen = program.procedures.map(|_| false);
-    seen[root] = true;
+    let mut seen = FxHashSet::from_iter([root]);
     while let Some(&procedure) = found.get(next) {
         next += 1;
         for statement in statements(program, procedure) {
             if let Action::Call { callee, .. } = statement.action
-                && !std::mem::replace(&mut seen[callee], true)
+                && seen.insert(callee)
             {
                 found.push(callee);
             }
