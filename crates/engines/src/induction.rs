@@ -52,9 +52,9 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
             if !unrolling.is_generalised && !task.ledger.claim_exhaustive_search(task.goal) {
                 break;
             }
-            let tolerance = unrolling.is_generalised.then_some(effort);
+            let tolerance = unrolling.has_induction_step.then_some(effort);
             let doubts = prover.discharge(&unrolling, tolerance, |checks| task.prove(checks))?;
-            if !unrolling.is_generalised {
+            if !unrolling.has_induction_step {
                 break;
             }
             was_hard = !doubts.hard.is_empty();

@@ -13,7 +13,7 @@ static int is_small(int x) { return x < limit; }
 void constants(_Bool flag) { assert(flag <= 1 && is_small(9)); } // proved: assert
 void globals(void) { assert(level == 1); } // refuted: assert
 int element(const int *values, size_t i) { return values[i]; } // conditional: pointer
-char first(struct span s) { return *s.start; } // never-proved: pointer; never-refuted: pointer
+char first(struct span s) { return *s.start; } // conditional: pointer
 int ratio(const int *p) { return 100 / *p; } // conditional: pointer; refuted: division
 void *make(void) { return malloc(8); } // proved: leak
 void lose(void) { malloc(8); } // refuted: leak

@@ -3,6 +3,7 @@
 //! An unrolling has one of three outcomes for a check: a counterexample; none, and nothing was cut
 //! off, which is a proof; or none within the bound, which is a proof that assumes the bound.
 
+mod cases;
 mod deepening;
 mod paths;
 
@@ -46,6 +47,7 @@ impl Engine for BoundedModelChecking {
 /// Searches all paths at once, ever deeper.
 fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Result<(), Halt> {
     let mut deepening = Deepening::new(task.options);
+    let mut may_split = task.options.search == Search::Automatic && task.options.unwind.is_none();
     loop {
         let wanted = task.wanted();
         if wanted.is_empty() {
@@ -62,16 +64,25 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         }
         let bound = (!is_exhaustive).then(|| deepening.bound());
         let is_last = is_exhaustive || deepening.is_at_user_bound();
-        let doubts = prover.discharge(&unrolling, effort.filter(|_| !is_last), |checks| {
-            publish(task, &unrolling, checks, bound)
-        })?;
-        if is_last {
-            return Ok(());
+        let split = cases::Split::of(&unrolling).filter(|_| may_split);
+        let tolerance = effort.filter(|_| !is_last || split.is_some());
+        let settled = |checks| publish(task, &unrolling, checks, bound);
+        let doubts = prover.discharge(&unrolling, tolerance, settled)?;
+        let was_hard = !doubts.hard.is_empty() || matches!(cut, Possibility::Undecided(_));
+        if let Some(split) =
+            split.filter(|split| was_hard || (!is_last && split.is_due(&unrolling)))
+        {
+            may_split = false;
+            split.search(task, deepening.limits().rounds)?;
         }
-        deepening.advance(
-            &unrolling,
-            !doubts.hard.is_empty() || matches!(cut, Possibility::Undecided(_)),
-        )?;
+        if is_last {
+            return if was_hard {
+                prover.discharge(&unrolling, None, settled).map(drop)
+            } else {
+                Ok(())
+            };
+        }
+        deepening.advance(&unrolling, was_hard)?;
     }
 }
 

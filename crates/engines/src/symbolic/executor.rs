@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use quod_ir::{CheckId, CheckKind, ProcedureId, Program, Table, VariableId};
+use quod_ir::{Action, CheckId, CheckKind, ProcedureId, Program, Property, Table, VariableId};
 use quod_ledger::Invariants;
 use quod_logic::{Sort, Term, Terms};
 
@@ -12,7 +12,7 @@ use super::generalise::Frames;
 use super::memory::Memory;
 use super::names::{Names, Place};
 use super::state::State;
-use super::unrolling::{Condition, Meaning, Obligation, Unrolling};
+use super::unrolling::{Condition, Domain, Meaning, Obligation, Unrolling};
 use crate::Task;
 
 /// With what hangs on each term, this is about 500 MB.
@@ -28,6 +28,8 @@ pub struct Workspace {
     pub(super) names: Names,
     /// Where each variable is, among the globals or the locals of its procedure.
     pub(super) slots: Table<VariableId, u32>,
+    /// Whether the program ever asks if memory was written.
+    pub(super) tracks_written: bool,
     pub(super) globals: Vec<VariableId>,
     pub(super) locals: Table<ProcedureId, Vec<VariableId>>,
 }
@@ -45,6 +47,8 @@ pub struct Limits {
 pub enum Strategy<'a> {
     /// Follow both arms of each branch, and merge paths where they meet.
     Merge,
+    /// As `Merge`, with some inputs fixed: each to the `low` of its domain.
+    Case(&'a [Domain]),
     /// Follow one path. Given the guard and a branch's condition, the function picks an arm.
     Path(&'a mut dyn FnMut(Term, Term) -> bool),
     /// As `Merge`, but past its rounds a loop is generalised rather than cut.
@@ -80,6 +84,14 @@ pub struct Executor<'a> {
 
 impl Workspace {
     pub fn new(program: &Program) -> Self {
+        let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
+        let tracks_written = blocks.flat_map(|block| &block.statements).any(|statement| {
+            matches!(
+                statement.action,
+                Action::Assert { property: Property::Written { .. }, .. }
+                    | Action::Assume { property: Property::Written { .. }, .. }
+            )
+        });
         let (mut globals, mut locals) = (Vec::new(), program.procedures.map(|_| Vec::new()));
         let slots = program.variables.iter().map(|(id, variable)| {
             let siblings = variable.owner.map_or(&mut globals, |owner| &mut locals[owner]);
@@ -90,6 +102,7 @@ impl Workspace {
             terms: Terms::new(),
             names: Names::default(),
             slots: slots.collect(),
+            tracks_written,
             globals,
             locals,
         }
@@ -132,7 +145,13 @@ impl<'a> Executor<'a> {
             executor.judge_leaks(&state);
         }
         let work = executor.work();
-        Ok(Unrolling { work, census: executor.memory.into_census(), ..executor.out })
+        let is_generalised = executor.out.has_induction_step || executor.memory.is_loose;
+        Ok(Unrolling {
+            work,
+            is_generalised,
+            census: executor.memory.into_census(),
+            ..executor.out
+        })
     }
 
     pub(super) fn work(&self) -> u64 {
@@ -164,8 +183,12 @@ impl<'a> Executor<'a> {
         self.hypotheses == 0 && self.wanted[check]
     }
 
-    /// The executions of `state` in which `condition` holds.
-    pub(super) fn condition(&self, state: &State, condition: Term) -> Condition {
+    /// The executions of `state` in which `condition` holds, which are left to be decided.
+    fn condition(&mut self, state: &State, condition: Term) -> Condition {
+        for domain in &mut self.out.domains {
+            let bounds = state.facts.bounds(self.terms, domain.symbol);
+            (domain.low, domain.high) = (domain.low.min(bounds.low), domain.high.max(bounds.high));
+        }
         Condition {
             coarse: self.terms.and(state.guard.term(), condition),
             rest: self.terms.and(state.survived, self.memory.layout()),
@@ -180,6 +203,7 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn cut(&mut self, state: &State) {
-        self.out.cuts.push(self.condition(state, Term::TRUE));
+        let condition = self.condition(state, Term::TRUE);
+        self.out.cuts.push(condition);
     }
 }

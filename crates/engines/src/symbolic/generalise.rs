@@ -139,7 +139,7 @@ impl Executor<'_> {
 
     /// The origin with all of the frame unknown, for the executions of `latest`.
     pub(super) fn generalise(&mut self, origin: &Origin, latest: &State, head: BlockId) -> State {
-        self.out.is_generalised = true;
+        self.out.has_induction_step = true;
         self.activation().at = (head, 0);
         let terms = self.terms;
         let mut state = State {

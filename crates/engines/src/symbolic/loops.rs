@@ -150,7 +150,7 @@ impl Executor<'_> {
         let Limits { rounds: bound, free_work, max_work } = self.limits;
         let is_decided = match self.strategy {
             Strategy::Path(_) => active.guard == state.guard.term(),
-            Strategy::Merge => !active.was_left,
+            Strategy::Merge | Strategy::Case(_) => !active.was_left,
             Strategy::Induction { .. } => {
                 !active.was_left && active.rounds <= FREE_ROUNDS_IN_INDUCTION
             }

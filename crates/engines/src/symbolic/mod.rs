@@ -24,4 +24,4 @@ mod witness;
 pub use executor::{Executor, Halt, Limits, Strategy, Workspace};
 pub use generalise::Frames;
 pub use prover::{Possibility, Prover, Tolerance};
-pub use unrolling::{Condition, Unrolling};
+pub use unrolling::{Condition, Domain, Unrolling};

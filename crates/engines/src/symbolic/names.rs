@@ -23,6 +23,9 @@ pub enum Part {
     Sort(Sort),
 }
 
+/// A place, in terms that do not depend on the names given out so far.
+pub type Route = Vec<Part>;
+
 #[derive(Default)]
 pub struct Names {
     names: RefCell<FxHashMap<(Name, Part), Name>>,
@@ -56,7 +59,7 @@ impl Names {
 /// unrolling. Most places need no name, so names are made on demand.
 #[derive(Default)]
 pub struct Place {
-    parts: Vec<Part>,
+    parts: Route,
     /// The names of the first so many parts.
     named: Vec<Name>,
     ordinal: u32,
@@ -71,6 +74,10 @@ impl Place {
     pub fn leave(&mut self) {
         self.parts.pop();
         self.named.truncate(self.parts.len());
+    }
+
+    pub fn route(&self) -> &Route {
+        &self.parts
     }
 
     pub fn name(&mut self, names: &Names) -> Name {

@@ -3,11 +3,14 @@
 use quod_ir::{Action, Assumed, CheckId, LeakRule, Property, Storage, World};
 use quod_logic::{Sort, Term};
 
-use super::executor::{Executor, Halt, SYMBOLIC_WORK};
+use super::executor::{Executor, Halt, SYMBOLIC_WORK, Strategy};
 use super::memory::Judgement;
 use super::names::Name;
 use super::state::State;
-use super::unrolling::{Choice, Meaning};
+use super::unrolling::{Choice, Domain, Meaning};
+
+/// How many inputs have their domains worked out.
+const TRACKED_INPUTS: usize = 6;
 
 impl Executor<'_> {
     /// Gives whether some execution may go on.
@@ -102,7 +105,7 @@ impl Executor<'_> {
 
     fn havoc(&mut self, state: &mut State, sort: Sort) -> Term {
         if !sort.is_pointer() {
-            let value = self.fresh(sort);
+            let value = self.input(sort);
             self.choose(state, Choice::Input(value));
             return value;
         }
@@ -115,6 +118,22 @@ impl Executor<'_> {
         self.choose(state, Choice::Input(is_valid));
         self.choose(state, Choice::Object(object));
         pointer
+    }
+
+    fn input(&mut self, sort: Sort) -> Term {
+        if let Strategy::Case(fixed) = self.strategy
+            && let Some(domain) = fixed.iter().find(|domain| domain.input == *self.place.route())
+        {
+            return self.terms.constant(sort, domain.low as u128);
+        }
+        let symbol = self.fresh(sort);
+        // An execution that was cut earlier might go on to give this input any value.
+        let is_tracked = self.out.cuts.is_empty() && self.out.domains.len() < TRACKED_INPUTS;
+        if is_tracked && matches!(sort, Sort::Bits(..=64)) {
+            let input = self.place.route().clone();
+            self.out.domains.push(Domain { input, symbol, low: i64::MAX, high: i64::MIN });
+        }
+        symbol
     }
 
     fn judge(&mut self, state: &State, property: Property) -> Judgement {

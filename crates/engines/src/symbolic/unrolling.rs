@@ -4,7 +4,7 @@ use quod_ir::CheckId;
 use quod_logic::Term;
 
 use super::memory::Census;
-use super::names::Name;
+use super::names::{Name, Route};
 
 #[derive(Default)]
 pub struct Unrolling {
@@ -14,8 +14,12 @@ pub struct Unrolling {
     pub cuts: Vec<Condition>,
     /// Whether something was cut before it had its rounds, for lack of room.
     pub is_truncated: bool,
-    /// Whether some loop was generalised, so that the unrolling has more than real executions.
+    /// Whether some loop was generalised.
+    pub has_induction_step: bool,
+    /// Whether it has more than the real executions, for that reason or another.
     pub is_generalised: bool,
+    /// The first few inputs, with the values that they have in the obligations and the cuts.
+    pub domains: Vec<Domain>,
     /// Checks that may also fail in ways that the obligations do not show.
     pub unjudged: Vec<CheckId>,
     /// The statements executed; no path through the unrolling has more.
@@ -25,6 +29,16 @@ pub struct Unrolling {
     /// Each choice with its guard, in the order of execution.
     pub(super) choices: Vec<(Term, Choice)>,
     pub(super) census: Census,
+}
+
+/// An execution that gives this input another value breaks no check and is not cut.
+#[derive(Clone)]
+pub struct Domain {
+    pub input: Route,
+    pub(super) symbol: Term,
+    /// Signed; empty while `low` is above `high`.
+    pub low: i64,
+    pub high: i64,
 }
 
 /// A set of executions.

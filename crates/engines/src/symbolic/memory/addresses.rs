@@ -87,6 +87,7 @@ impl Memory<'_> {
         }
         let mut candidates = self.exposed.clone();
         if self.generalises {
+            self.is_loose = true;
             // Rounds that were skipped may have taken any address.
             candidates.extend(self.writable_objects(heap));
         }

@@ -18,7 +18,7 @@ mod targets;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use quod_ir::{Action, Program, Property, World};
+use quod_ir::{Program, World};
 use quod_ledger::Goal;
 use quod_logic::{Sort, Term, Terms};
 use rustc_hash::FxHashMap;
@@ -56,6 +56,8 @@ pub struct Memory<'a> {
     pointer_bytes: u64,
     /// Whether states may have more than real executions, with `FIXED` for any object not in them.
     generalises: bool,
+    /// Whether that has made a difference.
+    pub is_loose: bool,
     tracks_written: bool,
     objects: FxHashMap<u32, Rc<Object>>,
     /// The objects that an entry's caller supplied.
@@ -100,14 +102,6 @@ impl<'a> Memory<'a> {
         goal: Goal,
         generalises: bool,
     ) -> Self {
-        let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
-        let tracks_written = blocks.flat_map(|block| &block.statements).any(|statement| {
-            matches!(
-                statement.action,
-                Action::Assert { property: Property::Written { .. }, .. }
-                    | Action::Assume { property: Property::Written { .. }, .. }
-            )
-        });
         Memory {
             program,
             terms: &workspace.terms,
@@ -116,7 +110,8 @@ impl<'a> Memory<'a> {
             width: program.pointer_width,
             pointer_bytes: u64::from(program.pointer_width / 8),
             generalises: generalises || goal.world == World::Any,
-            tracks_written,
+            is_loose: goal.world == World::Any,
+            tracks_written: workspace.tracks_written,
             objects: FxHashMap::default(),
             caller_objects: Vec::new(),
             births: 0,

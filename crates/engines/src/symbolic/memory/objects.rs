@@ -192,7 +192,10 @@ impl Memory<'_> {
         let mut size = self.offset(0);
         for &(number, condition) in self.objects_of(pointer).iter() {
             let own = match number {
-                object::FIXED if self.generalises => self.unknown(Sort::bits(self.width)),
+                object::FIXED if self.generalises => {
+                    self.is_loose = true;
+                    self.unknown(Sort::bits(self.width))
+                }
                 ..object::FIRST_STATIC => continue,
                 _ => self.object(number).size,
             };

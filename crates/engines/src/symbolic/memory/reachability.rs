@@ -68,6 +68,7 @@ impl Memory<'_> {
         let roots: Vec<_> = pointers.iter().flat_map(|&p| self.objects_of(p).to_vec()).collect();
         let (reached, is_open) = self.reach(heap, &roots, usize::MAX);
         if is_open && self.generalises {
+            self.is_loose = true;
             self.generalise_all(heap, self.names.under(name, Part::Base));
         }
         for (number, condition) in reached {

@@ -219,6 +219,7 @@ impl Reader<'_, '_> {
         let element = |ordinal, sort| {
             terms.select(names.array(name, ordinal, sort), request.spot.offset, sort)
         };
+        self.memory.is_loose |= request.as_pointer && self.memory.generalises;
         let value = if request.as_pointer {
             let object = self.memory.one_of(element(1, Sort::OBJECT), objects);
             terms.pointer(object, element(2, Sort::bits(self.memory.width)))
