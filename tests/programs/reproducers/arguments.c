@@ -1,5 +1,5 @@
-// options: --data-model LP64
-// options: --data-model ILP32
+// options: --engine run,bmc,abstract --data-model LP64
+// options: --engine run,bmc,abstract --data-model ILP32
 // default: never-refuted
 // reproduce: yes
 int main(int argc, char **argv) {
