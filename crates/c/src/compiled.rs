@@ -2,7 +2,7 @@
 
 use quod_c_syntax::tree::SymbolId;
 use quod_c_syntax::{self as syntax, Span};
-use quod_ir::{EntryId, InputId, SiteId, StaticId, Table, VariableId};
+use quod_ir::{EntryId, InputId, SiteId, SpanId, StaticId, Table, VariableId};
 use rustc_hash::FxHashMap;
 
 use crate::shape::Shape;
@@ -36,6 +36,8 @@ pub struct Origins {
     pub undefined_objects: Vec<SymbolId>,
     /// The call that each `Clobber` stands for.
     pub(crate) clobbers: FxHashMap<InputId, ClobberingCall>,
+    /// The calls of functions with no body that check their arguments, and those functions.
+    pub(crate) preconditions: FxHashMap<SpanId, SymbolId>,
 }
 
 #[derive(Debug)]
@@ -43,6 +45,8 @@ pub(crate) struct ClobberingCall {
     pub arguments: Vec<Shape>,
     /// Which argument each of the pointers is, if it is one.
     pub pointers: Vec<Option<usize>>,
+    /// Whether a result that is not zero stands for the first argument, as with `fgets`.
+    pub returns_first: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -24,6 +24,7 @@ pub(crate) enum Shape {
 
 impl Shape {
     pub const INT: Self = Self::Int(Integer { bits: 32, signed: true });
+    pub const BYTE: Self = Self::Int(Integer { bits: 8, signed: false });
 
     pub fn of(tree: &Program, ty: TypeId) -> Self {
         let types = &tree.types;

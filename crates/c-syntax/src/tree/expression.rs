@@ -131,7 +131,7 @@ pub enum ExprKind {
     },
     /// `&&label`.
     LabelAddress(LabelId),
-    /// A well-typed operation that the tree does not describe: complex, vector and atomic ones.
+    /// A well-typed operation that the tree does not describe: mostly complex and vector ones.
     /// It is a value, though `__real__ z` and `v[i]` are a `Deref` of one.
     Unsupported {
         what: &'static str,

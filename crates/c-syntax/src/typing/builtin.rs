@@ -1,5 +1,6 @@
 //! The builtins that take ordinary arguments, but of more than one type.
 
+use super::atomic::Atomic;
 use crate::Span;
 use crate::constant::float;
 use crate::parse::{Parser, Result};
@@ -24,8 +25,7 @@ pub(crate) enum Generic {
     Overflow(BinaryOp, Option<IntKind>),
     WouldOverflow(BinaryOp),
     MakeComplex,
-    /// With the type of its result; by default, what its first argument points to.
-    Atomic(Option<TypeId>),
+    Atomic(Atomic),
     /// What it is, for an operation whose result has the type of its first argument, or else `int`.
     Unsupported(&'static str),
     /// An instruction of x86. Its type is unknown, so it is an `int` that converts to any vector.
@@ -38,7 +38,7 @@ impl Generic {
         if let Some(operation) =
             name.strip_prefix("__atomic_").or_else(|| name.strip_prefix("__sync_"))
         {
-            return Some(Self::Atomic(atomic_result(operation)));
+            return Some(Self::Atomic(Atomic::named(operation)));
         }
         let name = name.strip_prefix("__builtin_")?;
         Some(match name {
@@ -112,16 +112,6 @@ impl Generic {
     }
 }
 
-fn atomic_result(operation: &str) -> Option<TypeId> {
-    match operation {
-        "load" | "store" | "store_n" | "exchange" | "clear" | "lock_release" => Some(TypeId::VOID),
-        "thread_fence" | "signal_fence" | "synchronize" => Some(TypeId::VOID),
-        "compare_exchange" | "compare_exchange_n" | "bool_compare_and_swap" => Some(TypeId::BOOL),
-        "test_and_set" | "always_lock_free" | "is_lock_free" => Some(TypeId::BOOL),
-        _ => None,
-    }
-}
-
 impl Parser<'_> {
     /// `arguments` are values.
     pub fn generic_builtin(
@@ -190,16 +180,7 @@ impl Parser<'_> {
                 let ty = self.program.types.intern(TypeKind::Complex(self.program[parts[0]].ty));
                 return Ok(self.unsupported(parts, ty, span));
             }
-            (Generic::Atomic(result), _) => {
-                let types = &self.program.types;
-                let object =
-                    arguments.first().and_then(|&first| types.pointee(self.program[first].ty));
-                let ty = result.or(object.filter(|&ty| types.is_scalar(ty))).unwrap_or(TypeId::INT);
-                (
-                    ExprKind::Unsupported { what: "an atomic operation", operands: arguments },
-                    types.unqualified(ty),
-                )
-            }
+            (Generic::Atomic(atomic), _) => return self.atomic(atomic, arguments, span),
             (Generic::Unsupported(what), _) => {
                 let ty = arguments.first().map_or(TypeId::INT, |&first| self.program[first].ty);
                 (ExprKind::Unsupported { what, operands: arguments }, ty)

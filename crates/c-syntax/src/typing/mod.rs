@@ -2,6 +2,7 @@
 //! The parser calls them, and they build the tree.
 
 mod access;
+mod atomic;
 mod builtin;
 mod conversion;
 mod node;

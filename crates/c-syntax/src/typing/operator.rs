@@ -228,14 +228,6 @@ impl Parser<'_> {
         if self.is_complex_or_vector(computation) {
             return Ok(self.unsupported(vec![target, value], ty, span));
         }
-        if self.program.types.qualifiers(self.program[target].ty).contains(Qualifiers::ATOMIC) {
-            let operands = vec![target, value];
-            return Ok(self.add(
-                ExprKind::Unsupported { what: "an atomic operation", operands },
-                ty,
-                span,
-            ));
-        }
         let value = self.convert(value, right);
         Ok(self.add(ExprKind::Update { op, target, value, computation, postfix }, ty, span))
     }

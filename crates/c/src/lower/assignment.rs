@@ -23,15 +23,22 @@ impl Lowerer<'_> {
 
     pub fn assignment(&mut self, target: ExprId, source: ExprId) -> Term {
         let (tree, shape) = (self.tree, self.shape_of(target));
-        let is_call = matches!(tree[source].kind, ExprKind::Call { .. });
-        let early = (is_call && self.effects(target) != Effects::None).then(|| {
-            let place = self.place(target);
-            self.keep_place(place, Effects::Any)
-        });
         self.expect_input(source, |this| this.text(tree[target].span));
-        let (value, place) = match early {
-            Some(place) => (self.value(source), place),
-            None => (self.value_before(source, target), self.place(target)),
+        let mut inner = source;
+        while let ExprKind::Convert { conversion: Conversion::Pointer, operand, .. } =
+            tree[inner].kind
+        {
+            inner = operand;
+        }
+        let (value, place) = if matches!(tree[inner].kind, ExprKind::Call { .. }) {
+            // gcc finds the place after the arguments and before the call, which may move or free it.
+            let effects = self.effects(target);
+            let (callee, call) = self.prepare_call(inner, true, effects);
+            let place = self.place(target);
+            let place = self.keep_place(place, Effects::Shared);
+            (self.make_call(callee, &call), place)
+        } else {
+            (self.value_before(source, target), self.place(target))
         };
         self.check_access(&place, target, true);
         self.write(&place, value, shape)

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use quod_c_syntax::Span;
-use quod_c_syntax::tree::{Definition, ExprId, SymbolId};
+use quod_c_syntax::tree::{Definition, ExprId, ExprKind, SymbolId};
 use quod_ir::{Action, CheckKind, Fill, Property};
 use quod_logic::Term;
 
@@ -20,6 +20,12 @@ pub(super) struct Argument {
     pub shape: Shape,
     /// In the current tree; `None` if the call is implicit.
     pub source: Option<ExprId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Function(SymbolId),
+    Pointer(Term),
 }
 
 pub(super) struct Call {
@@ -49,36 +55,47 @@ impl Call {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn call_expression(
-        &mut self,
-        id: ExprId,
-        callee: ExprId,
-        arguments: &[ExprId],
-        is_used: bool,
-    ) -> Term {
+    pub fn call_expression(&mut self, id: ExprId, is_used: bool) -> Term {
+        let (callee, call) = self.prepare_call(id, is_used, Effects::None);
+        self.make_call(callee, &call)
+    }
+
+    /// Evaluates the operands of a call, and keeps them through the effects that come `between`.
+    pub fn prepare_call(&mut self, id: ExprId, is_used: bool, between: Effects) -> (Callee, Call) {
         let tree = self.tree;
+        let ExprKind::Call { callee, ref arguments } = tree[id].kind else {
+            unreachable!("callers match on the kind")
+        };
         let destination =
             self.destination.take().filter(|(call, _)| *call == id).map(|(_, name)| name);
-        let function = tree.callee(callee);
-        let pointer = function.is_none().then(|| {
-            let pointer = self.value(callee);
-            let effects = arguments.iter().map(|&argument| self.effects(argument)).max();
-            self.keep(pointer, Shape::Pointer, effects.unwrap_or(Effects::None))
-        });
+        let callee = tree.callee(callee).map_or_else(
+            || {
+                let pointer = self.value(callee);
+                let effects = arguments.iter().map(|&argument| self.effects(argument));
+                let effects = effects.fold(between, Effects::max);
+                Callee::Pointer(self.keep(pointer, Shape::Pointer, effects))
+            },
+            Callee::Function,
+        );
         let values = self.values(arguments);
         let arguments = (arguments.iter().zip(values))
             .map(|(&source, value)| Argument {
-                value,
+                value: self.keep(value, self.shape_of(source), between),
                 shape: self.shape_of(source),
                 source: Some(source),
             })
             .collect();
         let span = self.blame(tree[id].span);
-        let call = Call { arguments, result: self.shape_of(id), is_used, span, destination };
-        match (function, pointer, self.frame.model) {
-            (Some(function), _, None) => self.call_function(function, &call),
-            (Some(function), _, Some(outer)) => self.call_within_model(function, outer, &call),
-            (None, pointer, _) => self.call_indirectly(pointer.unwrap_or(self.null()), &call),
+        (callee, Call { arguments, result: self.shape_of(id), is_used, span, destination })
+    }
+
+    pub fn make_call(&mut self, callee: Callee, call: &Call) -> Term {
+        match (callee, self.frame.model) {
+            (Callee::Function(function), None) => self.call_function(function, call),
+            (Callee::Function(function), Some(outer)) => {
+                self.call_within_model(function, outer, call)
+            }
+            (Callee::Pointer(pointer), _) => self.call_indirectly(pointer, call),
         }
     }
 

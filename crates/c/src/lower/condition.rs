@@ -52,7 +52,7 @@ impl Lowerer<'_> {
             ExprKind::And(left, right) => self.conjunction(left, right, false),
             ExprKind::Or(left, right) => self.conjunction(left, right, true),
             ExprKind::Binary(op, left, right) if op.is_comparison() => {
-                let (a, b) = self.pair(left, right);
+                let (a, b) = self.pair(op, left, right);
                 self.compare(op, a, b, self.shape_of(left)).into()
             }
             ExprKind::Convert { conversion: Conversion::ToBool, operand, .. } => self.test(operand),

@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
                 }
             }
             &ExprKind::Binary(op, left, right) => {
-                let (a, b) = self.pair(left, right);
+                let (a, b) = self.pair(op, left, right);
                 self.operate(op, (a, self.tree[left].ty), (b, self.tree[right].ty), expr.span)
             }
             &ExprKind::Conditional { condition, then, otherwise } => {
@@ -80,9 +80,7 @@ impl<'a> Lowerer<'a> {
             }
             &ExprKind::Assign { target, value } => self.assignment(target, value),
             ExprKind::Update { .. } => self.update(id, true),
-            ExprKind::Call { callee, arguments } => {
-                self.call_expression(id, *callee, arguments, true)
-            }
+            ExprKind::Call { .. } => self.call_expression(id, true),
             ExprKind::Builtin(builtin, operands) => {
                 self.builtin(*builtin, operands, shape, expr.span)
             }
@@ -141,9 +139,7 @@ impl<'a> Lowerer<'a> {
                 }
             }
             ExprKind::Update { .. } => _ = self.update(id, false),
-            ExprKind::Call { callee, arguments } => {
-                self.call_expression(id, *callee, arguments, false);
-            }
+            ExprKind::Call { .. } => _ = self.call_expression(id, false),
             ExprKind::Builtin(builtin, operands) => {
                 self.builtin(*builtin, operands, self.shape_of(id), expr.span);
             }

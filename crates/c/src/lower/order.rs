@@ -1,6 +1,6 @@
 //! The order of evaluation, and keeping a value through the side effects that follow it.
 
-use quod_c_syntax::tree::{ExprId, ExprKind};
+use quod_c_syntax::tree::{BinaryOp, ExprId, ExprKind};
 use quod_ir::Fill;
 use quod_logic::{Kind, Term};
 
@@ -39,22 +39,32 @@ impl Lowerer<'_> {
 
     /// A value that stays the same through later `effects`.
     pub fn keep(&mut self, value: Term, shape: Shape, effects: Effects) -> Term {
-        match (effects, shape, self.terms.kind(value)) {
+        match (effects, shape) {
             (Effects::None, ..) => value,
-            (_, Shape::Aggregate { size, align }, _)
-                if !self.frame.temporaries.contains(&value) =>
-            {
+            (_, Shape::Aggregate { size, align }) if !self.frame.temporaries.contains(&value) => {
                 let copy = self.temporary_object(size, align, Fill::Unwritten);
                 self.copy(copy, value, size);
                 copy
             }
-            (Effects::Shared, _, Kind::Symbol(symbol))
-                if self.program.variables[symbol.into()].owner.is_some() =>
-            {
-                value
-            }
+            (Effects::Shared, _) if !self.reads_global(value) => value,
             _ => self.snapshot(value),
         }
+    }
+
+    /// False only if `term` reads no global. A large term is not searched.
+    fn reads_global(&self, term: Term) -> bool {
+        const MOST_NODES: usize = 256;
+        let mut pending = vec![term];
+        for _ in 0..MOST_NODES {
+            match pending.pop().map(|term| self.terms.kind(term)) {
+                None => return false,
+                Some(Kind::Symbol(id)) if self.program.variables[id.into()].owner.is_none() => {
+                    break;
+                }
+                Some(kind) => pending.extend(kind.operands()),
+            }
+        }
+        true
     }
 
     /// The value of `id`, which is to be used after `later` has been evaluated.
@@ -63,7 +73,16 @@ impl Lowerer<'_> {
         self.keep(value, self.shape_of(id), effects)
     }
 
-    pub fn pair(&mut self, left: ExprId, right: ExprId) -> (Term, Term) {
+    /// The operands of `op`. Where it can swap them, gcc reads a plain variable last.
+    pub fn pair(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> (Term, Term) {
+        use BinaryOp::*;
+        let is_variable = matches!(self.tree[left].kind,
+            ExprKind::Load(place) if matches!(self.tree[place].kind, ExprKind::Symbol(_)));
+        let swaps = op.is_comparison() || matches!(op, Add | Mul | BitAnd | BitOr | BitXor);
+        if is_variable && swaps && self.effects(right) != Effects::None {
+            let second = self.value(right);
+            return (self.value(left), second);
+        }
         (self.value_before(left, right), self.value(right))
     }
 

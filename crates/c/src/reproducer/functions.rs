@@ -105,6 +105,12 @@ impl Writer<'_> {
             cases.insert(if shape.is_scalar() { earlier } else { nth }, code);
         }
         let (mut declarations, mut body) = (String::new(), by_call(cases));
+        let called = self.origins.preconditions.get(&self.check.span).copied();
+        if matches!(self.check.kind, CheckKind::Pointer | CheckKind::Uninit) && is_this(called) {
+            // No sanitizer sees what the function that this replaces would have accessed.
+            let (calls, failure) = (results.len(), text::string(&self.check.failure));
+            body += &format!("    if (quod_calls > {calls}) quod_fail({failure});\n");
+        }
         let mut result = text::scalar_type(shape);
         match shape {
             _ if tree[id].attributes.noreturn => body += "    quod_exit(0);\n",
@@ -199,6 +205,9 @@ impl Writer<'_> {
             if let Some(offset) = offset.filter(|&offset| offset <= object.size) {
                 returning = format!("    return {slot} + {offset}UL;\n");
             }
+        }
+        if call.returns_first && address.is_some_and(|address| address != 0) {
+            (*words, returning) = ((*words).max(1), "    return quod_0;\n".into());
         }
         if writing.is_empty() && returning.is_empty() {
             writing

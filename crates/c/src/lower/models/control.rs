@@ -58,9 +58,6 @@ impl<'a> Lowerer<'a> {
             }
             "__errno_location" => return Some((self.errno(), Shape::Pointer)),
             "__builtin_prefetch" => {}
-            "__quod_unmodelled" if self.frame.model.is_some() => {
-                self.unmodelled(span, &format!("so many calls of `{}`", model.name))
-            }
             _ => {
                 let kind = spelled.strip_prefix("__VERIFIER_nondet_")?;
                 let is_bool =

@@ -122,11 +122,6 @@ impl<'a> Lowerer<'a> {
                 self.emit(Action::Fill { to, byte: terms.bits(8, 0), size });
                 return Some(NOTHING);
             }
-            "__quod_require_readable" if self.frame.model.is_some() => {
-                let [from, size] = self.arguments(call, [pointer, size])?;
-                self.require_range(from, size, false, name, span);
-                return Some(NOTHING);
-            }
             _ => return None,
         };
         Some((result, pointer))
@@ -244,7 +239,14 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    fn require_range(&mut self, pointer: Term, size: Term, write: bool, name: &str, span: Span) {
+    pub(super) fn require_range(
+        &mut self,
+        pointer: Term,
+        size: Term,
+        write: bool,
+        name: &str,
+        span: Span,
+    ) {
         self.require(
             CheckKind::Pointer,
             span,

@@ -1,17 +1,19 @@
 //! Functions that the program gives no body: the C library, gcc's builtins and the verifier's own.
 //!
-//! A model with no loop is built here from the IR's primitives. The others are in `library.c`, and
+//! A model with no loop is built here from the IR's primitives. The others are in `library/`, and
 //! are cloned for each call, so that their checks belong to that call.
 
 mod bits;
 mod control;
 mod ctype;
+mod environment;
+mod format;
 mod heap;
+mod library;
 mod math;
 mod output;
 mod unknown;
 
-use quod_c_syntax as syntax;
 use quod_c_syntax::tree::{Definition, SymbolId};
 use quod_c_syntax::types::Integer;
 use quod_ir::StaticId;
@@ -21,11 +23,9 @@ pub(super) use control::is_error_call;
 pub(super) use output::stream_number;
 
 use super::Lowerer;
-use super::call::Call;
+use super::call::{Argument, Call};
 use super::function::{Instance, ModelCall};
 use crate::shape::{Prototype, Shape};
-
-const LIBRARY: &str = include_str!("library.c");
 
 /// A model's result, and its shape.
 type Outcome = (Term, Shape);
@@ -54,16 +54,12 @@ pub(super) fn is_from_library(name: &str) -> bool {
         output::NAMES,
         ctype::NAMES,
         bits::NAMES,
+        environment::MESSAGES,
     ];
     plain != name
         || lists.iter().any(|list| list.contains(&plain))
         || math::is_modelled(plain)
-        || is_written_in_c(plain)
-}
-
-/// In `library.c`, the name of each public function starts a line.
-fn is_written_in_c(name: &str) -> bool {
-    LIBRARY.contains(&format!("\n{name}("))
+        || library::is_written_in_c(plain)
 }
 
 pub(super) fn bad_access(name: &str) -> String {
@@ -77,17 +73,21 @@ impl<'a> Lowerer<'a> {
         let spelled = &self.user[self.user[symbol].name];
         let (name, caller) = (plain_name(spelled), self.frame.function);
         let model = ModelCall { name, symbol: Some(symbol), span: call.span, caller };
-        if let Some(outcome) = self.primitive(spelled, model, call) {
+        let outcome = self.primitive(spelled, model, call);
+        if let Some(outcome) = outcome.or_else(|| self.environment_model(symbol, model, call)) {
             return Some(self.deliver(outcome, call));
         }
         let instance = self.library_function(name, model)?;
         let Prototype { parameters, result, .. } = Prototype::of(instance.tree, instance.symbol);
         let fits =
             self.accepts(call, &parameters) && (!call.is_used || result.passes_for(call.result));
+        if fits && self.formats_roughly(name, call) {
+            self.trust("no-body", name.to_owned(), Some(call.span));
+        }
         fits.then(|| self.call_body(instance, call))
     }
 
-    /// A call from one function of `library.c` to another, or to a primitive.
+    /// A call from one function of the library to another, or to a primitive.
     pub fn call_within_model(
         &mut self,
         symbol: SymbolId,
@@ -102,21 +102,10 @@ impl<'a> Lowerer<'a> {
         self.deliver(outcome.expect("the library calls only primitives"), call)
     }
 
-    fn library_function(&mut self, name: &str, model: ModelCall<'a>) -> Option<Instance<'a>> {
-        if !is_written_in_c(name) {
-            return None;
-        }
-        let tree = self.library.get_or_init(|| {
-            let options = syntax::Options::new(self.user.target().clone());
-            syntax::parse_source("library.i", LIBRARY, &options).expect("the library is valid C")
-        });
-        let symbol = *tree.units[0].symbols.iter().find(|&&id| &tree[tree[id].name] == name)?;
-        Some(Instance { tree, symbol, model: Some(model) })
-    }
-
     fn primitive(&mut self, spelled: &str, model: ModelCall<'a>, call: &Call) -> Option<Outcome> {
         let name = plain_name(spelled);
         (self.control_model(spelled, model, call))
+            .or_else(|| self.library_primitive(name, model, call))
             .or_else(|| self.heap_model(name, model, call))
             .or_else(|| self.output_model(name, model, call))
             .or_else(|| self.bits_model(spelled, call))

@@ -1,10 +1,11 @@
-//! Output. It is printed when a program is run; when it is checked, it changes nothing.
+//! Output. It is printed when a program is run; when it is checked, it only reads its arguments.
 
-use quod_c_syntax::tree::ExprKind;
-use quod_ir::{Action, Fill};
+use quod_c_syntax::tree::{ExprId, ExprKind};
+use quod_ir::{Action, CheckKind, Fill, Property};
 use quod_logic::Term;
 
-use super::{Call, Lowerer, ModelCall, NOTHING, Outcome, Shape};
+use super::format::{Precision, Printed, literal_text, printed};
+use super::{Argument, Call, Lowerer, ModelCall, NOTHING, Outcome, Shape};
 use crate::Purpose;
 
 pub(super) const NAMES: &[&str] = &[
@@ -35,11 +36,15 @@ impl<'a> Lowerer<'a> {
         model: ModelCall<'a>,
         call: &Call,
     ) -> Option<Outcome> {
-        if !NAMES.contains(&name) || self.may_store_count(name, call) {
+        let is_run = self.options.purpose == Purpose::Run;
+        if !(NAMES.contains(&name) || is_run && name == "fwrite") {
             return None;
         }
-        if self.options.purpose == Purpose::Run {
-            return self.print(name, call);
+        if self.frame.model.is_none() {
+            self.check_output(name, model, call)?;
+        }
+        if is_run {
+            return self.print(name, model, call);
         }
         self.trust("no-body", name.to_owned(), Some(call.span));
         Some(match call.is_used {
@@ -48,29 +53,105 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Whether the format is a literal with a `%n`.
-    fn may_store_count(&self, name: &str, call: &Call) -> bool {
-        let format = call
-            .arguments
-            .get(usize::from(name.contains("fprintf")))
-            .filter(|_| name.ends_with("printf"));
-        let Some(mut source) = format.and_then(|format| format.source) else { return false };
-        while let ExprKind::Convert { operand, .. } | ExprKind::Decay(operand) =
-            self.tree[source].kind
-        {
-            source = operand;
+    /// Checks what an output function reads.
+    fn check_output(&mut self, name: &str, model: ModelCall<'a>, call: &Call) -> Option<()> {
+        let at = usize::from(name.ends_with("fprintf"));
+        let stream = match name {
+            "fputs" | "putc" | "fputc" => call.arguments.get(1..2),
+            _ => call.arguments.get(..at),
+        };
+        let arguments = stream?.to_vec();
+        self.require_streams(model.symbol?, &Call { arguments, ..Call::implicit([], call.span) });
+        if !name.ends_with("printf") && !matches!(name, "puts" | "fputs" | "perror") {
+            return Some(());
         }
-        let ExprKind::String(string) = self.tree[source].kind else { return false };
-        let mut bytes = self.tree.string(string).iter();
-        while bytes.any(|&byte| byte == b'%') {
-            if bytes.find(|byte| !b"0123456789$#-+ '.*hlLqjzt".contains(byte)) == Some(&b'n') {
-                return true;
+        let (&text, rest) = call.arguments[at..].split_first()?;
+        if text.shape != Shape::Pointer {
+            return None;
+        }
+        let all = call.arguments[at..].iter().map(|argument| (argument.value, argument.shape));
+        let literal = text.source.and_then(|source| literal_text(self.tree, source));
+        match (name, literal.and_then(printed)) {
+            ("puts" | "fputs", _) => self.read_string(text, None, model),
+            ("perror", _) => self.when(self.truth(text.value, text.shape), |this| {
+                this.read_string(text, None, model)
+            }),
+            ("printf" | "fprintf", Some(uses)) => self.read_arguments(&uses, rest, model),
+            // With no checks to make, only a literal `%n` is worth following.
+            _ if !self.checks_reads() && literal.is_none() => {}
+            ("printf" | "fprintf", None) => {
+                self.call_library("__quod_read_arguments", model, all, Shape::Void);
             }
+            // A list can be read only once, and a run reads it to print it.
+            _ if self.options.purpose == Purpose::Run => {}
+            _ => _ = self.call_library("__quod_read_list", model, all, Shape::Void),
         }
-        false
+        Some(())
     }
 
-    fn print(&mut self, name: &str, call: &Call) -> Option<Outcome> {
+    fn checks_reads(&self) -> bool {
+        self.options.is_on(CheckKind::Pointer) || self.options.is_on(CheckKind::Uninit)
+    }
+
+    fn read_arguments(&mut self, uses: &[Printed], arguments: &[Argument], model: ModelCall<'a>) {
+        let terms = self.terms;
+        for (index, &printed) in uses.iter().enumerate() {
+            let (precision, text) = match (printed, arguments.get(index)) {
+                (Printed::String(precision), Some(&text)) if text.shape == Shape::Pointer => {
+                    (precision, text)
+                }
+                (Printed::String(_), _) | (_, None) => return self.mismatched_format(model),
+                _ => continue,
+            };
+            let most = match precision {
+                Precision::None => None,
+                Precision::Fixed(most) => Some(self.size(most)),
+                // A negative precision is none, and becomes a size that no object has.
+                Precision::Given => {
+                    let given = terms.resize(arguments[index - 1].value, 32, true);
+                    Some(terms.resize(given, self.width, true))
+                }
+            };
+            self.read_string(text, most, model);
+        }
+    }
+
+    pub(super) fn mismatched_format(&mut self, model: ModelCall<'a>) {
+        if self.options.is_on(CheckKind::Pointer) {
+            self.require(CheckKind::Pointer, model.span, Property::Holds(Term::FALSE), || {
+                format!("`{}` lacks an argument or a pointer that its format asks for", model.name)
+            });
+        }
+    }
+
+    /// Reads a string to its end, or `most` characters of it.
+    pub(super) fn read_string(&mut self, text: Argument, most: Option<Term>, model: ModelCall<'a>) {
+        if self.checks_reads() && !text.source.is_some_and(|source| self.is_literal(source)) {
+            let name = if most.is_some() { "strnlen" } else { "strlen" };
+            let most = most.map(|most| (most, self.size_shape()));
+            let arguments = [(text.value, text.shape)].into_iter().chain(most);
+            self.call_library(name, model, arguments, Shape::Void);
+        }
+    }
+
+    /// Whether the expression is a string literal, or a choice among them.
+    fn is_literal(&self, id: ExprId) -> bool {
+        match self.tree[id].kind {
+            ExprKind::Conditional { then, otherwise, .. } => {
+                self.is_literal(then) && self.is_literal(otherwise)
+            }
+            _ => literal_text(self.tree, id).is_some(),
+        }
+    }
+
+    /// Whether this is `sprintf` or its like, with a format whose text may not be worked out.
+    pub(super) fn formats_roughly(&self, name: &str, call: &Call) -> bool {
+        let format = call.arguments.get(1 + usize::from(name.ends_with("nprintf")));
+        let uses = || printed(literal_text(self.tree, format?.source?)?);
+        name.ends_with("printf") && uses().is_none_or(|uses| uses.contains(&Printed::Roughly))
+    }
+
+    fn print(&mut self, name: &str, model: ModelCall<'a>, call: &Call) -> Option<Outcome> {
         let (terms, pointer) = (self.terms, Shape::Pointer);
         let rest =
             |from: usize| call.arguments[from..].iter().map(|argument| argument.value).collect();
@@ -99,8 +180,14 @@ impl<'a> Lowerer<'a> {
             ),
             "fflush" => return Some((self.zero(Shape::INT), Shape::INT)),
             _ => {
-                self.unmodelled(call.span, &format!("the output of `{name}`"));
-                return Some((self.zero(Shape::INT), Shape::INT));
+                let (function, result) = match name {
+                    "fwrite" => ("__quod_print_items", self.size_shape()),
+                    _ => ("__quod_print_list", Shape::INT),
+                };
+                let file = (name == "vprintf").then(|| (self.stream(1), pointer));
+                let given = call.arguments.iter().map(|given| (given.value, given.shape));
+                let arguments = file.into_iter().chain(given);
+                return Some((self.call_library(function, model, arguments, result), result));
             }
         };
         let count = self.temporary(self.sort(Shape::INT));

@@ -43,14 +43,14 @@ impl Lowerer<'_> {
         if gets_code {
             self.call_back(call.span);
         }
-        // These read their other pointer arguments, whatever their types say.
-        let writes_first_only =
-            matches!(plain_name(name), "sprintf" | "snprintf" | "vsprintf" | "vsnprintf");
+        self.require_streams(symbol, call);
         let mut pointers = Vec::new();
-        for (index, argument) in call.arguments.iter().enumerate() {
+        for argument in &call.arguments {
             if let Some(source) = argument.source.filter(|_| argument.shape.is_aggregate()) {
                 self.writable_members(self.tree[source].ty, argument.value, &mut pointers);
-            } else if self.is_writable(argument) && (index == 0 || !writes_first_only) {
+            } else if self.is_stream(argument) {
+                continue;
+            } else if self.is_writable(argument) {
                 pointers.push(argument.value);
             } else if argument.shape == Shape::Pointer
                 && call.result == Shape::Pointer
@@ -60,26 +60,37 @@ impl Lowerer<'_> {
                 self.address_of(argument.value);
             }
         }
-        if self.uses_errno {
-            pointers.push(self.errno());
-        }
-        if !pointers.is_empty() {
-            let input = self.call_input(symbol, &self.text(call.span), Shape::Bool, call);
-            let argument = |&pointer: &Term| {
-                let is_it =
-                    |given: &Argument| given.shape == Shape::Pointer && given.value == pointer;
-                call.arguments.iter().position(is_it)
-            };
-            let arguments = call.arguments.iter().map(|given| given.shape).collect();
-            let origin =
-                ClobberingCall { arguments, pointers: pointers.iter().map(argument).collect() };
-            self.origins.clobbers.insert(input, origin);
-            self.emit(Action::Clobber { pointers, input });
-        }
+        let with_index = |pointer| {
+            let is_it = |given: &Argument| given.shape == Shape::Pointer && given.value == pointer;
+            (pointer, call.arguments.iter().position(is_it))
+        };
+        self.clobber(symbol, call, pointers.into_iter().map(with_index).collect(), false);
         if is_noreturn {
             self.finish(Exit::Stop(None));
         }
         self.any_result(symbol, call.result, call)
+    }
+
+    /// Lets a call write to `errno` and to what the pointers reach. Each pointer comes with the
+    /// argument that it stands for, if any.
+    pub(super) fn clobber(
+        &mut self,
+        symbol: SymbolId,
+        call: &Call,
+        mut pointers: Vec<(Term, Option<usize>)>,
+        returns_first: bool,
+    ) {
+        if self.uses_errno {
+            pointers.push((self.errno(), None));
+        }
+        if !pointers.is_empty() {
+            let input = self.call_input(symbol, &self.text(call.span), Shape::Bool, call);
+            let arguments = call.arguments.iter().map(|given| given.shape).collect();
+            let (pointers, indices) = pointers.into_iter().unzip();
+            let origin = ClobberingCall { arguments, pointers: indices, returns_first };
+            self.origins.clobbers.insert(input, origin);
+            self.emit(Action::Clobber { pointers, input });
+        }
     }
 
     /// Whether the callee may write to what an argument reaches.

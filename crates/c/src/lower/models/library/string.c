@@ -1,17 +1,4 @@
-/* The library models that have loops.
-
-   This file is not preprocessed. The name of each public function starts a line. Objects with
-   static storage start as zero. Every access is checked, on behalf of the user's call. */
-
-typedef __typeof__(sizeof 0) size_t;
-typedef unsigned char byte;
-
-void __quod_require_readable(const void *, size_t);
-void __quod_unmodelled(void);
-void *malloc(size_t);
-void *memcpy(void *, const void *, size_t);
-void *memset(void *, int, size_t);
-int tolower(int);
+/* <string.h> and <strings.h>. */
 
 int
 memcmp(const byte *a, const byte *b, size_t n) {
@@ -247,18 +234,20 @@ strdup(const byte *s) { return duplicate(s, strlen(s)); }
 byte *
 strndup(const byte *s, size_t most) { return duplicate(s, strnlen(s, most)); }
 
-enum { MOST_HANDLERS = 32 };
-static void (*exit_handlers[MOST_HANDLERS])(void);
-static unsigned exit_handler_count;
-
-int
-atexit(void (*handler)(void)) {
-  if (exit_handler_count >= MOST_HANDLERS) __quod_unmodelled();
-  exit_handlers[exit_handler_count++] = handler;
-  return 0;
+const byte *
+strcasestr(const byte *text, const byte *word) {
+  size_t n = strlen(word);
+  for (size_t i = 0;; i++) {
+    if (!strncasecmp(text + i, word, n)) return text + i;
+    if (!text[i]) return 0;
+  }
 }
 
-void
-__quod_run_handlers(void) {
-  while (exit_handler_count > 0) exit_handlers[--exit_handler_count]();
+const byte *
+memmem(const byte *text, size_t size, const byte *word, size_t n) {
+  if (n > size) return 0;
+  __quod_require_readable(text, size);
+  for (size_t i = 0; i <= size - n; i++)
+    if (!memcmp(text + i, word, n)) return text + i;
+  return 0;
 }
