@@ -45,8 +45,19 @@ pub(crate) struct ClobberingCall {
     pub arguments: Vec<Shape>,
     /// Which argument each of the pointers is, if it is one.
     pub pointers: Vec<Option<usize>>,
-    /// Whether a result that is not zero stands for the first argument, as with `fgets`.
-    pub returns_first: bool,
+    pub delivery: Delivery,
+}
+
+/// How the bytes that a call chooses get to its caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delivery {
+    /// Through its pointer arguments.
+    InPlace,
+    /// Likewise, and a result that is not zero stands for the first argument: `fgets`.
+    Returned,
+    /// In a new block, which is stored through the first argument: `asprintf`, and `getline`, which
+    /// also frees the old block and stores the size through the second.
+    Allocated { replaces: bool },
 }
 
 #[derive(Clone, Copy, Debug, Default)]

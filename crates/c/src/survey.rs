@@ -2,6 +2,7 @@
 
 use quod_c_syntax::Program;
 use quod_c_syntax::tree::*;
+use quod_c_syntax::types::TypeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -11,6 +12,8 @@ pub(crate) struct Survey {
     /// The functions whose address it takes. Not resolved.
     pub addressed: Vec<SymbolId>,
     pub calls_indirectly: bool,
+    /// The types that it converts pointers from and to, other than to pass them to the C library.
+    pub conversions: FxHashSet<(TypeId, TypeId)>,
     /// The locals that are declared with no initialiser.
     pub uninitialised: FxHashSet<SymbolId>,
     /// The locals that may be read without their declaration having been completed.
@@ -221,7 +224,21 @@ impl Walker<'_> {
                         self.expression(*callee);
                     }
                 }
-                arguments.iter().for_each(|&argument| self.expression(argument));
+                let is_library = tree.callee(*callee).is_some_and(|id| tree[id].is_system);
+                for &argument in arguments {
+                    self.expression(match tree[argument].kind {
+                        ExprKind::Convert { operand, .. } if is_library => operand,
+                        _ => argument,
+                    });
+                }
+            }
+            &ExprKind::Convert {
+                conversion: Conversion::Pointer | Conversion::PointerToInt,
+                operand,
+                ..
+            } => {
+                self.survey.conversions.insert((tree[operand].ty, tree[id].ty));
+                self.expression(operand);
             }
             ExprKind::Statements { block, value } => _ = self.block(block, *value),
             kind => kind.for_each_operand(|operand| self.expression(operand)),

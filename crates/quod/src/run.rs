@@ -22,6 +22,7 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     let options = Options { purpose: Purpose::Run, entries, ..arguments.program.options()? };
     let work = move || {
         let program = &input::read(arguments.program.files, options)?.compiled.program;
+        warn_of_missing_bodies(program);
         let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
         let outcome =
             Interpreter::new(program).execute(EntryId(0), &arguments.input, stdout, stderr);
@@ -42,6 +43,18 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
         Outcome::BadInput(cause) => {
             Err(Error::input(cause, "`--input` takes one value for each input, in order"))
         }
+    }
+}
+
+/// A function such as `pow` gives an input rather than its real result, which the output won't show.
+fn warn_of_missing_bodies(program: &Program) {
+    let missing = program.trusted.iter().filter(|item| item.kind == "no-body");
+    let names: Vec<_> = missing.map(|item| item.text.as_str()).collect();
+    if !names.is_empty() {
+        output::print_aside(&format!(
+            "note: these have no body, so their results come from `--input` or are zero: {}\n",
+            names.join(", ")
+        ));
     }
 }
 

@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn load_argument(&mut self, pointer: Term, shape: Shape, span: Span) -> Term {
+    pub fn load_argument(&mut self, pointer: Term, shape: Shape, span: Span) -> Term {
         let size = self.size(self.bytes_of(shape));
         self.require(
             CheckKind::Pointer,

@@ -70,7 +70,9 @@ impl Lowerer<'_> {
         failure: impl FnOnce() -> String,
     ) {
         let is_constant = operands.iter().all(|&operand| self.terms.value(operand).is_some());
-        if condition != Term::TRUE || !is_constant && self.frame.model.is_none() {
+        // A model's own arithmetic is safe, except where it divides the user's operands.
+        let is_own = self.frame.model.is_some_and(|call| !call.name.ends_with("div"));
+        if !is_own && (condition != Term::TRUE || !is_constant) {
             self.require(kind, span, Property::Holds(condition), failure);
         }
     }

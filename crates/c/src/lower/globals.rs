@@ -1,7 +1,7 @@
 //! What has static storage: globals, `static` locals, literals, and the addresses of code.
 
 use quod_c_syntax::tree::{
-    Definition, ExprId, ExprKind, InitItem, Initializer, LabelId, Storage, SymbolId,
+    Definition, ExprId, ExprKind, InitItem, Initializer, LabelId, Linkage, Storage, SymbolId,
 };
 use quod_c_syntax::types::Qualifiers;
 use quod_ir::{Access, Exit, Fill, Initial, ProcedureId, Static, StaticId, Variable, VariableId};
@@ -103,7 +103,11 @@ impl Lowerer<'_> {
         if is_undefined && stream.is_none() {
             self.trust("undefined-object", name.to_owned(), Some(symbol.span));
         }
-        let global = if self.links.is_in_memory(id) || !shape.is_scalar() {
+        let is_exposed = self.meets_callers_objects
+            && symbol.linkage == Linkage::External
+            && stream.is_none()
+            && !self.is_constant(id);
+        let global = if self.links.is_in_memory(id) || is_exposed || !shape.is_scalar() {
             let size = match tree.types.size_of(symbol.ty) {
                 _ if is_function => 0,
                 Some(size) => size + symbol.extra_size,

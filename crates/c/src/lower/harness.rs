@@ -2,6 +2,7 @@
 
 use quod_c_syntax::Program as Tree;
 use quod_c_syntax::tree::{Definition, Storage, SymbolId};
+use quod_c_syntax::types::Qualifiers;
 use quod_ir::analysis::reachable_procedures;
 use quod_ir::*;
 use quod_logic::Term;
@@ -28,6 +29,18 @@ pub(super) fn takes_pointers(tree: &Tree, function: SymbolId) -> bool {
     parameters(tree, function)
         .iter()
         .any(|&id| tree[id].is_used && holds_pointer(tree, tree[id].ty))
+}
+
+/// Whether the entry's caller can hand it a pointer to any of its own objects.
+pub(super) fn may_get_pointers(tree: &Tree, reach: &Reach, entry: SymbolId, start: Start) -> bool {
+    let is_pointer_global = |&id: &SymbolId| {
+        tree[id].storage == Storage::Static
+            && holds_pointer(tree, tree[id].ty)
+            && !tree.types.qualifiers(tree[id].ty).contains(Qualifiers::CONST)
+            && !tree[id].is_system
+    };
+    start != Start::Main && takes_pointers(tree, entry)
+        || start == Start::Function && reach.symbols.iter().any(is_pointer_global)
 }
 
 impl Lowerer<'_> {
@@ -232,7 +245,10 @@ impl Lowerer<'_> {
         let site = self.stack_site(&tree[tree[id].name], Fill::Caller, step, source);
         let vector = self.allocate(site, terms.mul(length, self.size(step)));
         let end = terms.advance(vector, terms.mul(count, self.size(step)));
-        self.emit(Action::Store { pointer: end, value: self.null(), access });
+        // A missing program name breaks only the entry's assumption, as a caller's null does.
+        let callers_null = terms.constant_pointer(self.width, object::CALLER_NULL, 0);
+        let value = terms.ite(terms.is_zero(count), callers_null, self.null());
+        self.emit(Action::Store { pointer: end, value, access });
         if self.options.purpose == Purpose::Check {
             inputs.note(tree, id, true);
             return vector;

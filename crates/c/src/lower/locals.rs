@@ -108,7 +108,11 @@ impl Lowerer<'_> {
             self.origins.sites[site] = self.source_of(id, span);
             if self.tree.types.is_variable_length(symbol.ty) {
                 let fits = self.size_fits(symbol.ty);
-                self.require_stack_space(fits, span, "the array's length is negative or too large");
+                self.require_stack_space(
+                    fits,
+                    span,
+                    "the array's length is not positive, or is too large",
+                );
                 let size = self.size_of(symbol.ty);
                 self.emit(Action::Allocate { target: pointer, size, site });
                 self.open_scope(Owned::Array(self.read(pointer)));
@@ -229,7 +233,11 @@ impl Lowerer<'_> {
         let length = self.array_length(length).unwrap_or(self.size(0));
         let (inner, step) = (self.size_fits(element), self.size_of(element));
         let is_not_negative = terms.ule(length, self.size(self.program.max_size()));
-        terms.all([inner, self.product_fits(length, step), is_not_negative])
+        // SV-COMP's programs count on gcc's arrays of no length.
+        let may_be_empty = self.options.property.is_some()
+            || matches!(types.kind(ty), TypeKind::Array(_, ArrayLength::Fixed(_)));
+        let has_length = if may_be_empty { Term::TRUE } else { terms.not(terms.is_zero(length)) };
+        terms.all([inner, self.product_fits(length, step), is_not_negative, has_length])
     }
 
     /// Whether the exact product of two sizes is that of a possible object.

@@ -76,6 +76,8 @@ struct Lowerer<'a> {
     destination: Option<(ExprId, Rc<str>)>,
     /// Whether an execution may meet a pointer that an entry's caller supplied.
     has_callers: bool,
+    /// Whether such a pointer may lead to any function or exported global, unlike those of `argv`.
+    meets_callers_objects: bool,
     /// Whether `leak` is on and something may be allocated.
     tracks_leaks: bool,
     uses_atexit: bool,
@@ -144,6 +146,9 @@ pub(crate) fn lower(
         has_callers: entries.iter().any(|&(function, start)| {
             start == Start::Function || harness::takes_pointers(tree, function)
         }),
+        meets_callers_objects: entries
+            .iter()
+            .any(|&(function, start)| harness::may_get_pointers(tree, &reach, function, start)),
         tracks_leaks: options.is_on(CheckKind::Leak) && uses(models::allocates),
         uses_atexit: uses(|name| name == "atexit"),
         uses_errno: uses(|name| name == "__errno_location"),

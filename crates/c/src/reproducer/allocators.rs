@@ -32,6 +32,7 @@ impl Writer<'_> {
         for object in self.found.memory.objects.values() {
             if let ObjectSource::Site(site, nth) = object.source
                 && program.sites[site].storage == Storage::Heap
+                && self.origins.sites[site].symbol.is_some()
                 && let code = put("quod_block", &contents(object, 0))
                 && !code.is_empty()
             {

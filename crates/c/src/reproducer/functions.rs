@@ -10,6 +10,7 @@ use quod_logic::pointer_parts;
 
 use super::objects::{by_call, common_contents, contents, counter, put};
 use super::{Writer, text};
+use crate::compiled::Delivery;
 use crate::link::linker_name;
 use crate::shape::{Prototype, Shape};
 
@@ -157,6 +158,7 @@ impl Writer<'_> {
     ) -> String {
         let (call, objects) = (&self.origins.clobbers[&clobber.input], &self.found.memory.objects);
         let (mut finding, mut known, mut is_missed) = (String::new(), Vec::new(), false);
+        let mut allocating = String::new();
         for (&pointer, argument) in clobber.pointers.iter().zip(&call.pointers) {
             let (number, offset) = pointer_parts(pointer);
             let is_errno = self
@@ -164,6 +166,21 @@ impl Writer<'_> {
                 .static_of(number)
                 .is_some_and(|id| self.program.statics[id].name == "errno");
             let native = match argument {
+                Some(_) if matches!(call.delivery, Delivery::Allocated { .. }) => {
+                    let replaces = call.delivery == Delivery::Allocated { replaces: true };
+                    let size = objects.get(&number).map_or(1, |object| object.size);
+                    *words = 1 + usize::from(replaces);
+                    if replaces {
+                        allocating += &format!(
+                            "    __builtin_free(*(char **)quod_0);\n    *(unsigned long *)quod_1 = {size}UL;\n"
+                        );
+                    }
+                    allocating += &format!("    *(char **)quod_0 = quod_calloc({size}UL, 1);\n");
+                    if !objects.contains_key(&number) {
+                        continue;
+                    }
+                    "*(char **)quod_0".into()
+                }
                 _ if !objects.contains_key(&number) => continue,
                 Some(index) => {
                     let word: usize = call.arguments[..*index]
@@ -200,19 +217,23 @@ impl Writer<'_> {
         for number in known {
             let (object, slot) = (&objects[&number], self.slot(number));
             writing += &put(&slot, &contents(object, epoch));
+            if !allocating.is_empty() {
+                // The leak checker must not find the new block through it.
+                writing += &format!("    {slot} = 0;\n");
+            }
             let offset =
                 address.zip(object.address).and_then(|(address, base)| address.checked_sub(base));
             if let Some(offset) = offset.filter(|&offset| offset <= object.size) {
                 returning = format!("    return {slot} + {offset}UL;\n");
             }
         }
-        if call.returns_first && address.is_some_and(|address| address != 0) {
+        if call.delivery == Delivery::Returned && address.is_some_and(|address| address != 0) {
             (*words, returning) = ((*words).max(1), "    return quod_0;\n".into());
         }
         if writing.is_empty() && returning.is_empty() {
-            writing
+            allocating
         } else {
-            finding + &writing + &returning
+            allocating + &finding + &writing + &returning
         }
     }
 

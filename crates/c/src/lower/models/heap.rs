@@ -158,11 +158,7 @@ impl<'a> Lowerer<'a> {
             .and_then(|align| terms.value(align))
             .filter(|align| align.is_power_of_two());
         let align = self.user.target().max_align.max(known_align.unwrap_or(1) as u64);
-        let site = self.stack_site(model.name, request.fill, align, source);
-        let leak = (self.options.is_on(CheckKind::Leak))
-            .then(|| self.check_id(CheckKind::Leak, span, || "the block is never freed".into()));
-        let site_data = &mut self.program.sites[site];
-        (site_data.storage, site_data.leak) = (Storage::Heap, leak);
+        let site = self.heap_site(request.fill, align, model);
 
         let allocate = |this: &mut Self| {
             let block = this.allocate(site, request.size);
@@ -183,6 +179,17 @@ impl<'a> Lowerer<'a> {
             }
             this.null()
         })
+    }
+
+    pub(super) fn heap_site(&mut self, fill: Fill, align: u64, model: ModelCall<'a>) -> SiteId {
+        let source = Source { symbol: model.symbol, span: Some(model.span) };
+        let site = self.stack_site(model.name, fill, align, source);
+        let failure = || "the block is never freed".into();
+        let leak = (self.options.is_on(CheckKind::Leak))
+            .then(|| self.check_id(CheckKind::Leak, model.span, failure));
+        let site_data = &mut self.program.sites[site];
+        (site_data.storage, site_data.leak) = (Storage::Heap, leak);
+        site
     }
 
     /// As in glibc, a size of zero frees the block and gives null.
@@ -233,7 +240,7 @@ impl<'a> Lowerer<'a> {
         self.choose(is_valid.into(), allocate, |_| terms.bits(32, EINVAL))
     }
 
-    fn require_freeable(&mut self, pointer: Term, span: Span) {
+    pub(super) fn require_freeable(&mut self, pointer: Term, span: Span) {
         self.require(CheckKind::Free, span, Property::Freeable(pointer), || {
             "the pointer is already freed, or is not the start of an allocated block".into()
         });

@@ -9,9 +9,11 @@ mod ctype;
 mod environment;
 mod format;
 mod heap;
+mod input_strings;
 mod library;
 mod math;
 mod output;
+mod streams;
 mod unknown;
 
 use quod_c_syntax::tree::{Definition, SymbolId};
@@ -20,7 +22,7 @@ use quod_ir::StaticId;
 use quod_logic::Term;
 
 pub(super) use control::is_error_call;
-pub(super) use output::stream_number;
+pub(super) use streams::stream_number;
 
 use super::Lowerer;
 use super::call::{Argument, Call};
@@ -41,7 +43,8 @@ pub(super) fn plain_name(name: &str) -> &str {
 }
 
 pub(super) fn allocates(name: &str) -> bool {
-    heap::ALLOCATORS.contains(&name) || matches!(name, "strdup" | "strndup")
+    heap::ALLOCATORS.contains(&name)
+        || matches!(name, "strdup" | "strndup" | "getline" | "getdelim" | "asprintf" | "vasprintf")
 }
 
 /// Whether `name` has a model and is defined by the compiler or the C library.

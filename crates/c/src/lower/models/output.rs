@@ -1,7 +1,7 @@
 //! Output. It is printed when a program is run; when it is checked, it only reads its arguments.
 
 use quod_c_syntax::tree::{ExprId, ExprKind};
-use quod_ir::{Action, CheckKind, Fill, Property};
+use quod_ir::{Action, CheckKind, Property};
 use quod_logic::Term;
 
 use super::format::{Precision, Printed, literal_text, printed};
@@ -12,24 +12,8 @@ pub(super) const NAMES: &[&str] = &[
     "printf", "fprintf", "puts", "fputs", "putchar", "putc", "fputc", "fflush", "vprintf",
     "vfprintf", "perror",
 ];
-const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
-/// `sizeof(FILE)` in glibc for x86-64, which is more than for i386.
-const FILE_SIZE: u64 = 216;
-
-pub(in crate::lower) fn stream_number(name: &str) -> Option<usize> {
-    STREAMS.iter().position(|&stream| stream == name)
-}
 
 impl<'a> Lowerer<'a> {
-    /// The `FILE` of a standard stream.
-    pub fn stream(&mut self, number: usize) -> Term {
-        self.library_object(STREAMS[number], |this| {
-            let id = this.new_static(&format!("*{}", STREAMS[number]), FILE_SIZE, 8, true);
-            this.program.statics[id].fill = Fill::Any;
-            id
-        })
-    }
-
     pub(super) fn output_model(
         &mut self,
         name: &str,
@@ -65,28 +49,40 @@ impl<'a> Lowerer<'a> {
         if !name.ends_with("printf") && !matches!(name, "puts" | "fputs" | "perror") {
             return Some(());
         }
-        let (&text, rest) = call.arguments[at..].split_first()?;
+        let &text = call.arguments.get(at)?;
         if text.shape != Shape::Pointer {
             return None;
         }
-        let all = call.arguments[at..].iter().map(|argument| (argument.value, argument.shape));
-        let literal = text.source.and_then(|source| literal_text(self.tree, source));
-        match (name, literal.and_then(printed)) {
-            ("puts" | "fputs", _) => self.read_string(text, None, model),
-            ("perror", _) => self.when(self.truth(text.value, text.shape), |this| {
+        match name {
+            "puts" | "fputs" => self.read_string(text, None, model),
+            "perror" => self.when(self.truth(text.value, text.shape), |this| {
                 this.read_string(text, None, model)
             }),
-            ("printf" | "fprintf", Some(uses)) => self.read_arguments(&uses, rest, model),
-            // With no checks to make, only a literal `%n` is worth following.
-            _ if !self.checks_reads() && literal.is_none() => {}
-            ("printf" | "fprintf", None) => {
-                self.call_library("__quod_read_arguments", model, all, Shape::Void);
-            }
             // A list can be read only once, and a run reads it to print it.
-            _ if self.options.purpose == Purpose::Run => {}
-            _ => _ = self.call_library("__quod_read_list", model, all, Shape::Void),
+            "vprintf" | "vfprintf" if self.options.purpose == Purpose::Run => {}
+            _ => self.read_format(&call.arguments[at..], name.starts_with('v'), model),
         }
         Some(())
+    }
+
+    /// Reads a format, which is the first argument, and what it asks of the others or of their list.
+    pub(super) fn read_format(
+        &mut self,
+        arguments: &[Argument],
+        has_list: bool,
+        model: ModelCall<'a>,
+    ) {
+        let literal = arguments[0].source.and_then(|source| literal_text(self.tree, source));
+        match literal.and_then(printed).filter(|_| !has_list) {
+            Some(uses) => self.read_arguments(&uses, &arguments[1..], model),
+            // With no checks to make, only a literal `%n` is worth following.
+            None if !self.checks_reads() && literal.is_none() => {}
+            None => {
+                let name = if has_list { "__quod_read_list" } else { "__quod_read_arguments" };
+                let all = arguments.iter().map(|argument| (argument.value, argument.shape));
+                self.call_library(name, model, all, Shape::Void);
+            }
+        }
     }
 
     fn checks_reads(&self) -> bool {
@@ -148,7 +144,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn formats_roughly(&self, name: &str, call: &Call) -> bool {
         let format = call.arguments.get(1 + usize::from(name.ends_with("nprintf")));
         let uses = || printed(literal_text(self.tree, format?.source?)?);
-        name.ends_with("printf") && uses().is_none_or(|uses| uses.contains(&Printed::Roughly))
+        self.options.purpose == Purpose::Check
+            && name.ends_with("printf")
+            && uses().is_none_or(|uses| uses.contains(&Printed::Roughly))
     }
 
     fn print(&mut self, name: &str, model: ModelCall<'a>, call: &Call) -> Option<Outcome> {

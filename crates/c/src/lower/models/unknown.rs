@@ -5,9 +5,9 @@ use quod_c_syntax::types::{ArrayLength, Qualifiers, TypeId, TypeKind};
 use quod_ir::{Access, Action, Exit, Fill, InputId, Origin, object};
 use quod_logic::Term;
 
-use super::{Call, Lowerer, Shape, plain_name};
+use super::{Call, Lowerer, ModelCall, Shape, plain_name};
 use crate::Source;
-use crate::compiled::ClobberingCall;
+use crate::compiled::{ClobberingCall, Delivery};
 use crate::lower::call::Argument;
 use crate::shape::{holds_pointer, leads_to};
 
@@ -44,14 +44,18 @@ impl Lowerer<'_> {
             self.call_back(call.span);
         }
         self.require_streams(symbol, call);
-        let mut pointers = Vec::new();
-        for argument in &call.arguments {
+        let (mut pointers, mut members) = (Vec::new(), Vec::new());
+        for (index, argument) in call.arguments.iter().enumerate() {
             if let Some(source) = argument.source.filter(|_| argument.shape.is_aggregate()) {
                 self.writable_members(self.tree[source].ty, argument.value, &mut pointers);
             } else if self.is_stream(argument) {
                 continue;
             } else if self.is_writable(argument) {
-                pointers.push(argument.value);
+                // A result that is a pointer may point to the member, so then it must be the real one.
+                match self.member_size(symbol, argument).filter(|_| call.result != Shape::Pointer) {
+                    Some(size) => members.push((index, argument.value, self.size(size))),
+                    None => pointers.push(argument.value),
+                }
             } else if argument.shape == Shape::Pointer
                 && call.result == Shape::Pointer
                 && call.is_used
@@ -64,7 +68,18 @@ impl Lowerer<'_> {
             let is_it = |given: &Argument| given.shape == Shape::Pointer && given.value == pointer;
             (pointer, call.arguments.iter().position(is_it))
         };
-        self.clobber(symbol, call, pointers.into_iter().map(with_index).collect(), false);
+        let mut pointers: Vec<_> = pointers.into_iter().map(with_index).collect();
+        let model =
+            ModelCall { name, symbol: Some(symbol), span: call.span, caller: self.frame.function };
+        let mut copies = Vec::new();
+        for (index, to, size) in members {
+            self.require_buffer(symbol, to, size, true, model);
+            let from = self.scratch(size, Fill::Zero, model);
+            pointers.push((from, Some(index)));
+            copies.push(Action::Copy { to, from, size });
+        }
+        self.clobber(symbol, call, pointers, Delivery::InPlace);
+        copies.into_iter().for_each(|copy| self.emit(copy));
         if is_noreturn {
             self.finish(Exit::Stop(None));
         }
@@ -78,7 +93,7 @@ impl Lowerer<'_> {
         symbol: SymbolId,
         call: &Call,
         mut pointers: Vec<(Term, Option<usize>)>,
-        returns_first: bool,
+        delivery: Delivery,
     ) {
         if self.uses_errno {
             pointers.push((self.errno(), None));
@@ -87,7 +102,7 @@ impl Lowerer<'_> {
             let input = self.call_input(symbol, &self.text(call.span), Shape::Bool, call);
             let arguments = call.arguments.iter().map(|given| given.shape).collect();
             let (pointers, indices) = pointers.into_iter().unzip();
-            let origin = ClobberingCall { arguments, pointers: indices, returns_first };
+            let origin = ClobberingCall { arguments, pointers: indices, delivery };
             self.origins.clobbers.insert(input, origin);
             self.emit(Action::Clobber { pointers, input });
         }
@@ -153,7 +168,7 @@ impl Lowerer<'_> {
         let tree = self.tree;
         let object =
             self.terms.value(argument.value).map(|value| quod_logic::pointer_parts(value).0);
-        if self.reach.addressed.is_empty() && !self.has_callers
+        if self.reach.addressed.is_empty() && !self.meets_callers_objects
             || object.is_some_and(|object| object < object::FIRST_STATIC)
         {
             return false;
@@ -169,10 +184,43 @@ impl Lowerer<'_> {
                     operand,
                     ..
                 } => Some(operand),
-                _ => None,
+                _ => return self.may_be_disguised_code(tree[id].ty) && !self.is_stream(argument),
             };
         }
         false
+    }
+
+    fn may_be_disguised_code(&self, ty: TypeId) -> bool {
+        let types = &self.tree.types;
+        let is_same = |kind, disguise| match (kind, disguise) {
+            (TypeKind::Pointer(a), TypeKind::Pointer(b)) => {
+                types.is_void(a) || types.unqualified(a) == types.unqualified(b)
+            }
+            _ => kind == disguise,
+        };
+        // The disguises are types of the user's tree.
+        self.frame.model.is_none()
+            && !self.reach.addressed.is_empty()
+            && leads_to(self.tree, ty, |kind| {
+                self.reach.disguises.iter().any(|&disguise| is_same(kind, disguise))
+            })
+    }
+
+    /// The size of the member that an argument of a system function points to, if the function can
+    /// write only that: it takes the member by its own type, and finds no pointer there to follow.
+    fn member_size(&self, symbol: SymbolId, argument: &Argument) -> Option<u64> {
+        let (tree, function) = (self.tree, &self.user[symbol]);
+        let ExprKind::AddressOf(place) = tree[argument.source?].kind else { return None };
+        let ty = tree[place].ty;
+        let is_lock = ["pthread_", "mtx_", "cnd_", "sem_"]
+            .iter()
+            .any(|prefix| self.user[function.name].starts_with(prefix))
+            && !tree.types.is_pointer(ty);
+        let is_member = function.is_system
+            && matches!(tree[place].kind, ExprKind::Member { .. })
+            && (is_lock || !holds_pointer(tree, ty));
+        // A pointer to a character is one to as many bytes as some other argument says.
+        tree.types.size_of(ty).filter(|&size| is_member && size > 1)
     }
 
     /// Any result of a call of `function`. It is a choice even if it is dropped, so that a

@@ -88,6 +88,15 @@ atol(const byte *s) { return strtol(s, 0, 10); }
 long long
 atoll(const byte *s) { return strtoll(s, 0, 10); }
 
+struct { int quotient, remainder; }
+div(int a, int b) { return (__typeof__(div(a, b))){a / b, a % b}; }
+
+struct { long quotient, remainder; }
+ldiv(long a, long b) { return (__typeof__(ldiv(a, b))){a / b, a % b}; }
+
+struct { long long quotient, remainder; }
+lldiv(long long a, long long b) { return (__typeof__(lldiv(a, b))){a / b, a % b}; }
+
 typedef int comparison(const void *, const void *);
 
 /* glibc's merge sort, so that a native run compares the same pairs. */

@@ -1,4 +1,4 @@
-/* <string.h> and <strings.h>. */
+/* <string.h>, <strings.h>, and a little of <wchar.h>. */
 
 int
 memcmp(const byte *a, const byte *b, size_t n) {
@@ -250,4 +250,22 @@ memmem(const byte *text, size_t size, const byte *word, size_t n) {
   for (size_t i = 0; i <= size - n; i++)
     if (!memcmp(text + i, word, n)) return text + i;
   return 0;
+}
+
+size_t
+wcslen(const int *s) {
+  size_t n = 0;
+  while (s[n]) n++;
+  return n;
+}
+
+int *
+wcscpy(int *to, const int *from) { return memcpy(to, from, (wcslen(from) + 1) * sizeof *to); }
+
+int
+wcscmp(const int *a, const int *b) {
+  for (size_t i = 0;; i++) {
+    int x = a[i], y = b[i];
+    if (x != y || !x) return (x > y) - (x < y);
+  }
 }
