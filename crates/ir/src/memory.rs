@@ -121,8 +121,7 @@ pub struct Site {
 }
 
 /// When a live heap object has leaked. A lost object stays lost, so it is enough to look when an
-/// execution stops, or at any point of one that never does. One that ends at a failed check or
-/// assumption is not looked at.
+/// execution ends, be it at a failed check or assumption, or at any point of one that never does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LeakRule {
     /// No chain of intact stored pointers, at any offset and through live objects, leads to it from

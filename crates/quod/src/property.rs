@@ -63,8 +63,9 @@ pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
 
 pub fn answer(property: Property, program: &Program, results: &Results) -> String {
     let statuses = &results.statuses;
-    let Some(&(check, _)) = statuses.iter().find(|(_, s)| matches!(s, Status::Refuted { .. }))
-    else {
+    let refuted = statuses.iter().filter(|(_, status)| matches!(status, Status::Refuted { .. }));
+    // A bad access or `free` often loses blocks too, and is the fault to name.
+    let Some(&(check, _)) = refuted.min_by_key(|(check, _)| program.checks[*check].kind) else {
         let is_proved = Verdict::of(statuses.iter().map(|(_, status)| status)) == Verdict::Proved;
         return if is_proved { "TRUE" } else { UNKNOWN }.into();
     };

@@ -146,10 +146,19 @@ impl<'a> Frame<'_, 'a> {
     fn execute(&mut self, state: &mut State<'a>, action: &Action) -> Option<()> {
         match *action {
             Action::Assign { target, value } => state.assign(target.into(), value)?,
-            Action::Assume { property, .. } => state.pass(property)?,
+            Action::Assume { property, .. } => {
+                // The executions that end here may have lost a block.
+                let leaks = state.possible_leaks(false);
+                if !leaks.is_empty() && !state.satisfies(property) {
+                    self.analysis.doubt(leaks);
+                }
+                self.analysis.context.refuel();
+                state.pass(property)?
+            }
             Action::Assert { check, property } => {
                 if !state.satisfies(property) {
                     self.analysis.doubt([check]);
+                    self.analysis.doubt(state.possible_leaks(false));
                     self.analysis.context.refuel();
                     state.pass(property)?;
                 }

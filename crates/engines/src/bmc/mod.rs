@@ -48,6 +48,7 @@ impl Engine for BoundedModelChecking {
 fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Result<(), Halt> {
     let mut deepening = Deepening::new(task.options);
     let mut may_split = task.options.search == Search::Automatic && task.options.unwind.is_none();
+    let mut has_claim = false;
     loop {
         let wanted = task.wanted();
         if wanted.is_empty() {
@@ -58,9 +59,11 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         let effort = deepening.effort();
         let cut = prover.any_of(&unrolling.cuts, effort)?;
         let is_exhaustive = matches!(cut, Possibility::Impossible);
-        let is_automatic = task.options.search == Search::Automatic;
-        if is_exhaustive && is_automatic && !task.ledger.claim_exhaustive_search(task.goal) {
-            return Ok(());
+        if is_exhaustive && !has_claim {
+            has_claim = task.ledger.claim_exhaustive_search(task.goal);
+            if !has_claim {
+                return Ok(());
+            }
         }
         let bound = (!is_exhaustive).then(|| deepening.bound());
         let is_last = is_exhaustive || deepening.is_at_user_bound();
@@ -69,20 +72,16 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         let settled = |checks| publish(task, &unrolling, checks, bound);
         let doubts = prover.discharge(&unrolling, tolerance, settled)?;
         let was_hard = !doubts.hard.is_empty() || matches!(cut, Possibility::Undecided(_));
-        if let Some(split) =
-            split.filter(|split| was_hard || (!is_last && split.is_due(&unrolling)))
-        {
+        let is_due = |split: &cases::Split| was_hard || (!is_last && split.is_due(&unrolling));
+        if let Some(split) = split.filter(is_due) {
             may_split = false;
             split.search(task, deepening.limits().rounds)?;
+        } else if is_last && !doubts.needs_unrolling_again {
+            return Ok(());
         }
-        if is_last {
-            return if was_hard {
-                prover.discharge(&unrolling, None, settled).map(drop)
-            } else {
-                Ok(())
-            };
+        if !is_last {
+            deepening.advance(&unrolling, was_hard)?;
         }
-        deepening.advance(&unrolling, was_hard)?;
     }
 }
 

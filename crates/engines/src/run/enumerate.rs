@@ -50,7 +50,7 @@ impl<'a> Enumeration<'a> {
         self.prelude
     }
 
-    /// The wanted checks that no execution so far has broken.
+    /// The wanted checks that every execution so far has passed.
     pub fn unbroken(&self) -> impl Iterator<Item = CheckId> {
         self.task.wanted().into_iter().filter(|check| !self.broken.contains(check))
     }
@@ -64,6 +64,8 @@ impl<'a> Enumeration<'a> {
             let broken = self.runner.broken(ending);
             self.runner.publish(ending, &broken)?;
             self.broken.extend(broken);
+            // A block that only an integer reaches is not known to be lost, nor to be kept.
+            self.broken.extend(self.runner.machine.leaks(false).iter().map(|leak| leak.check));
         }
         let Runner { machine, feed, .. } = &self.runner;
         if feed.count > 0 || machine.has_memory_choices() {

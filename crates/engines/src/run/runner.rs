@@ -64,14 +64,19 @@ impl<'a> Runner<'a> {
     /// The checks that the execution has broken, where it ended or is paused.
     pub fn broken(&mut self, ending: Option<Ending>) -> Vec<CheckId> {
         let has_stopped = match ending {
-            Some(Ending::Failed(check)) => return vec![check],
             Some(Ending::Stopped(_)) => true,
-            Some(Ending::Inconclusive(Doubt::OutOfMemory)) => false,
+            Some(
+                Ending::Failed(_) | Ending::LeftOut | Ending::Inconclusive(Doubt::OutOfMemory),
+            ) => false,
             None if self.execution_work() >= ENDLESS => false,
             _ => return Vec::new(),
         };
         let leaks = self.machine.leaks(has_stopped).into_iter();
-        leaks.filter(|leak| leak.is_certain).map(|leak| leak.check).collect()
+        let failed = if let Some(Ending::Failed(check)) = ending { Some(check) } else { None };
+        failed
+            .into_iter()
+            .chain(leaks.filter(|leak| leak.is_certain).map(|leak| leak.check))
+            .collect()
     }
 
     /// Publishes the execution, which has broken `checks`, if that is news. Gives whether it was.
@@ -81,7 +86,7 @@ impl<'a> Runner<'a> {
         };
         let mut other = Runner::new(self.task, self.feed.alphabet);
         let (case, steps) = match ending {
-            Some(Ending::Failed(_) | Ending::Stopped(_)) => {
+            Some(Ending::Failed(_) | Ending::LeftOut | Ending::Stopped(_)) => {
                 (shrink(&mut other, self, check)?, u64::MAX)
             }
             // Any point past the loss will do, and the very last may be too large to record.

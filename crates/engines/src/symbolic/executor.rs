@@ -9,7 +9,7 @@ use quod_logic::{Sort, Term, Terms};
 use super::control::Activation;
 use super::evaluate::Translations;
 use super::generalise::Frames;
-use super::memory::Memory;
+use super::memory::{Callers, Memory};
 use super::names::{Names, Place};
 use super::state::State;
 use super::unrolling::{Condition, Domain, Meaning, Obligation, Unrolling};
@@ -140,9 +140,19 @@ impl<'a> Executor<'a> {
             wanted: is_wanted,
             next_poll: 0,
         };
+        if let Strategy::Induction { frames, .. } = &executor.strategy
+            && frames.avoids_callers
+        {
+            executor.memory.callers = Callers::Outside;
+        }
         let harness = program.entries[task.goal.entry].harness;
         if let Some((state, _)) = executor.invoke(State::default(), harness, &[])? {
             executor.judge_leaks(&state);
+        }
+        if let Strategy::Induction { frames, .. } = &mut executor.strategy
+            && executor.memory.callers == Callers::Void
+        {
+            **frames = Frames::without_callers();
         }
         let work = executor.work();
         let is_generalised = executor.out.has_induction_step || executor.memory.is_loose;

@@ -19,12 +19,23 @@ use super::state::State;
 /// How far into a new value its old one is looked for.
 const STRIDE_DEPTH: u32 = 8;
 
+/// Among a pointer's objects: any of the caller's that had not been reached when the loop was generalised.
+const UNREACHED: u32 = u32::MAX;
+
 /// The frames found so far, by the place of the loop.
 #[derive(Default)]
 pub struct Frames {
     frames: FxHashMap<Name, Frame>,
     /// Whether a frame grew after it was used, which voids the unrolling.
     pub grew: bool,
+    /// Whether the caller's objects have proved too many to follow.
+    pub(super) avoids_callers: bool,
+}
+
+impl Frames {
+    pub(super) fn without_callers() -> Self {
+        Self { grew: true, avoids_callers: true, ..Self::default() }
+    }
 }
 
 #[derive(Default)]
@@ -51,6 +62,8 @@ pub struct Origin {
     /// How many objects there were, and how much of the memory's journal has been read.
     objects: u32,
     journal: usize,
+    /// How many there were when it was generalised. The caller's among them were there all along.
+    reached: u32,
 }
 
 impl Executor<'_> {
@@ -65,7 +78,7 @@ impl Executor<'_> {
         let name = self.place.name(&self.workspace.names);
         let frame = self.frames().and_then(|known| known.frames.remove(&name)).unwrap_or_default();
         let (objects, journal) = (self.memory.births(), self.memory.journal().len());
-        Origin { round, name, state: state.clone(), frame, objects, journal }
+        Origin { round, name, state: state.clone(), frame, objects, journal, reached: u32::MAX }
     }
 
     pub(super) fn forget_origin(&mut self, origin: Origin) {
@@ -101,17 +114,32 @@ impl Executor<'_> {
                 grew |= origin.frame.variables.insert(id, drift.clone()) != Some(drift);
             }
         }
+        let mut changes_unreached = false;
         for &(object, change) in &self.memory.journal()[origin.journal..] {
-            if self.memory.is_among_first(object, origin.objects) {
+            let listed = self.listed(origin, object);
+            changes_unreached |= listed == UNREACHED;
+            if listed == object {
                 grew |= origin.frame.objects.entry(object).or_default().add(change);
             } else if is_used && let Change::Allocated(Some(leak)) = change {
                 // The blocks of the rounds that were skipped are not in the state.
                 self.out.unjudged.push(leak);
             }
         }
+        if changes_unreached {
+            self.memory.change_unlisted();
+        }
         origin.journal = self.memory.journal().len();
         if let Some(known) = self.frames() {
             known.grew |= grew && is_used;
+        }
+    }
+
+    /// What stands for `object` in the frame.
+    fn listed(&self, origin: &Origin, object: u32) -> u32 {
+        match self.memory.is_callers(object) {
+            true if !self.memory.is_among_first(object, origin.reached) => UNREACHED,
+            false if !self.memory.is_among_first(object, origin.objects) => object::FIXED,
+            _ => object,
         }
     }
 
@@ -123,10 +151,8 @@ impl Executor<'_> {
             Sort::Bits(_) => equal_low_bits(terms, old, new, STRIDE_DEPTH),
             Sort::Pointer(_) => {
                 for pointer in [old, new] {
-                    objects.extend(self.memory.objects_of(pointer).iter().map(|&(object, _)| {
-                        let is_known = self.memory.is_among_first(object, origin.objects);
-                        if is_known { object } else { object::FIXED }
-                    }));
+                    let cases = self.memory.objects_of(pointer);
+                    objects.extend(cases.iter().map(|&(object, _)| self.listed(origin, object)));
                 }
                 // The offset of a `FIXED` pointer is an address, of which nothing is known.
                 let offsets = (terms.offset_of(old), terms.offset_of(new));
@@ -138,7 +164,18 @@ impl Executor<'_> {
     }
 
     /// The origin with all of the frame unknown, for the executions of `latest`.
-    pub(super) fn generalise(&mut self, origin: &Origin, latest: &State, head: BlockId) -> State {
+    pub(super) fn generalise(
+        &mut self,
+        origin: &mut Origin,
+        latest: &State,
+        head: BlockId,
+    ) -> State {
+        origin.reached = self.memory.births();
+        // A frame from an earlier attempt may name objects that this one has not made.
+        origin.frame.objects.retain(|&object, _| self.memory.exists(object));
+        for drift in origin.frame.variables.values_mut() {
+            drift.objects.retain(|&object| object == UNREACHED || self.memory.exists(object));
+        }
         self.out.has_induction_step = true;
         self.activation().at = (head, 0);
         let terms = self.terms;
@@ -154,7 +191,10 @@ impl Executor<'_> {
                 Sort::Bool => self.fresh(Sort::Bool),
                 Sort::Bits(_) => self.drifted(old, drift.fixed_bits),
                 Sort::Pointer(_) => {
-                    let objects: Vec<u32> = drift.objects.iter().copied().collect();
+                    let mut objects: Vec<u32> = drift.objects.iter().copied().collect();
+                    if let Some(last @ &mut UNREACHED) = objects.last_mut() {
+                        *last = self.memory.stand_in(self.place.fresh(&self.workspace.names));
+                    }
                     let selector = self.fresh(Sort::OBJECT);
                     let offset = self.drifted(terms.offset_of(old), drift.fixed_bits);
                     terms.pointer(self.memory.one_of(selector, &objects), offset)

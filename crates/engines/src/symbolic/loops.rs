@@ -102,15 +102,16 @@ impl Executor<'_> {
         let state = if is_first { Some(state) } else { self.end_round(&mut active, state) };
         if let Some(state) = &state {
             // Executions that entered past the head have all reached it only after a round.
-            if matches!(self.strategy, Strategy::Induction { .. })
+            let has_all = is_back || !self.waits_before(range.end);
+            if has_all
                 && active.origin.is_none()
-                && (is_back || !self.waits_before(range.end))
+                && matches!(self.strategy, Strategy::Induction { .. })
             {
                 active.origin = Some(Box::new(self.origin(state, active.rounds)));
             }
             // Holding a copy makes every write copy too, so few rounds are compared.
             let is_compared = active.rounds < 2 || active.rounds.is_power_of_two();
-            active.earlier = is_compared.then(|| Box::new(state.clone()));
+            active.earlier = (has_all && is_compared).then(|| Box::new(state.clone()));
             (active.guard, active.was_left) = (state.guard.term(), false);
         }
         self.activation().loops.push(active);
@@ -158,7 +159,7 @@ impl Executor<'_> {
         let is_free = is_decided && self.work() < free_work;
         active.counted += u32::from(!is_free);
         let is_cramped = self.work() > max_work;
-        if let Some(origin) = &active.origin {
+        if let Some(origin) = &mut active.origin {
             if !is_free && active.rounds - origin.round >= bound && !is_cramped {
                 let general = self.generalise(origin, &state, active.head);
                 self.enter_phase(active, bound);

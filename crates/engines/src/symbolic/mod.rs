@@ -11,6 +11,7 @@ mod executor;
 mod facts;
 mod generalise;
 mod guard;
+mod leaks;
 mod loops;
 mod memory;
 mod names;

@@ -47,6 +47,8 @@ pub struct Doubts {
     pub failing: BTreeSet<CheckId>,
     /// Those for which the effort ran out.
     pub hard: BTreeSet<CheckId>,
+    /// Whether a failure was found at which the unrolling has not looked for leaks.
+    pub needs_unrolling_again: bool,
 }
 
 impl Doubts {
@@ -174,8 +176,14 @@ impl<'a> Prover<'a> {
                 }
             }
             doubts.hard = hard.iter().flatten().map(|o| o.check).collect();
+            let (ledger, checks) = (self.task.ledger, &self.task.subject.program.checks);
+            doubts.needs_unrolling_again =
+                unrolling.leaks_await.iter().any(|&c| ledger.is_refuted(c));
+            let leaks_wait = doubts.needs_unrolling_again
+                || unrolling.leaks_await.iter().any(|&c| doubts.contains(c));
             let is_doubted = |check: &CheckId| {
-                doubts.contains(*check)
+                (leaks_wait && checks[*check].kind == CheckKind::Leak)
+                    || doubts.contains(*check)
                     || blocked.contains(check)
                     || unrolling.unjudged.contains(check)
             };
@@ -184,7 +192,7 @@ impl<'a> Prover<'a> {
                 doubts.failing.extend(blocked);
                 return Ok(doubts);
             }
-            wanted = self.task.wanted().into_iter().filter(|c| doubts.hard.contains(c)).collect();
+            wanted = self.task.wanted().into_iter().filter(|c| wanted.contains(c)).collect();
             effort = effort.saturating_mul(EFFORT_GROWTH).min(tolerance.unwrap_or(u32::MAX));
             groups = hard.into_iter().rev().collect();
         }

@@ -1,6 +1,6 @@
 //! The symbolic meaning of each statement.
 
-use quod_ir::{Action, Assumed, CheckId, LeakRule, Property, Storage, World};
+use quod_ir::{Action, Assumed, CheckId, Property, Storage, World};
 use quod_logic::{Sort, Term};
 
 use super::executor::{Executor, Halt, SYMBOLIC_WORK, Strategy};
@@ -161,6 +161,7 @@ impl Executor<'_> {
 
     fn assume(&mut self, state: &mut State, property: Property, reason: Assumed) -> bool {
         let passes = self.judge(state, property).passes;
+        self.judge_leaks_where(state, self.terms.not(passes));
         match reason {
             Assumed::Stated => state.restrict(self.terms, passes),
             Assumed::SwitchedOff => state.survive(self.terms, passes),
@@ -174,47 +175,7 @@ impl Executor<'_> {
             self.oblige(state, check, fails, Meaning::Fails);
             self.oblige(state, check, judgement.is_unknown, Meaning::FixedAddress);
         }
+        self.judge_leaks_at_check(state, check, &judgement);
         state.survive(terms, judgement.passes)
-    }
-
-    /// For a state whose executions stop here, or are not followed further.
-    pub(super) fn judge_leaks(&mut self, state: &State) {
-        if !self.wants_leaks || self.hypotheses > 0 {
-            return;
-        }
-        let lost = match self.program.leak_rule {
-            LeakRule::Unreachable => self.memory.lost_blocks(&state.heap, &self.roots(state)),
-            LeakRule::Unfreed => self.memory.live_blocks(&state.heap),
-        };
-        for (check, condition) in lost {
-            self.oblige(state, check, state.facts.settle(self.terms, condition), Meaning::Fails);
-        }
-    }
-
-    /// The pointers in the variables that keep blocks from leaking.
-    fn roots(&self, state: &State) -> Vec<Term> {
-        let mut roots: Vec<Term> = state.globals.entries().into_iter().map(|(_, v)| v).collect();
-        for (depth, activation) in self.stack.iter().enumerate() {
-            let is_top = depth + 1 == self.stack.len();
-            let (block, index) = activation.at;
-            // A caller's arguments have been read, and are the callee's now.
-            let live =
-                activation.shape.liveness.before(self.program, block, index + usize::from(!is_top));
-            let statements =
-                &self.program.procedures[activation.procedure].blocks[block].statements;
-            let awaited =
-                statements.get(index).filter(|_| !is_top).and_then(|call| call.action.target());
-            let locals = if is_top { &state.locals } else { &activation.suspended };
-            for (slot, value) in locals.entries() {
-                let id = self.workspace.locals[activation.procedure].get(slot as usize);
-                if id.is_some_and(|&id| {
-                    self.is_named_root(id) || (live.contains(id) && awaited != Some(id))
-                }) {
-                    roots.push(value);
-                }
-            }
-        }
-        roots.retain(|&value| self.terms.sort(value).is_pointer());
-        roots
     }
 }

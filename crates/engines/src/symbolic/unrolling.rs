@@ -1,5 +1,7 @@
 //! What one symbolic execution of an entry leaves to be decided.
 
+use std::collections::BTreeSet;
+
 use quod_ir::CheckId;
 use quod_logic::Term;
 
@@ -22,6 +24,8 @@ pub struct Unrolling {
     pub domains: Vec<Domain>,
     /// Checks that may also fail in ways that the obligations do not show.
     pub unjudged: Vec<CheckId>,
+    /// Checks whose failures were not searched for lost blocks. No leak is ruled out before they are.
+    pub leaks_await: BTreeSet<CheckId>,
     /// The statements executed; no path through the unrolling has more.
     pub steps: u64,
     /// The effort spent, in units of about one concrete statement.

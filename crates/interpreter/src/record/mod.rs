@@ -69,14 +69,15 @@ impl Machine<'_> {
         wanted: &dyn Fn(CheckId) -> bool,
         keep_going: &dyn Fn() -> bool,
     ) -> Vec<Counterexample> {
-        let mut failures: Vec<_> = match ending {
+        let mut failures = match ending {
             Some(Ending::Failed(check)) => vec![(check, None)],
-            Some(Ending::LeftOut | Ending::Inconclusive(_)) => Vec::new(),
-            Some(Ending::Stopped(_)) | None => {
-                let leaks = self.leaks(ending.is_some()).into_iter().filter(|leak| leak.is_certain);
-                leaks.map(|leak| (leak.check, Some(leak.object))).collect()
-            }
+            Some(Ending::Inconclusive(_)) => return Vec::new(),
+            _ => Vec::new(),
         };
+        let leaks = self.leaks(matches!(ending, Some(Ending::Stopped(_)))).into_iter();
+        failures.extend(
+            leaks.filter(|leak| leak.is_certain).map(|leak| (leak.check, Some(leak.object))),
+        );
         failures.retain(|&(check, _)| wanted(check));
         if failures.is_empty() || !tape.is_complete() {
             return Vec::new();

@@ -52,11 +52,19 @@ impl Memory<'_> {
 
     pub fn store(&mut self, state: &mut State, pointer: Term, value: Term, access: Access) {
         let bytes = access.bytes().into();
-        for target in self.targets(state, pointer, bytes).0 {
+        for target in self.targets_to_write(state, pointer, bytes) {
             self.update(state, target, bytes, false, |memory, contents| {
                 memory.write_value(contents, target.spot, value, access)
             });
         }
+    }
+
+    fn targets_to_write(&mut self, state: &State, pointer: Term, bytes: u64) -> Vec<Target> {
+        let (targets, is_fixed) = self.targets(state, pointer, bytes);
+        if is_fixed != Term::FALSE {
+            self.change_unlisted();
+        }
+        targets
     }
 
     /// Changes at most `bytes` at the target, on the executions where it is the one.
@@ -88,7 +96,7 @@ impl Memory<'_> {
 
     pub fn fill(&mut self, state: &mut State, to: Term, byte: Term, size: Term) {
         let Some(size) = self.size(state, size) else { return };
-        for target in self.targets(state, to, size.low).0 {
+        for target in self.targets_to_write(state, to, size.low) {
             let is_all = target.spot.high == 0 && self.object(target.object).size == size.offset;
             self.update(state, target, size.high, false, |memory, contents| {
                 if is_all && memory.terms.value(byte) == Some(0) {
@@ -125,7 +133,7 @@ impl Memory<'_> {
             let any = self.general_contents(&state.heap, name, None);
             sources.push((any, Spot::at(self.offset(0), 0), is_fixed));
         }
-        let targets = self.targets(state, to, size.low).0;
+        let targets = self.targets_to_write(state, to, size.low);
         for (source, from, is_source) in sources {
             let data = self.cells_to_copy(&source, from, size);
             for &target in &targets {

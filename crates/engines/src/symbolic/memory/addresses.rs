@@ -27,6 +27,7 @@ impl Memory<'_> {
     }
 
     fn base(&mut self, number: u32) -> Term {
+        self.identify(number);
         if let Some(&base) = self.census.bases.get(&number) {
             return base;
         }
@@ -89,7 +90,7 @@ impl Memory<'_> {
         if self.generalises {
             self.is_loose = true;
             // Rounds that were skipped may have taken any address.
-            candidates.extend(self.writable_objects(heap));
+            candidates.extend(self.listed_objects(heap));
         }
         let mut candidates: Vec<_> = candidates.into_iter().map(|n| (self.object(n), n)).collect();
         candidates.sort_by_key(|(object, _)| object.birth);
@@ -127,6 +128,9 @@ impl Memory<'_> {
         {
             if a == b || (is_null(a) && is_null(b)) {
                 same_object = terms.or(same_object, terms.and(if_a, if_b));
+            } else if self.is_callers(a) && self.is_callers(b) {
+                self.identify(a);
+                self.identify(b);
             }
         }
         let is_wild = |cases: &[(u32, Term)]| {

@@ -7,7 +7,7 @@ use quod_logic::{ArrayId, Term};
 
 use super::datum::Datum;
 use super::spot::Spot;
-use super::{Memory, WORD};
+use super::{Callers, Memory, WORD};
 use crate::symbolic::names::Name;
 use crate::symbolic::trie::Trie;
 
@@ -96,13 +96,12 @@ impl Memory<'_> {
             Fill::Unwritten | Fill::Any => {
                 Layer::Unknown { words: words(), is_written: fill == Fill::Any }
             }
-            Fill::Caller if !self.generalises => Layer::Caller { words: words(), owner },
+            Fill::Caller if self.callers != Callers::Outside => {
+                Layer::Caller { words: words(), owner }
+            }
             Fill::Caller => {
-                let aliased = if self.goal.world == World::Any {
-                    self.writable_statics()
-                } else {
-                    Vec::new()
-                };
+                let aliased =
+                    if self.goal.world == World::Any { self.listed_statics() } else { Vec::new() };
                 Layer::General {
                     name,
                     objects: with_outside(aliased),

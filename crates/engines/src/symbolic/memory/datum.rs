@@ -83,6 +83,8 @@ impl Memory<'_> {
         {
             return datum.bits;
         }
+        let objects = self.object_cases(datum.object);
+        self.scattered.extend(objects.iter().map(|case| case.0).filter(|&number| is_real(number)));
         let address = self.address(datum.object, datum.offset, true);
         self.terms.add(address, datum.bits)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quod_ir::CheckId;
+use quod_ir::{CheckId, object};
 use quod_logic::{Sort, Term};
 
 use super::contents::{Contents, Layer, Range, Source, with_outside};
@@ -58,6 +58,7 @@ impl Footprint {
 impl Memory<'_> {
     pub(super) fn record(&mut self, object: u32, change: Change) {
         if self.generalises {
+            self.identify(object);
             self.journal.push((object, change));
         }
     }
@@ -75,11 +76,16 @@ impl Memory<'_> {
         self.objects.get(&number).is_none_or(|object| object.birth <= births)
     }
 
-    /// Any pointer. `FIXED` stands for those to read-only and ended objects too.
+    /// Whether this unrolling has the object.
+    pub fn exists(&self, number: u32) -> bool {
+        number < object::FIRST_STATIC + self.program.statics.len() as u32
+            || self.objects.contains_key(&number)
+    }
+
+    /// Any pointer. `FIXED` stands for those to constants and ended objects too.
     pub(super) fn any_pointer(&mut self, heap: &Heap) -> Term {
         let (selector, offset) = (self.unknown(Sort::OBJECT), self.unknown(Sort::bits(self.width)));
-        self.terms
-            .pointer(self.one_of(selector, &with_outside(self.writable_objects(heap))), offset)
+        self.terms.pointer(self.one_of(selector, &with_outside(self.listed_objects(heap))), offset)
     }
 
     /// Any pointer that an entry's caller could supply.
@@ -93,7 +99,7 @@ impl Memory<'_> {
         name: Name,
         earlier: Option<Contents>,
     ) -> Contents {
-        Layer::General { name, objects: with_outside(self.writable_objects(heap)), earlier }.into()
+        Layer::General { name, objects: with_outside(self.listed_objects(heap)), earlier }.into()
     }
 
     /// Forgets what is in the footprints.
@@ -105,9 +111,6 @@ impl Memory<'_> {
     ) {
         let before = heap.clone();
         for (&number, footprint) in footprints {
-            if !self.objects.contains_key(&number) && self.program.static_of(number).is_none() {
-                continue;
-            }
             let (name, alive) =
                 (self.names.under(name, Part::Object(number)), self.is_alive(heap, number));
             let mut contents = self.contents(heap, number);
@@ -140,8 +143,7 @@ impl Memory<'_> {
     /// Forgets the contents of every object that can be written.
     pub(super) fn generalise_all(&mut self, heap: &mut Heap, name: Name) {
         let everything = || Footprint { ranges: vec![(0, u64::MAX)], ..Footprint::default() };
-        let footprints =
-            self.writable_objects(heap).into_iter().map(|number| (number, everything()));
+        let footprints = self.listed_objects(heap).into_iter().map(|number| (number, everything()));
         self.generalise(heap, &footprints.collect(), name);
     }
 }

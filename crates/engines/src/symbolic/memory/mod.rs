@@ -5,6 +5,7 @@
 
 mod access;
 mod addresses;
+mod callers;
 mod contents;
 mod datum;
 mod general;
@@ -23,6 +24,7 @@ use quod_ledger::Goal;
 use quod_logic::{Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
+pub use callers::Callers;
 pub use general::{Change, Footprint};
 pub use judge::Judgement;
 
@@ -62,12 +64,15 @@ pub struct Memory<'a> {
     objects: FxHashMap<u32, Rc<Object>>,
     /// The objects that an entry's caller supplied.
     caller_objects: Vec<u32>,
+    pub callers: Callers,
     births: u32,
     cases: FxHashMap<Term, Cases<u32>>,
     offset_cases: FxHashMap<Term, Option<Cases<Term>>>,
     /// The objects with a base address, and those among them whose address the program took.
     placed: Vec<u32>,
     exposed: BTreeSet<u32>,
+    /// The objects of the stored pointers that were read as numbers, and may live on as such.
+    scattered: BTreeSet<u32>,
     layout: Term,
     journal: Vec<(u32, Change)>,
     census: Census,
@@ -114,11 +119,13 @@ impl<'a> Memory<'a> {
             tracks_written: workspace.tracks_written,
             objects: FxHashMap::default(),
             caller_objects: Vec::new(),
+            callers: if goal.world == World::Any { Callers::Outside } else { Callers::Exact },
             births: 0,
             cases: FxHashMap::default(),
             offset_cases: FxHashMap::default(),
             placed: Vec::new(),
             exposed: BTreeSet::new(),
+            scattered: BTreeSet::new(),
             layout: Term::TRUE,
             journal: Vec::new(),
             census: Census::default(),

@@ -149,22 +149,28 @@ impl Memory<'_> {
         heap.contents.get(number).cloned().unwrap_or_else(|| self.object(number).initial.clone())
     }
 
-    /// The objects that may be alive and can be written.
-    pub(super) fn writable_objects(&self, heap: &Heap) -> Vec<u32> {
+    /// The objects that `FIXED` must not stand for: those that may be alive and can be written, and
+    /// functions and labels, which the program's terms tell apart by number.
+    pub(super) fn listed_objects(&self, heap: &Heap) -> Vec<u32> {
         let allocated = heap.alive.entries().into_iter().map(|(number, _)| number);
         let allocated = allocated.filter(|&number| self.was_allocated(number));
         let callers = self.caller_objects.iter().copied();
-        self.writable_statics().into_iter().chain(callers).chain(allocated).collect()
+        self.listed_statics().into_iter().chain(callers).chain(allocated).collect()
     }
 
-    pub(super) fn writable_statics(&self) -> Vec<u32> {
+    pub(super) fn listed_statics(&self) -> Vec<u32> {
         let statics = self.program.statics.iter();
-        statics.filter(|(_, declared)| !declared.read_only).map(|(id, _)| id.object()).collect()
+        statics
+            .filter(|(_, declared)| !declared.read_only || declared.size == 0)
+            .map(|(id, _)| id.object())
+            .collect()
     }
 
     pub fn release(&mut self, state: &mut State, pointer: Term) {
         for (number, condition) in self.possible_objects(state, pointer) {
-            if number >= object::FIRST_STATIC && self.program.static_of(number).is_none() {
+            if number == object::FIXED {
+                self.change_unlisted();
+            } else if number >= object::FIRST_STATIC && self.program.static_of(number).is_none() {
                 let stays =
                     self.terms.and(self.is_alive(&state.heap, number), self.terms.not(condition));
                 self.set_alive(&mut state.heap, number, state.facts.settle(self.terms, stays));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use quod_ir::{CheckId, Fill, object};
-use quod_logic::Term;
+use quod_logic::{Sort, Term};
 use rustc_hash::FxHashSet;
 
 use super::contents::{Contents, Layer, Source};
@@ -65,10 +65,16 @@ impl Memory<'_> {
     }
 
     pub fn clobber(&mut self, heap: &mut Heap, pointers: &[Term], name: Name) {
-        let roots: Vec<_> = pointers.iter().flat_map(|&p| self.objects_of(p).to_vec()).collect();
+        let mut roots: Vec<_> =
+            pointers.iter().flat_map(|&p| self.objects_of(p).to_vec()).collect();
+        // A pointer that was copied byte by byte may be among what they reach.
+        for number in self.scattered.clone() {
+            roots.push((number, self.unknown(Sort::Bool)));
+        }
         let (reached, is_open) = self.reach(heap, &roots, usize::MAX);
         if is_open && self.generalises {
             self.is_loose = true;
+            self.change_unlisted();
             self.generalise_all(heap, self.names.under(name, Part::Base));
         }
         for (number, condition) in reached {
