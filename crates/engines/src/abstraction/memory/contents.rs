@@ -219,6 +219,8 @@ impl Contents {
     pub fn paste(&mut self, to: i128, source: &Contents, from: i128, length: i128) {
         let (end, distance) = (from + length, to - from);
         self.points_to = self.points_to.join(&source.points_to);
+        // Giving part of a stored word back to the fill would hide the mix of the two.
+        let is_untouched = self.stored.within(to, to + length).next().is_none();
         self.evict(to, to + length);
         let mut cells = Vec::new();
         let pieces = source.cells.iter().map(|cell| (cell, true));
@@ -237,7 +239,9 @@ impl Contents {
         }
         if source.stored.covers(from, end) {
             self.stored.insert(to, to + length);
-        } else if source.fill == Fill::Unwritten || source.fill == self.fill {
+        } else if source.fill == Fill::Unwritten
+            || (source.fill == self.fill && is_untouched && self.scatters.is_empty())
+        {
             match source.fill {
                 Fill::Unwritten => self.unwrite(to, to + length),
                 _ => self.stored.remove(to, to + length),
