@@ -11,6 +11,7 @@ use crate::symbolic::{
 const MAX_CASES: u64 = 1 << 17;
 /// For all the cases together: a few seconds.
 const MAX_WORK: u64 = 200_000_000;
+const MAX_WORK_OF_ONE: u64 = 2_000_000;
 /// So many cases may be far dearer than the average before the split is given up.
 const SAMPLED_CASES: u64 = 8;
 const CASE_EFFORT: u32 = 2_000;
@@ -59,6 +60,7 @@ impl Split {
             let mut prover = Prover::new(task, &workspace);
             while case < self.cases && workspace.terms.count() < RECYCLED_TERMS {
                 let allowed = (MAX_WORK / self.cases * (case + SAMPLED_CASES)).saturating_sub(work);
+                let allowed = allowed.min(MAX_WORK_OF_ONE);
                 let limits = Limits { rounds, free_work: allowed, max_work: allowed };
                 let (wanted, fixed) = (task.wanted(), self.case(case));
                 let unrolling =

@@ -14,6 +14,9 @@ use self::deepening::Deepening;
 use crate::symbolic::{Executor, Halt, Possibility, Prover, Strategy, Unrolling, Workspace};
 use crate::{Engine, Search, Task};
 
+/// While cases could be searched apart, the whole is given only so many conflicts.
+const EFFORT_BEFORE_SPLIT: u32 = 200;
+
 pub struct BoundedModelChecking;
 
 impl Engine for BoundedModelChecking {
@@ -56,7 +59,8 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         }
         let unrolling =
             Executor::unroll(task, workspace, &wanted, deepening.limits(), Strategy::Merge)?;
-        let effort = deepening.effort();
+        let split = cases::Split::of(&unrolling).filter(|_| may_split);
+        let effort = if split.is_some() { Some(EFFORT_BEFORE_SPLIT) } else { deepening.effort() };
         let cut = prover.any_of(&unrolling.cuts, effort)?;
         let is_exhaustive = matches!(cut, Possibility::Impossible);
         if is_exhaustive && !has_claim {
@@ -67,7 +71,6 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         }
         let bound = (!is_exhaustive).then(|| deepening.bound());
         let is_last = is_exhaustive || deepening.is_at_user_bound();
-        let split = cases::Split::of(&unrolling).filter(|_| may_split);
         let tolerance = effort.filter(|_| !is_last || split.is_some());
         let settled = |checks| publish(task, &unrolling, checks, bound);
         let doubts = prover.discharge(&unrolling, tolerance, settled)?;

@@ -118,7 +118,8 @@ impl<'a> Prover<'a> {
         mut settled: impl FnMut(Vec<CheckId>),
     ) -> Result<Doubts, Halt> {
         let mut doubts = Doubts::default();
-        let mut effort = FIRST_EFFORT.min(tolerance.unwrap_or(u32::MAX));
+        let first_effort = FIRST_EFFORT.min(tolerance.unwrap_or(u32::MAX));
+        let mut effort = first_effort;
         let mut groups = vec![unrolling.obligations.clone()];
         let mut wanted: BTreeSet<CheckId> = self.task.wanted().into_iter().collect();
         // A check that meets a fixed address cannot be proved, but may still be refuted.
@@ -149,7 +150,7 @@ impl<'a> Prover<'a> {
                     }
                     Possibility::Undecided(why)
                         if group.len() > 1
-                            && (effort == FIRST_EFFORT || why != Unknown::OutOfEffort) =>
+                            && (effort == first_effort || why != Unknown::OutOfEffort) =>
                     {
                         groups.extend(
                             group.chunks(group.len().div_ceil(PARTS)).rev().map(<[_]>::to_vec),
