@@ -76,8 +76,8 @@ fn the_boundary_is_listed() {
     let expected = [
         "undefined-object outside",
         "assume __VERIFIER_assume(outside)",
-        "volatile flag",
         "no-body sensor",
+        "volatile flag",
     ];
     assert_eq!(trusted, expected);
     assert_eq!(program.unreached, ["unused"]);

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use quod_c::{Entries, Options, Purpose};
+use quod_c::{Compiled, Entries, Options, Purpose};
 use quod_driver::{Ending, Results};
 use quod_interpreter::{Interpreter, Outcome};
 use quod_ir::{CheckKind, EntryId, Program, SpanId};
@@ -21,8 +21,9 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     let entries = Entries::Functions(vec!["main".into()]);
     let options = Options { purpose: Purpose::Run, entries, ..arguments.program.options()? };
     let work = move || {
-        let program = &input::read(arguments.program.files, options)?.compiled.program;
-        warn_of_missing_bodies(program);
+        let compiled = &input::read(arguments.program.files, options)?.compiled;
+        let program = &compiled.program;
+        warn_of_missing_bodies(compiled);
         let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
         let outcome =
             Interpreter::new(program).execute(EntryId(0), &arguments.input, stdout, stderr);
@@ -46,13 +47,16 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     }
 }
 
-/// A function such as `pow` gives an input rather than its real result, which the output won't show.
-fn warn_of_missing_bodies(program: &Program) {
+/// A library function such as `pow` gives an input rather than its real result, which the output won't show.
+fn warn_of_missing_bodies(Compiled { program, syntax, .. }: &Compiled) {
+    let is_system = |name: &&str| {
+        syntax.symbols().any(|(_, symbol)| symbol.is_system && &syntax[symbol.name] == *name)
+    };
     let missing = program.trusted.iter().filter(|item| item.kind == "no-body");
-    let names: Vec<_> = missing.map(|item| item.text.as_str()).collect();
+    let names: Vec<_> = missing.map(|item| item.text.as_str()).filter(is_system).collect();
     if !names.is_empty() {
         output::print_aside(&format!(
-            "note: these have no body, so their results come from `--input` or are zero: {}\n",
+            "note: these library functions have no model, so their results come from `--input` or are zero: {}\n",
             names.join(", ")
         ));
     }

@@ -25,6 +25,12 @@ fn it_prints_and_exits_as_the_program_does() {
 }
 
 #[test]
+fn it_names_the_library_functions_that_it_does_not_compute() {
+    let sandbox = Sandbox::with("#include <stdlib.h>\nint main(void) { return system(\"\"); }\n");
+    sandbox.quod("run a.c --input 5").exits(5).complains("or are zero: system");
+}
+
+#[test]
 fn a_failed_check_is_shown_after_the_output_so_far() {
     let ran = Sandbox::with(PROGRAM).quod("run a.c --input 5").exits(134).prints("5 / 0\n");
     ran.complains("error[division]").complains("a.c:10:12");

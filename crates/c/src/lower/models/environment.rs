@@ -76,6 +76,7 @@ impl<'a> Lowerer<'a> {
                 }
                 result
             }
+            "strftime" => self.write_time(symbol, model, call)?,
             "getline" | "getdelim" if is_posix => self.allocate_line(symbol, model, call)?,
             "asprintf" | "vasprintf" if is_posix => self.allocate_text(symbol, model, call)?,
             "scanf" | "fscanf" | "sscanf" => self.scan(symbol, model, call)?,

@@ -101,6 +101,26 @@ impl<'a> Lowerer<'a> {
         Some(result)
     }
 
+    /// `strftime`. Where the text would not fit, it is trusted to leave an empty string.
+    pub(super) fn write_time(
+        &mut self,
+        symbol: SymbolId,
+        model: ModelCall<'a>,
+        call: &Call,
+    ) -> Option<Term> {
+        let (terms, one) = (self.terms, self.size(1));
+        let [to, bytes] = self.arguments(call, [Shape::Pointer, self.size_shape()])?;
+        self.require_buffer(symbol, to, bytes, true, model);
+        let from = self.scratch(bytes, Fill::Zero, model);
+        self.clobber(symbol, call, vec![(from, Some(0))], Delivery::InPlace);
+        let is_empty = terms.is_zero(bytes);
+        let length =
+            self.result_within(symbol, 0, terms.ite(is_empty, bytes, terms.sub(bytes, one)), call);
+        let size = terms.add(terms.resize(length, self.width, false), one);
+        self.when(terms.not(is_empty), |this| this.deliver_string(to, from, size));
+        Some(length)
+    }
+
     /// `getline`. It always moves the line to a new block, as it is free to.
     pub(super) fn allocate_line(
         &mut self,

@@ -210,7 +210,10 @@ impl Lowerer<'_> {
     /// write only that: it takes the member by its own type, and finds no pointer there to follow.
     fn member_size(&self, symbol: SymbolId, argument: &Argument) -> Option<u64> {
         let (tree, function) = (self.tree, &self.user[symbol]);
-        let ExprKind::AddressOf(place) = tree[argument.source?].kind else { return None };
+        let (ExprKind::AddressOf(place) | ExprKind::Decay(place)) = tree[argument.source?].kind
+        else {
+            return None;
+        };
         let ty = tree[place].ty;
         let is_lock = ["pthread_", "mtx_", "cnd_", "sem_"]
             .iter()
@@ -219,8 +222,9 @@ impl Lowerer<'_> {
         let is_member = function.is_system
             && matches!(tree[place].kind, ExprKind::Member { .. })
             && (is_lock || !holds_pointer(tree, ty));
-        // A pointer to a character is one to as many bytes as some other argument says.
-        tree.types.size_of(ty).filter(|&size| is_member && size > 1)
+        // A lone character, or an array of one element, may stand for all that follows it.
+        let is_open = matches!(tree.types.kind(ty), TypeKind::Array(_, ArrayLength::Fixed(1)));
+        tree.types.size_of(ty).filter(|&size| is_member && size > 1 && !is_open)
     }
 
     /// Any result of a call of `function`. It is a choice even if it is dropped, so that a
