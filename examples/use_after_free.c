@@ -20,6 +20,6 @@ static void destroy(struct node *list) {
 }
 
 int main(void) {
-    destroy(push(push(NULL, 1), 2));
+    destroy(push(NULL, 1));
     return 0;
 }

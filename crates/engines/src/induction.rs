@@ -42,21 +42,22 @@ impl Engine for Induction {
 fn prove(task: &Task<'_>) -> Result<(), Halt> {
     let workspace = Workspace::new(task.subject.program);
     let mut prover = Prover::new(task, &workspace);
-    let (mut depth, mut effort, mut has_claim) = (1, FIRST_EFFORT, false);
+    let (mut depth, mut effort) = (1, FIRST_EFFORT);
     while depth <= MAX_DEPTH && !task.wanted().is_empty() {
         let known = task.ledger.invariants(task.goal.entry).len();
         let unrolling = unroll(task, &workspace, depth)?;
         let mut was_hard = false;
         // Recursion is not generalised, so it must end within the depth.
         if matches!(prover.any_of(&unrolling.cuts, Some(effort))?, Possibility::Impossible) {
-            if !unrolling.is_generalised && !has_claim {
-                has_claim = task.ledger.claim_exhaustive_search(task.goal);
-                if !has_claim {
-                    break;
-                }
+            let is_exact = !unrolling.is_generalised;
+            if is_exact && !task.ledger.claim_exhaustive_search(task.goal, task.engine) {
+                break;
             }
             let tolerance = unrolling.has_induction_step.then_some(effort);
             let doubts = prover.discharge(&unrolling, tolerance, |checks| task.prove(checks))?;
+            if is_exact {
+                task.ledger.abandon(task.goal.entry, doubts.undecidable());
+            }
             if !unrolling.has_induction_step && !doubts.needs_unrolling_again {
                 break;
             }

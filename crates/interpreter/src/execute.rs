@@ -16,7 +16,7 @@ pub enum Outcome {
     Exited(i32),
     Aborted,
     /// One for each check that was broken, which may be of kind `Unmodelled`.
-    /// Leaks may come beside the check that ended the run.
+    /// Only leaks come several at a time.
     Failed(Vec<Counterexample>),
     /// It cannot go on: an assumption is false, an access is at a fixed address, or a limit is hit.
     Stuck {

@@ -37,7 +37,7 @@ pub struct Interpreter<'p> {
 
 /// What a replay showed.
 pub struct Replay {
-    /// One for each check that was broken. Leaks may come beside the check that ended the run.
+    /// One for each check that was broken. Only leaks come several at a time.
     pub counterexamples: Vec<Counterexample>,
 }
 

@@ -170,7 +170,8 @@ fn a_block_leaks_when_nothing_leads_to_it() {
     assert_eq!(leaks("q = allocate local 8; store q p+100; stop"), 0);
     assert_eq!(leaks("q = allocate local 8; store q p; release q; stop"), 1);
     assert_eq!(leaks("x = address-of p; stop"), 0);
-    assert_eq!(leaks("assume false; stop"), 0);
+    assert_eq!(leaks("assume false; stop"), 1);
+    assert_eq!(leaks("assume false; release p; stop"), 0);
     assert_eq!(leaks("goto idle; idle:; goto idle"), 1);
     assert_eq!(leaks("goto idle; idle:; store p x; goto idle"), 0);
 }

@@ -122,6 +122,7 @@ pub struct Site {
 
 /// When a live heap object has leaked. A lost object stays lost, so it is enough to look when an
 /// execution ends, be it at a failed check or assumption, or at any point of one that never does.
+/// A loss on an execution that then fails a check is neither proved absent nor refuted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LeakRule {
     /// No chain of intact stored pointers, at any offset and through live objects, leads to it from

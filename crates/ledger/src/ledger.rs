@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use quod_ir::analysis::{checks_after, checks_of};
 use quod_ir::{CheckId, CheckKind, EntryId, Program, Table, World};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::assumption::subsumes;
 use crate::{Assumption, Assumptions, Counterexample, Invariants, Obstacle, Status};
@@ -37,7 +37,7 @@ struct State {
     is_shown: Table<CheckId, bool>,
     /// The entries that may reach each check.
     reached_from: Table<CheckId, Vec<EntryId>>,
-    claimed: FxHashSet<Goal>,
+    claimed: FxHashMap<Goal, &'static str>,
     contradiction: Option<Contradiction>,
     listener: Option<Box<dyn Fn() + Send>>,
 }
@@ -53,6 +53,7 @@ struct EntryRecord {
 struct Record {
     proofs: Vec<Proof>,
     obstacles: Vec<Obstacle>,
+    is_abandoned: bool,
     /// The unmodelled constructs that control can reach it from.
     after: Vec<CheckId>,
     /// For an unmodelled construct, the shown checks that control can reach from it.
@@ -91,7 +92,7 @@ impl Ledger {
             refutations,
             is_shown,
             reached_from,
-            claimed: FxHashSet::default(),
+            claimed: FxHashMap::default(),
             contradiction: None,
             listener: None,
         };
@@ -103,7 +104,7 @@ impl Ledger {
         self.revision.load(Ordering::Acquire)
     }
 
-    /// The checks that are still worth an engine's work on `goal`.
+    /// The checks that are still worth an engine's work on `goal`, in order. None comes back.
     pub fn wanted(&self, goal: Goal) -> Vec<CheckId> {
         let state = self.state();
         let granted = state.granted(goal);
@@ -112,6 +113,7 @@ impl Ledger {
         checks
             .filter(|(check, record)| {
                 is_unrefuted(check)
+                    && !record.is_abandoned
                     && !record.proofs.iter().any(|proof| subsumes(&proof.assuming, &granted))
                     && (state.is_shown[**check] || record.before.iter().any(is_unrefuted))
             })
@@ -147,10 +149,22 @@ impl Ledger {
         self.changed(&state);
     }
 
-    /// For an engine that has all executions of `goal` in one formula. Only the first to ask gets
-    /// true, so that the same formula is not solved twice.
-    pub fn claim_exhaustive_search(&self, goal: Goal) -> bool {
-        self.state().claimed.insert(goal)
+    /// For an engine that has all executions of `goal` in one formula. Only the first engine to ask
+    /// gets true, so that the same formula is not solved twice.
+    pub fn claim_exhaustive_search(&self, goal: Goal, engine: &'static str) -> bool {
+        *self.state().claimed.entry(goal).or_insert(engine) == engine
+    }
+
+    /// Stops all work on checks that have been shown to have neither a proof nor a counterexample.
+    pub fn abandon(&self, entry: EntryId, checks: impl IntoIterator<Item = CheckId>) {
+        let mut state = self.state();
+        for check in checks {
+            state.entries[entry]
+                .checks
+                .entry(check)
+                .and_modify(|record| record.is_abandoned = true);
+        }
+        self.changed(&state);
     }
 
     pub fn note_obstacle(&self, entry: EntryId, check: CheckId, obstacle: Obstacle) {

@@ -38,6 +38,8 @@ pub enum Obstacle {
     FixedAddress,
     /// The block may be reached only through an address held as an integer.
     HiddenPointer,
+    /// The block is lost on an execution that goes on to break another check, where it ends.
+    LostBeforeFailure,
     /// A solver is missing or has failed; the text says which, and what to do.
     Solver(String),
     /// The formula grew past the memory that Quod allows itself.

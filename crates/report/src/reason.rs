@@ -52,6 +52,10 @@ fn cause(program: &Program, places: &Places<'_>, obstacle: &Obstacle) -> Cause {
             "the block may be reached only through an address held as an integer",
             "keep a pointer to it, or switch leaks off with `--checks -leak`",
         ),
+        Obstacle::LostBeforeFailure => (
+            "the block is lost on an execution that then fails another check",
+            "repair that fault first",
+        ),
         Obstacle::TooLarge => (
             "the formula outgrew the memory that Quod allows itself",
             "bound the search with `--unwind N`, or check one `--function` at a time",

@@ -1,4 +1,4 @@
-// A block that is lost counts even if a later check or assumption ends the execution.
+// A lost block counts even if an assumption or a failed check then ends the execution.
 // options: --engine bmc
 // options: --engine bmc --search dfs
 // options: --engine induction
@@ -15,7 +15,7 @@ int main(void) {
         __VERIFIER_assume(zero);
     }
     if (__VERIFIER_nondet_bool()) {
-        (void)malloc(1); // refuted: leak
+        (void)malloc(1); // open: leak
         zero = 1 / zero; // refuted: division
     }
     free(kept);

@@ -85,7 +85,7 @@ fn compare(engine: &str, search: Search, is_complete: bool, default_seeds: Range
                     Status::Refuted { .. } if is_whole_truth && !failing.contains(id) => {
                         "UNSOUND: refuted".into()
                     }
-                    // Addresses taken as integers may hide a pointer, or become a fixed one.
+                    // The other obstacles are what the semantics leaves undecided.
                     Status::Open { obstacles, .. }
                         if is_complete
                             && obstacles

@@ -14,6 +14,8 @@ const MAX_WORK: u64 = 200_000_000;
 const MAX_WORK_OF_ONE: u64 = 2_000_000;
 /// So many cases may be far dearer than the average before the split is given up.
 const SAMPLED_CASES: u64 = 8;
+/// About what it costs to ask the solver, when the inputs that are fixed do not settle a case.
+const QUERY_WORK: u64 = 50_000;
 const CASE_EFFORT: u32 = 2_000;
 /// A new workspace is begun past this many terms, since cases share few.
 const RECYCLED_TERMS: usize = 200_000;
@@ -41,7 +43,7 @@ impl Split {
 
     /// Whether the search of all cases at once has come to cost about as much as the split would.
     pub fn is_due(&self, unrolling: &Unrolling) -> bool {
-        unrolling.work > 200 * self.cases
+        !unrolling.cuts.is_empty() && unrolling.work > 20 * self.cases
     }
 
     /// Proves the checks that hold in every case. It gives up at a case that `rounds` do not exhaust.
@@ -59,8 +61,8 @@ impl Split {
             let workspace = Workspace::new(task.subject.program);
             let mut prover = Prover::new(task, &workspace);
             while case < self.cases && workspace.terms.count() < RECYCLED_TERMS {
-                let allowed = (MAX_WORK / self.cases * (case + SAMPLED_CASES)).saturating_sub(work);
-                let allowed = allowed.min(MAX_WORK_OF_ONE);
+                let allowed =
+                    (MAX_WORK / self.cases * SAMPLED_CASES).clamp(QUERY_WORK, MAX_WORK_OF_ONE);
                 let limits = Limits { rounds, free_work: allowed, max_work: allowed };
                 let (wanted, fixed) = (task.wanted(), self.case(case));
                 let unrolling =
@@ -74,7 +76,11 @@ impl Split {
                 {
                     return Ok(());
                 }
-                (case, work) = (case + 1, work + unrolling.work);
+                let queries = usize::from(!unrolling.cuts.is_empty()) + unrolling.obligations.len();
+                (case, work) = (case + 1, work + unrolling.work + QUERY_WORK * queries as u64);
+                if work > MAX_WORK / self.cases * (case + SAMPLED_CASES) {
+                    return Ok(());
+                }
             }
         }
         let wanted = task.wanted();

@@ -51,7 +51,6 @@ impl Engine for BoundedModelChecking {
 fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Result<(), Halt> {
     let mut deepening = Deepening::new(task.options);
     let mut may_split = task.options.search == Search::Automatic && task.options.unwind.is_none();
-    let mut has_claim = false;
     loop {
         let wanted = task.wanted();
         if wanted.is_empty() {
@@ -60,23 +59,27 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         let unrolling =
             Executor::unroll(task, workspace, &wanted, deepening.limits(), Strategy::Merge)?;
         let split = cases::Split::of(&unrolling).filter(|_| may_split);
+        if let Some(split) = split.as_ref().filter(|split| split.is_due(&unrolling)) {
+            may_split = false;
+            split.search(task, deepening.limits().rounds)?;
+            continue;
+        }
         let effort = if split.is_some() { Some(EFFORT_BEFORE_SPLIT) } else { deepening.effort() };
         let cut = prover.any_of(&unrolling.cuts, effort)?;
         let is_exhaustive = matches!(cut, Possibility::Impossible);
-        if is_exhaustive && !has_claim {
-            has_claim = task.ledger.claim_exhaustive_search(task.goal);
-            if !has_claim {
-                return Ok(());
-            }
+        if is_exhaustive && !task.ledger.claim_exhaustive_search(task.goal, task.engine) {
+            return Ok(());
         }
         let bound = (!is_exhaustive).then(|| deepening.bound());
         let is_last = is_exhaustive || deepening.is_at_user_bound();
         let tolerance = effort.filter(|_| !is_last || split.is_some());
         let settled = |checks| publish(task, &unrolling, checks, bound);
         let doubts = prover.discharge(&unrolling, tolerance, settled)?;
+        if is_exhaustive {
+            task.ledger.abandon(task.goal.entry, doubts.undecidable());
+        }
         let was_hard = !doubts.hard.is_empty() || matches!(cut, Possibility::Undecided(_));
-        let is_due = |split: &cases::Split| was_hard || (!is_last && split.is_due(&unrolling));
-        if let Some(split) = split.filter(is_due) {
+        if let Some(split) = split.filter(|_| was_hard) {
             may_split = false;
             split.search(task, deepening.limits().rounds)?;
         } else if is_last && !doubts.needs_unrolling_again {

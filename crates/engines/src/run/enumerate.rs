@@ -64,7 +64,7 @@ impl<'a> Enumeration<'a> {
             let broken = self.runner.broken(ending);
             self.runner.publish(ending, &broken)?;
             self.broken.extend(broken);
-            // A block that only an integer reaches is not known to be lost, nor to be kept.
+            // Some lost blocks refute nothing, as before a failed check, but they bar a proof.
             self.broken.extend(self.runner.machine.leaks(false).iter().map(|leak| leak.check));
         }
         let Runner { machine, feed, .. } = &self.runner;

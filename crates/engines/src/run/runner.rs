@@ -65,18 +65,13 @@ impl<'a> Runner<'a> {
     pub fn broken(&mut self, ending: Option<Ending>) -> Vec<CheckId> {
         let has_stopped = match ending {
             Some(Ending::Stopped(_)) => true,
-            Some(
-                Ending::Failed(_) | Ending::LeftOut | Ending::Inconclusive(Doubt::OutOfMemory),
-            ) => false,
+            Some(Ending::Failed(check)) => return vec![check],
+            Some(Ending::LeftOut | Ending::Inconclusive(Doubt::OutOfMemory)) => false,
             None if self.execution_work() >= ENDLESS => false,
             _ => return Vec::new(),
         };
         let leaks = self.machine.leaks(has_stopped).into_iter();
-        let failed = if let Some(Ending::Failed(check)) = ending { Some(check) } else { None };
-        failed
-            .into_iter()
-            .chain(leaks.filter(|leak| leak.is_certain).map(|leak| leak.check))
-            .collect()
+        leaks.filter(|leak| leak.is_certain).map(|leak| leak.check).collect()
     }
 
     /// Publishes the execution, which has broken `checks`, if that is news. Gives whether it was.

@@ -28,10 +28,14 @@ impl Executor<'_> {
 
     /// For the executions that are cut off where `ends` holds.
     pub(super) fn judge_leaks_where(&mut self, state: &State, ends: Term) {
+        self.oblige_leaks(state, ends, Meaning::Fails);
+    }
+
+    fn oblige_leaks(&mut self, state: &State, ends: Term, meaning: Meaning) {
         if ends != Term::FALSE && self.may_have_lost(state) {
             for (check, is_lost) in self.memory.lost_blocks(&state.heap, &self.roots(state)) {
                 let is_lost = state.facts.settle(self.terms, is_lost);
-                self.oblige(state, check, self.terms.and(ends, is_lost), Meaning::Fails);
+                self.oblige(state, check, self.terms.and(ends, is_lost), meaning);
             }
         }
     }
@@ -46,15 +50,15 @@ impl Executor<'_> {
         if judgement.passes == Term::TRUE || !self.may_have_lost(state) {
             return;
         }
-        let mut ends = self.terms.not(judgement.passes);
+        let (terms, ends) = (self.terms, self.terms.not(judgement.passes));
+        self.judge_leaks_where(state, terms.and(ends, judgement.is_left_out));
         let is_merged = matches!(self.strategy, Strategy::Merge | Strategy::Induction { .. });
-        if is_merged && !self.task.ledger.is_refuted(check) {
-            ends = self.terms.and(ends, judgement.is_left_out);
-            if self.is_judged(check) {
-                self.out.leaks_await.insert(check);
-            }
+        if !is_merged || self.task.ledger.is_refuted(check) {
+            let fails = terms.and(ends, terms.not(judgement.is_left_out));
+            self.oblige_leaks(state, fails, Meaning::LostBeforeFailure);
+        } else if self.is_judged(check) {
+            self.out.leaks_await.insert(check);
         }
-        self.judge_leaks_where(state, ends);
     }
 
     /// The pointers in the variables that keep blocks from leaking.

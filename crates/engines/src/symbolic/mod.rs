@@ -6,6 +6,7 @@
 //! unrolling shares its terms, and the solver's clauses, with the ones before it.
 
 mod control;
+mod discharge;
 mod evaluate;
 mod executor;
 mod facts;
@@ -16,6 +17,7 @@ mod loops;
 mod memory;
 mod names;
 mod prover;
+mod replay;
 mod state;
 mod statements;
 mod trie;

@@ -67,6 +67,8 @@ pub enum Meaning {
     Fails,
     /// The check meets a fixed address, so it is neither proved nor refuted.
     FixedAddress,
+    /// A block is lost, but the execution ends at another check, so no run could show the leak.
+    LostBeforeFailure,
 }
 
 #[derive(Clone, Copy)]

@@ -69,15 +69,17 @@ impl Machine<'_> {
         wanted: &dyn Fn(CheckId) -> bool,
         keep_going: &dyn Fn() -> bool,
     ) -> Vec<Counterexample> {
-        let mut failures = match ending {
+        let mut failures: Vec<_> = match ending {
             Some(Ending::Failed(check)) => vec![(check, None)],
-            Some(Ending::Inconclusive(_)) => return Vec::new(),
-            _ => Vec::new(),
+            Some(Ending::Inconclusive(_)) => Vec::new(),
+            Some(Ending::Stopped(_) | Ending::LeftOut) | None => {
+                let leaks = self.leaks(matches!(ending, Some(Ending::Stopped(_)))).into_iter();
+                leaks
+                    .filter(|leak| leak.is_certain)
+                    .map(|leak| (leak.check, Some(leak.object)))
+                    .collect()
+            }
         };
-        let leaks = self.leaks(matches!(ending, Some(Ending::Stopped(_)))).into_iter();
-        failures.extend(
-            leaks.filter(|leak| leak.is_certain).map(|leak| (leak.check, Some(leak.object))),
-        );
         failures.retain(|&(check, _)| wanted(check));
         if failures.is_empty() || !tape.is_complete() {
             return Vec::new();
