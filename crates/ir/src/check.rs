@@ -58,7 +58,8 @@ pub struct Check {
 /// A boundary that the user drew. Proofs may rest on it, and every report lists it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trusted {
-    /// `no-body`, `undefined-object`, `assume`, `switched-off`, `entry-state` or `volatile`.
+    /// `no-body`, `undefined-object`, `assume`, `switched-off`, `entry-state`, `fixed-address` or
+    /// `volatile`.
     pub kind: String,
     pub text: String,
     pub span: Option<SpanId>,

@@ -207,6 +207,7 @@ fn trusted_heading(kind: &str) -> &str {
         "assume" => "assumed",
         "switched-off" => "kinds that are switched off",
         "entry-state" => "entry state",
+        "fixed-address" => "fixed addresses",
         "volatile" => "volatile reads",
         _ => kind,
     }

@@ -103,10 +103,8 @@ impl Lowerer<'_> {
         if is_undefined && stream.is_none() {
             self.trust("undefined-object", name.to_owned(), Some(symbol.span));
         }
-        let is_exposed = self.meets_callers_objects
-            && symbol.linkage == Linkage::External
-            && stream.is_none()
-            && !self.is_constant(id);
+        let is_exposed =
+            (self.meets_callers_objects || self.has_foreign_pointers) && self.is_exported(id);
         let global = if self.links.is_in_memory(id) || is_exposed || !shape.is_scalar() {
             let size = match tree.types.size_of(symbol.ty) {
                 _ if is_function => 0,
@@ -139,6 +137,14 @@ impl Lowerer<'_> {
         self.globals.of_user.insert(id, global);
         self.globals.pending.push(id);
         global
+    }
+
+    /// Whether it is a mutable object of the user's that other files can name.
+    pub fn is_exported(&self, id: SymbolId) -> bool {
+        let symbol = &self.user[id];
+        symbol.linkage == Linkage::External
+            && models::stream_number(&self.user[symbol.name]).is_none()
+            && !self.is_constant(id)
     }
 
     pub fn is_constant(&self, symbol: SymbolId) -> bool {

@@ -126,6 +126,9 @@ impl Lowerer<'_> {
                     if start == Start::Function && !self.program.statics[object].read_only {
                         inputs.note(tree, id, true);
                     }
+                    if self.has_foreign_pointers && self.is_exported(id) {
+                        self.address_of(self.static_address(object));
+                    }
                     continue;
                 }
             };

@@ -33,13 +33,14 @@ use std::rc::Rc;
 
 use quod_c_syntax::tree::{Definition, ExprId, Storage, SymbolId};
 use quod_c_syntax::{self as syntax, Error, Span};
-use quod_ir::{CheckId, CheckKind, LeakRule, ProcedureId, VariableId};
+use quod_ir::{Action, CheckId, CheckKind, LeakRule, ProcedureId, VariableId};
 use quod_logic::Terms;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::entries::{self, Start};
 use crate::link::Links;
 use crate::reach::{Reach, Surveys};
+use crate::shape::holds_pointer;
 use crate::{Options, Origins, Property};
 use builder::Frame;
 use function::Instance;
@@ -78,6 +79,8 @@ struct Lowerer<'a> {
     has_callers: bool,
     /// Whether such a pointer may lead to any function or exported global, unlike those of `argv`.
     meets_callers_objects: bool,
+    /// Whether an object that is never defined holds a pointer, which may be to an exported global.
+    has_foreign_pointers: bool,
     /// Whether `leak` is on and something may be allocated.
     tracks_leaks: bool,
     uses_atexit: bool,
@@ -149,6 +152,13 @@ pub(crate) fn lower(
         meets_callers_objects: entries
             .iter()
             .any(|&(function, start)| harness::may_get_pointers(tree, &reach, function, start)),
+        has_foreign_pointers: reach.symbols.iter().map(|&id| &tree[id]).any(|symbol| {
+            symbol.storage == Storage::Static
+                && matches!(symbol.definition, Definition::None)
+                && !symbol.is_system
+                && models::stream_number(&tree[symbol.name]).is_none()
+                && holds_pointer(tree, symbol.ty)
+        }),
         tracks_leaks: options.is_on(CheckKind::Leak) && uses(models::allocates),
         uses_atexit: uses(|name| name == "atexit"),
         uses_errno: uses(|name| name == "__errno_location"),
@@ -190,6 +200,18 @@ impl Lowerer<'_> {
         }
         for kind in CheckKind::ALL.into_iter().filter(|&kind| !self.options.is_on(kind)) {
             self.trust("switched-off", kind.name().to_owned(), None);
+        }
+        // With `pointer` on, such a store leaves its own check open.
+        let may_be_fixed = self.has_foreign_pointers
+            || (self.program.procedures.values())
+                .flat_map(|procedure| procedure.blocks.values())
+                .flat_map(|block| &block.statements)
+                .any(|statement| {
+                    matches!(statement.action, Action::FromAddress { .. } | Action::Clobber { .. })
+                });
+        if may_be_fixed && !self.options.is_on(CheckKind::Pointer) {
+            let text = "a store through a pointer that came from outside every known object changes none of them";
+            self.trust("fixed-address", text.to_owned(), None);
         }
     }
 }

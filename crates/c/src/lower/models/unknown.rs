@@ -1,6 +1,6 @@
 //! Functions with no body and no model.
 
-use quod_c_syntax::tree::{Conversion, ExprKind, SymbolId};
+use quod_c_syntax::tree::{Conversion, Definition, ExprId, ExprKind, Storage, SymbolId};
 use quod_c_syntax::types::{ArrayLength, Qualifiers, TypeId, TypeKind};
 use quod_ir::{Access, Action, Exit, Fill, InputId, Origin, object};
 use quod_logic::Term;
@@ -10,6 +10,9 @@ use crate::Source;
 use crate::compiled::{ClobberingCall, Delivery};
 use crate::lower::call::Argument;
 use crate::shape::{holds_pointer, leads_to};
+
+/// Each pointer that is exposed costs a load, so a larger object keeps its pointers to itself.
+const MOST_EXPOSED_BYTES: u64 = 1024;
 
 /// What a function does to control that no ordinary call can.
 fn unmodelled_construct(name: &str) -> Option<&'static str> {
@@ -46,8 +49,11 @@ impl Lowerer<'_> {
         self.require_streams(symbol, call);
         let (mut pointers, mut members) = (Vec::new(), Vec::new());
         for (index, argument) in call.arguments.iter().enumerate() {
+            if call.result == Shape::Pointer && call.is_used {
+                self.expose_members(argument);
+            }
             if let Some(source) = argument.source.filter(|_| argument.shape.is_aggregate()) {
-                self.writable_members(self.tree[source].ty, argument.value, &mut pointers);
+                self.member_pointers(self.tree[source].ty, argument.value, false, &mut pointers);
             } else if self.is_stream(argument) {
                 continue;
             } else if self.is_writable(argument) {
@@ -129,22 +135,50 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The pointers to writable memory in a structure that is passed by value.
-    fn writable_members(&mut self, ty: TypeId, at: Term, pointers: &mut Vec<Term>) {
+    /// Takes the addresses that an argument holds, if it is a structure or the address of a variable,
+    /// so that a result may be one of them. Other memory may not be accessible.
+    fn expose_members(&mut self, argument: &Argument) {
+        let (tree, Some(mut source)) = (self.tree, argument.source) else { return };
+        while let ExprKind::Convert { conversion: Conversion::Pointer, operand, .. } =
+            tree[source].kind
+        {
+            source = operand;
+        }
+        let is_variable = |mut place: ExprId| loop {
+            match tree[place].kind {
+                ExprKind::Member { base, .. } => place = base,
+                ExprKind::Symbol(id) => {
+                    break !matches!(tree[id].storage, Storage::Static | Storage::Function)
+                        || !matches!(tree[id].definition, Definition::None);
+                }
+                _ => break false,
+            }
+        };
+        let held = match tree[source].kind {
+            ExprKind::AddressOf(place) | ExprKind::Decay(place) if is_variable(place) => place,
+            _ if argument.shape.is_aggregate() => source,
+            _ => return,
+        };
+        if tree.types.size_of(tree[held].ty).is_some_and(|size| size <= MOST_EXPOSED_BYTES) {
+            let mut pointers = Vec::new();
+            self.member_pointers(tree[held].ty, argument.value, true, &mut pointers);
+            pointers.into_iter().for_each(|pointer| _ = self.address_of(pointer));
+        }
+    }
+
+    /// The pointers in an accessible object. Those to `const` are left out, unless `all` are wanted.
+    fn member_pointers(&mut self, ty: TypeId, at: Term, all: bool, pointers: &mut Vec<Term>) {
         let (tree, types) = (self.tree, &self.tree.types);
         match types.kind(ty) {
             TypeKind::Pointer(pointee)
-                if !types.qualifiers(pointee).contains(Qualifiers::CONST) =>
+                if all || !types.qualifiers(pointee).contains(Qualifiers::CONST) =>
             {
                 pointers.push(self.load_bits(at, Access::whole(self.width), Shape::Pointer))
             }
             TypeKind::Record(id) => {
                 for field in &types.record(id).fields {
-                    self.writable_members(
-                        field.ty,
-                        self.terms.advance(at, self.size(field.offset)),
-                        pointers,
-                    );
+                    let at = self.terms.advance(at, self.size(field.offset));
+                    self.member_pointers(field.ty, at, all, pointers);
                 }
             }
             TypeKind::Array(element, ArrayLength::Fixed(length))
@@ -152,11 +186,8 @@ impl Lowerer<'_> {
             {
                 let step = types.size_of(element).unwrap_or(0);
                 for index in 0..length {
-                    self.writable_members(
-                        element,
-                        self.terms.advance(at, self.size(index * step)),
-                        pointers,
-                    );
+                    let at = self.terms.advance(at, self.size(index * step));
+                    self.member_pointers(element, at, all, pointers);
                 }
             }
             _ => {}
