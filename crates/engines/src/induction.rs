@@ -15,6 +15,8 @@ const FIRST_EFFORT: u32 = 2_000;
 const FREE_WORK: u64 = 50_000;
 const MAX_WORK: u64 = 20_000_000;
 const MAX_DEPTH: u32 = 200;
+/// With any pointers at all, most checks that are left are false, and deeper attempts only cost time.
+const MAX_DEPTH_IN_ANY_WORLD: u32 = 3;
 
 pub struct Induction;
 
@@ -43,7 +45,8 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
     let workspace = Workspace::new(task.subject.program);
     let mut prover = Prover::new(task, &workspace);
     let (mut depth, mut effort) = (1, FIRST_EFFORT);
-    while depth <= MAX_DEPTH && !task.wanted().is_empty() {
+    let deepest = if task.goal.world == World::Any { MAX_DEPTH_IN_ANY_WORLD } else { MAX_DEPTH };
+    while depth <= deepest && !task.wanted().is_empty() {
         let known = task.ledger.invariants(task.goal.entry).len();
         let unrolling = unroll(task, &workspace, depth)?;
         let mut was_hard = false;

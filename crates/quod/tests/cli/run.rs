@@ -20,8 +20,7 @@ int main(void) {
 fn it_prints_and_exits_as_the_program_does() {
     let sandbox = Sandbox::with(PROGRAM);
     let ran = sandbox.quod("run a.c --input -42,-6").exits(7);
-    assert_eq!(ran.stdout, "-42 / -6\n");
-    ran.complains("these have no body");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("-42 / -6\n", ""));
     sandbox.quod("run a.c --input 99").exits(134);
 }
 
