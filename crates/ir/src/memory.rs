@@ -17,7 +17,8 @@ pub mod object {
     /// assumption, so that execution is left out.
     pub const CALLER_NULL: u32 = 1;
     /// A fixed address, outside every known object. Whether an access is valid is unknown: it is
-    /// neither proved nor refuted. A load gives any value, and a store changes no known object.
+    /// neither proved nor refuted. A load gives any value, and a store changes no known object, unless
+    /// its address was taken and the store lies within it.
     pub const FIXED: u32 = 2;
     /// A pointer that was never written. No access through it is valid.
     pub const WILD: u32 = 3;

@@ -60,9 +60,15 @@ impl Memory<'_> {
     }
 
     fn targets_to_write(&mut self, state: &State, pointer: Term, bytes: u64) -> Vec<Target> {
-        let (targets, is_fixed) = self.targets(state, pointer, bytes);
+        let (mut targets, is_fixed) = self.targets(state, pointer, bytes);
         if is_fixed != Term::FALSE {
             self.change_unlisted();
+            targets.extend(self.strayed_into(
+                state,
+                self.terms.offset_of(pointer),
+                bytes,
+                is_fixed,
+            ));
         }
         targets
     }

@@ -5,6 +5,8 @@ use quod_logic::{Sort, Term};
 
 use super::datum::is_real;
 use super::objects::{Object, ObjectKind};
+use super::spot::Spot;
+use super::targets::Target;
 use super::{Heap, Memory};
 use crate::symbolic::names::Part;
 use crate::symbolic::state::State;
@@ -116,6 +118,28 @@ impl Memory<'_> {
         let fixed = terms.pointer(self.number(object::FIXED), address);
         let cases = ended.into_iter().chain(past).chain(inside).chain([(is_null, null)]);
         cases.fold(fixed, |others, (condition, pointer)| terms.ite(condition, pointer, others))
+    }
+
+    /// Where an access at a fixed address lands, if arithmetic has carried it into an object.
+    pub(super) fn strayed_into(
+        &mut self,
+        state: &State,
+        address: Term,
+        bytes: u64,
+        is_fixed: Term,
+    ) -> Vec<Target> {
+        let (terms, mut targets) = (self.terms, Vec::new());
+        for number in self.exposed.clone() {
+            let (object, offset) = (self.object(number), terms.sub(address, self.base(number)));
+            let last = i128::from(terms.bounds(object.size).high) - i128::from(bytes);
+            let fits = terms.ule(offset, terms.sub(object.size, self.offset(bytes)));
+            let condition = terms.all([is_fixed, self.is_alive(&state.heap, number), fits]);
+            if condition != Term::FALSE && object.kind != (ObjectKind::Static { read_only: true }) {
+                let spot = Spot::of(terms, &state.facts, offset, last);
+                targets.extend(spot.map(|spot| Target { object: number, spot, condition }));
+            }
+        }
+        targets
     }
 
     pub fn compare(&mut self, state: &State, relation: Relation, left: Term, right: Term) -> Term {
