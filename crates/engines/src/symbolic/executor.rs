@@ -154,6 +154,9 @@ impl<'a> Executor<'a> {
         {
             **frames = Frames::without_callers();
         }
+        if executor.memory.is_too_deep {
+            return Err(Halt::TooLarge);
+        }
         let work = executor.work();
         let is_generalised = executor.out.has_induction_step || executor.memory.is_loose;
         Ok(Unrolling {
@@ -170,6 +173,9 @@ impl<'a> Executor<'a> {
 
     /// Counts a statement, and now and then looks at the clock and the memory.
     pub(super) fn step(&mut self) -> Result<(), Halt> {
+        if self.memory.is_too_deep {
+            return Err(Halt::TooLarge);
+        }
         self.out.steps += 1;
         self.out.work += 1;
         if self.work() >= self.next_poll {

@@ -7,7 +7,7 @@ use quod_logic::{ArrayId, Term};
 
 use super::datum::Datum;
 use super::spot::Spot;
-use super::{Callers, Memory, WORD};
+use super::{Callers, MAX_DEPTH, Memory, WORD};
 use crate::symbolic::names::Name;
 use crate::symbolic::trie::Trie;
 
@@ -20,6 +20,8 @@ pub struct Contents {
     /// By their first byte. They do not overlap.
     pub cells: Trie<Datum>,
     pub base: Rc<Layer>,
+    /// The longest chain of layers below.
+    depth: u32,
 }
 
 pub enum Layer {
@@ -76,7 +78,14 @@ impl PartialEq for Contents {
 
 impl From<Layer> for Contents {
     fn from(layer: Layer) -> Self {
-        Contents { cells: Trie::default(), base: Rc::new(layer) }
+        let below = match &layer {
+            Layer::Zero | Layer::Unknown { .. } | Layer::Caller { .. } => 0,
+            Layer::General { earlier, .. } => earlier.as_ref().map_or(0, |earlier| earlier.depth),
+            Layer::Range { source: Source::Copy { contents: a, .. }, below: b, .. }
+            | Layer::Choice { then: a, otherwise: b, .. } => a.depth.max(b.depth),
+            Layer::Store { below, .. } | Layer::Range { below, .. } => below.depth,
+        };
+        Contents { cells: Trie::default(), base: Rc::new(layer), depth: below + 1 }
     }
 }
 
@@ -119,6 +128,7 @@ impl Memory<'_> {
         self.stored += 2;
         self.work += 1;
         *contents = layer(contents.clone()).into();
+        self.is_too_deep |= contents.depth > MAX_DEPTH;
     }
 
     pub(super) fn write_value(

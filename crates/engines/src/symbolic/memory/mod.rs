@@ -39,6 +39,9 @@ use super::trie::Trie;
 pub const WORD_BYTES: u64 = 4;
 pub const WORD: Sort = Sort::Bits(8 * WORD_BYTES as u8);
 
+/// Chains of layers, choices and pointers are walked by recursion; this keeps within an engine's stack.
+const MAX_DEPTH: u32 = 20_000;
+
 /// The memory of one state, by object number. An object that is not here is as it began: alive with
 /// its first contents if the execution did not allocate it, and otherwise not alive.
 #[derive(Clone, Default)]
@@ -76,6 +79,9 @@ pub struct Memory<'a> {
     layout: Term,
     journal: Vec<(u32, Change)>,
     census: Census,
+    depth: u32,
+    /// Whether a chain has passed `MAX_DEPTH`. Nothing that was built since then may be used.
+    pub is_too_deep: bool,
     unknowns: u32,
     stored: usize,
     /// In units of about one term built.
@@ -129,6 +135,8 @@ impl<'a> Memory<'a> {
             layout: Term::TRUE,
             journal: Vec::new(),
             census: Census::default(),
+            depth: 0,
+            is_too_deep: false,
             unknowns: 0,
             stored: 0,
             work: 0,
@@ -162,6 +170,15 @@ impl<'a> Memory<'a> {
             ours.alive.insert(object, self.terms.ite(selector, a, b));
             self.work += 1;
         }
+    }
+
+    /// One level of a recursion, unless that is too deep.
+    fn descend<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.is_too_deep |= self.depth >= MAX_DEPTH;
+        self.depth += 1;
+        let result = (!self.is_too_deep).then(|| walk(self));
+        self.depth -= 1;
+        result
     }
 
     /// A value that the interpreter has no choice for.

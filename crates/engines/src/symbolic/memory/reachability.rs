@@ -155,7 +155,9 @@ impl Memory<'_> {
             );
         }
         graph.edges.insert(number, edges.clone());
-        edges.into_iter().for_each(|(next, _)| self.explore(heap, next, graph));
+        for (next, _) in edges {
+            self.descend(|memory| memory.explore(heap, next, graph));
+        }
         graph.finished.push(number);
     }
 

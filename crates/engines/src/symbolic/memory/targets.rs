@@ -53,8 +53,8 @@ impl Memory<'_> {
         let cases = match self.terms.kind(object) {
             Kind::Const(number) => Rc::from([(number as u32, Term::TRUE)]),
             Kind::Ite(choice, a, b) => {
-                let (a, b) = (self.object_cases(a), self.object_cases(b));
-                combine(self.terms, choice, &a, &b)
+                let arms = self.descend(|memory| (memory.object_cases(a), memory.object_cases(b)));
+                arms.map_or_else(Rc::default, |(a, b)| combine(self.terms, choice, &a, &b))
             }
             other => unreachable!("a pointer's object is computed: {other:?}"),
         };
@@ -93,7 +93,8 @@ impl Memory<'_> {
         if let Some(known) = self.offset_cases.get(&offset) {
             return known.clone();
         }
-        let cases = self.offset_cases(a).zip(self.offset_cases(b));
+        let cases =
+            self.descend(|memory| memory.offset_cases(a).zip(memory.offset_cases(b))).flatten();
         let cases = cases.map(|(a, b)| combine(self.terms, choice, &a, &b));
         let cases = cases.filter(|cases| cases.len() <= MAX_OFFSET_CASES);
         self.offset_cases.insert(offset, cases.clone());
