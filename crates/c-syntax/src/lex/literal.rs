@@ -30,16 +30,9 @@ pub(crate) fn number(spelling: &[u8]) -> Result<(Number<'_>, bool), &'static str
     let is_imaginary = suffix.find(['i', 'j']).map(|at| suffix.remove(at)).is_some();
     if has_exponent || text.contains('.') {
         let kind = match &suffix[..] {
-            "" | "d" => FloatKind::Double,
-            "f" => FloatKind::Float,
-            "l" | "w" => FloatKind::LongDouble,
-            "f16" => FloatKind::Float16,
-            "f32" => FloatKind::Float32,
-            "f32x" => FloatKind::Float32x,
-            "f64" => FloatKind::Float64,
-            "f64x" => FloatKind::Float64x,
-            "f128" | "q" => FloatKind::Float128,
-            _ => return Err(INVALID),
+            "d" => FloatKind::Double,
+            "w" => FloatKind::LongDouble,
+            other => FloatKind::of_suffix(other).ok_or(INVALID)?,
         };
         return Ok((Number::Float { digits: &text[..end], kind }, is_imaginary));
     }

@@ -149,6 +149,22 @@ impl IntKind {
 }
 
 impl FloatKind {
+    /// The type that a suffix names, in a constant and in the name of a builtin alike.
+    pub(crate) fn of_suffix(suffix: &str) -> Option<Self> {
+        Some(match suffix {
+            "" => Self::Double,
+            "f" => Self::Float,
+            "l" => Self::LongDouble,
+            "f16" => Self::Float16,
+            "f32" => Self::Float32,
+            "f32x" => Self::Float32x,
+            "f64" => Self::Float64,
+            "f64x" => Self::Float64x,
+            "f128" | "q" => Self::Float128,
+            _ => return None,
+        })
+    }
+
     pub(crate) const ALL: [Self; 9] = {
         use FloatKind::*;
         [Float16, Float, Float32, Float32x, Double, Float64, Float64x, LongDouble, Float128]

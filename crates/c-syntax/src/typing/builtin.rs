@@ -72,18 +72,7 @@ impl Generic {
         let (stem, suffix) = ["inf", "huge_val", "nans", "nan"]
             .into_iter()
             .find_map(|stem| Some((stem, name.strip_prefix(stem)?)))?;
-        let kind = match suffix {
-            "" => FloatKind::Double,
-            "f" => FloatKind::Float,
-            "l" => FloatKind::LongDouble,
-            "f16" => FloatKind::Float16,
-            "f32" => FloatKind::Float32,
-            "f32x" => FloatKind::Float32x,
-            "f64" => FloatKind::Float64,
-            "f64x" => FloatKind::Float64x,
-            "f128" | "q" => FloatKind::Float128,
-            _ => return None,
-        };
+        let kind = FloatKind::of_suffix(suffix)?;
         Some(if stem.starts_with("nan") {
             Self::Nan { kind, is_signalling: stem == "nans" }
         } else {
