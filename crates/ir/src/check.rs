@@ -12,17 +12,37 @@ pub enum CheckKind {
     Free,
     Leak,
     Uninit,
+    Requires,
+    Ensures,
+    Assigns,
+    Exits,
+    Behaviors,
+    Invariant,
+    Variant,
+    Lemma,
+    Termination,
     /// Not shown to users. It fails where an execution meets a construct that is not modelled, and
     /// no check that control can reach from there is proved until this one is.
     Unmodelled,
 }
 
 impl CheckKind {
-    /// The kinds that users can switch on and off.
+    /// The run-time checks: a failure ends the execution.
     pub const ALL: [Self; 8] = {
         use CheckKind::*;
         [Assert, Overflow, Division, Shift, Pointer, Free, Leak, Uninit]
     };
+
+    /// The kinds that only annotations have. Like those in `ALL`, users can switch them off.
+    pub const ANNOTATIONS: [Self; 9] = {
+        use CheckKind::*;
+        [Requires, Ensures, Assigns, Exits, Behaviors, Invariant, Variant, Lemma, Termination]
+    };
+
+    /// Whether it is promised only of calls that meet their preconditions.
+    pub fn needs_precondition(self) -> bool {
+        Self::ANNOTATIONS.contains(&self) && !matches!(self, Self::Requires | Self::Lemma)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -34,6 +54,15 @@ impl CheckKind {
             Self::Free => "free",
             Self::Leak => "leak",
             Self::Uninit => "uninit",
+            Self::Requires => "requires",
+            Self::Ensures => "ensures",
+            Self::Assigns => "assigns",
+            Self::Exits => "exits",
+            Self::Behaviors => "behaviors",
+            Self::Invariant => "invariant",
+            Self::Variant => "variant",
+            Self::Lemma => "lemma",
+            Self::Termination => "termination",
             Self::Unmodelled => "unmodelled",
         }
     }
@@ -58,8 +87,8 @@ pub struct Check {
 /// A boundary that the user drew. Proofs may rest on it, and every report lists it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trusted {
-    /// `no-body`, `undefined-object`, `assume`, `switched-off`, `entry-state`, `fixed-address` or
-    /// `volatile`.
+    /// `no-body`, `undefined-object`, `assume`, `switched-off`, `entry-state`, `fixed-address`,
+    /// `volatile`, `axiom` or `contract`.
     pub kind: String,
     pub text: String,
     pub span: Option<SpanId>,

@@ -40,7 +40,12 @@ ids!(
     SiteId,
     StaticId,
     FileId,
-    SpanId
+    SpanId,
+    /// A logic function.
+    FunctionId,
+    BinderId,
+    /// A state of memory that one procedure remembers.
+    SnapshotId
 );
 
 impl From<VariableId> for Symbol {

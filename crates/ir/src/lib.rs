@@ -7,7 +7,9 @@
 //! - The comments on [`Action`] and [`Property`] are the semantics that all engines implement.
 
 pub mod analysis;
+mod annotation;
 mod check;
+mod formula;
 mod ids;
 mod memory;
 pub mod passes;
@@ -18,7 +20,9 @@ mod statement;
 mod text;
 mod validate;
 
+pub use annotation::*;
 pub use check::*;
+pub use formula::*;
 pub use ids::*;
 pub use memory::*;
 pub use procedure::*;

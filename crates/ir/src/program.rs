@@ -17,6 +17,7 @@ pub struct Program {
     pub inputs: Table<InputId, Input>,
     pub checks: Table<CheckId, Check>,
     pub entries: Table<EntryId, Entry>,
+    pub specification: Specification,
     pub leak_rule: LeakRule,
     pub trusted: Vec<Trusted>,
     /// The user's functions that no entry reaches.

@@ -2,7 +2,7 @@
 
 use quod_logic::Term;
 
-use crate::{Access, CheckId, InputId, ProcedureId, SiteId, SpanId, VariableId};
+use crate::{Access, Annotation, CheckId, InputId, ProcedureId, SiteId, SpanId, VariableId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
@@ -113,6 +113,7 @@ pub enum Action {
         format: Term,
         arguments: Vec<Term>,
     },
+    Annotation(Annotation),
 }
 
 /// How two pointers are compared. Within one object (the two nulls count as one) the offsets
@@ -179,8 +180,18 @@ impl Action {
             | Self::SizeOf { target, .. }
             | Self::AddressOf { target, .. }
             | Self::FromAddress { target, .. }
+            | Self::Annotation(Annotation::Evaluate { target, .. })
             | Self::Compare { target, .. } => Some(target),
             Self::Call { target, .. } | Self::Print { target, .. } => target,
+            _ => None,
+        }
+    }
+
+    /// The check that it may break.
+    pub fn check(&self) -> Option<CheckId> {
+        match *self {
+            Self::Assert { check, .. } => Some(check),
+            Self::Annotation(Annotation::Judge { role, .. }) => role.check(),
             _ => None,
         }
     }
@@ -189,6 +200,9 @@ impl Action {
     pub fn for_each_term(&self, mut visit: impl FnMut(Term)) {
         match self {
             Self::Havoc { .. } => {}
+            Self::Annotation(annotation) => {
+                annotation.applied().iter().flat_map(|it| &it.arguments).copied().for_each(visit)
+            }
             Self::Assume { property, .. } | Self::Assert { property, .. } => {
                 property.for_each_term(visit)
             }

@@ -172,6 +172,7 @@ impl Validator<'_> {
             _ => Ok(()),
         };
         match *action {
+            Action::Annotation(_) => unreachable!("no front end emits annotations"),
             Action::Assign { value, .. } => gives(self.term(value)?),
             Action::Havoc { input, .. } => find(&program.inputs, input).map(drop),
             Action::Assume { property, .. } => self.property(property),

@@ -9,12 +9,14 @@
 
 mod assumption;
 mod counterexample;
+mod deduction;
 mod invariants;
 mod ledger;
 mod status;
 
 pub use assumption::{Assumption, Assumptions};
 pub use counterexample::*;
+pub use deduction::{Cause, Contradictory, Diagnosis, Premise, Support, Vacuity};
 pub use invariants::Invariants;
 pub use ledger::{Contradiction, Goal, Ledger};
 pub use status::{Obstacle, Status, Verdict};

@@ -188,6 +188,7 @@ impl<'a> Frame<'_, 'a> {
             Action::Havoc { .. } | Action::Print { .. } => {
                 action.target().into_iter().for_each(|target| state.forget(target.into()))
             }
+            Action::Annotation(_) => unreachable!("no front end emits annotations"),
             Action::Call { .. } => unreachable!("calls are run with their block"),
         }
         Some(())

@@ -41,6 +41,7 @@ impl Machine<'_> {
         let (program, memory) = (self.program, &mut self.memory);
         let (pointer, number) = (|i: usize| Pointer::from(values[i]), |i: usize| values[i] as u64);
         match *action {
+            Action::Annotation(_) => unreachable!("no front end emits annotations"),
             Action::Havoc { target, input } => {
                 let sort = program.variables[target].sort;
                 let mut value = sort.truncate(oracle.input(input, sort));

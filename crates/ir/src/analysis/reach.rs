@@ -83,8 +83,7 @@ fn statements(program: &Program, procedure: ProcedureId) -> impl Iterator<Item =
 
 fn check_of(program: &Program, statement: &Statement) -> Option<CheckId> {
     match statement.action {
-        Action::Assert { check, .. } => Some(check),
         Action::Allocate { site, .. } => program.sites[site].leak,
-        _ => None,
+        _ => statement.action.check(),
     }
 }

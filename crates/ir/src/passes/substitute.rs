@@ -37,6 +37,9 @@ pub(super) fn map_terms(action: &mut Action, map: impl Fn(Term) -> Term) {
     let replace = |term: &mut Term| *term = map(*term);
     match action {
         Action::Havoc { .. } => {}
+        Action::Annotation(annotation) => {
+            annotation.applied_mut().into_iter().flat_map(|it| &mut it.arguments).for_each(replace)
+        }
         Action::Assume { property, .. } | Action::Assert { property, .. } => match property {
             Property::Holds(a) | Property::Written { pointer: a, .. } | Property::Freeable(a) => {
                 replace(a)

@@ -245,6 +245,7 @@ impl Printer<'_> {
             Property::Freeable(_) => format!("freeable {spaced}"),
         };
         let text = match action {
+            Action::Annotation(_) => unreachable!("no front end emits annotations"),
             Action::Assign { .. } => spaced.clone(),
             Action::Havoc { input, .. } => format!("havoc {}", label(&self.inputs, *input)),
             Action::Assume { property: p, reason } => {
