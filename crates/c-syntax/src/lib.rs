@@ -11,6 +11,7 @@
 //! - Nesting is at most [`MAX_NESTING`] and no tree is higher than [`MAX_CHAIN`]. Input near these
 //!   limits needs a large stack, here and in any recursive walk of the tree.
 
+pub mod acsl;
 mod constant;
 mod error;
 mod ids;

@@ -17,6 +17,8 @@ pub struct Options {
     /// Prototypes for functions that are used undeclared, one a line. They are parsed on demand,
     /// and win over the built-in ones of the C library, gcc's builtins and `__VERIFIER_*`.
     pub prelude: String,
+    /// Whether ACSL annotations are read. If not, they are comments.
+    pub annotations: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +37,14 @@ pub enum PreprocessorFlag {
 
 impl Options {
     pub fn new(target: Target) -> Self {
-        Self { target, cc: "cc".into(), flags: Vec::new(), standard: None, prelude: String::new() }
+        Self {
+            target,
+            cc: "cc".into(),
+            flags: Vec::new(),
+            standard: None,
+            prelude: String::new(),
+            annotations: true,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use crate::tree::*;
 use crate::types::Types;
-use crate::{Name, Names, Sources, Target};
+use crate::{Name, Names, Sources, Target, acsl};
 
 /// Typed translation units, not yet linked. Index it by any id of the tree, or by a [`Name`].
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub struct Program {
     pub types: Types,
     pub names: Names,
     pub sources: Sources,
+    pub acsl: acsl::Specification,
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) stmts: Vec<Stmt>,
@@ -27,6 +28,7 @@ impl Program {
             types: Types::new(target),
             names: Names::default(),
             sources: Sources::default(),
+            acsl: acsl::Specification::default(),
             symbols: Vec::new(),
             exprs: Vec::new(),
             stmts: Vec::new(),
@@ -73,12 +75,12 @@ impl Program {
 }
 
 macro_rules! index {
-    ($($id:ty => $table:ident: $item:ty),*) => {$(
+    ($($id:ty => $($table:ident).+: $item:ty),*) => {$(
         impl Index<$id> for Program {
             type Output = $item;
 
             fn index(&self, id: $id) -> &$item {
-                &self.$table[id.index()]
+                &self.$($table).+[id.index()]
             }
         }
     )*};
@@ -88,7 +90,11 @@ index!(
     SymbolId => symbols: Symbol,
     ExprId => exprs: Expr,
     StmtId => stmts: Stmt,
-    LabelId => labels: Label
+    LabelId => labels: Label,
+    acsl::TermId => acsl.terms: acsl::Term,
+    acsl::BinderId => acsl.binders: acsl::Binder,
+    acsl::FunctionId => acsl.functions: acsl::LogicFunction,
+    acsl::ContractId => acsl.contracts: acsl::Contract
 );
 
 impl Index<Name> for Program {
