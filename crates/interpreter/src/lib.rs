@@ -15,12 +15,14 @@ mod machine;
 mod memory;
 mod oracle;
 mod print;
+mod question;
 mod record;
 
 pub use execute::Outcome;
 pub use machine::{Doubt, Ending, Machine};
 pub use memory::Leak;
-pub use oracle::{ObjectName, Oracle};
+pub use oracle::{CallersPointer, ObjectName, Oracle, Placement};
+pub use question::{Argument, Instance, ObjectState, Question, State};
 
 use std::sync::OnceLock;
 

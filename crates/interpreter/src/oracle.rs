@@ -3,6 +3,8 @@
 use quod_ir::{InputId, StaticId};
 use quod_logic::Sort;
 
+use crate::Question;
+
 /// An object of one execution, named so that an engine can tell which it is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ObjectName {
@@ -12,6 +14,32 @@ pub enum ObjectName {
     Allocated(u32),
     /// What the caller's pointer at this offset of that object points to.
     Reached(Box<ObjectName>, u64),
+}
+
+/// A pointer that an entry's caller supplies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CallersPointer {
+    /// The name that its object has if it is fresh.
+    pub name: ObjectName,
+    /// Its offset is rounded down to a multiple of this.
+    pub align: u32,
+}
+
+/// Where a caller's pointer points. Offsets, sizes and distances are in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Null,
+    /// Into a new object, which has `size` bytes or as many more as the precondition demands.
+    Fresh {
+        offset: i64,
+        size: u64,
+    },
+    /// This far past the earlier caller's pointer with this name, or past the start of a static.
+    /// If there is no such pointer, or it is null, this one is fresh.
+    Beside {
+        other: ObjectName,
+        distance: i64,
+    },
 }
 
 pub trait Oracle {
@@ -27,4 +55,33 @@ pub trait Oracle {
     /// The base address of an object. The interpreter picks one itself if there is none, or if this
     /// one is not allowed.
     fn address(&mut self, object: &ObjectName) -> Option<u64>;
+
+    /// An element of the array that the nth `Havoc` of an array, from 0, gave. The index and the
+    /// element are codes of unbounded integers. The same question always gets the same answer.
+    fn element(&mut self, _array: u32, _index: u128) -> u128 {
+        0
+    }
+
+    /// Where a caller's pointer points, at an entry with a precondition and at the lemma entry.
+    /// `earlier` are those that were placed before it and are not null. A `Havoc` asks only if
+    /// [`input`](Self::input) was not zero. With `None`, the pointer is null if its bits are zero,
+    /// and otherwise the start of a fresh object. The same question always gets the same answer.
+    fn placement(
+        &mut self,
+        _pointer: &CallersPointer,
+        _earlier: &[CallersPointer],
+    ) -> Option<Placement> {
+        None
+    }
+
+    /// A byte that the execution's nth `Overwrite`, from 0, writes. The same question always gets
+    /// the same answer.
+    fn overwritten(&mut self, _nth: u32, _object: &ObjectName, _offset: u64) -> u8 {
+        0
+    }
+
+    /// The answer to the question, if it is known. Only a replay asks, a few times for each check.
+    fn judge(&mut self, _question: &Question) -> Option<bool> {
+        None
+    }
 }

@@ -63,9 +63,35 @@ pub struct MemoryChoices {
     pub clobbers: Vec<Clobber>,
     /// Where the object is from, if the failure is an access to one that has ended.
     pub dangling: Option<SiteId>,
+    /// The arrays that `Havoc` statements gave, in order. The value of such an input indexes this.
+    pub arrays: Vec<ArrayChoices>,
+    /// The `Overwrite` statements, in order.
+    pub overwrites: Vec<Overwrite>,
+}
+
+/// Indices and elements are codes of unbounded integers.
+#[derive(Clone, Debug)]
+pub struct ArrayChoices {
+    pub input: InputId,
+    /// Each index that was read, with its element, in ascending order.
+    pub elements: Vec<(u128, u128)>,
+    /// What all other elements are, if an assumption or the failure depends on that.
+    pub others: Option<u128>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Overwrite {
+    pub input: InputId,
+    /// How many inputs came before it.
+    pub inputs_before: usize,
+    /// The values of the frame's arguments that are pointers.
+    pub pointers: Vec<u128>,
+    /// Each a pointer, and the bytes that were written from there on.
+    pub writes: Vec<(u128, Vec<u8>)>,
 }
 
 /// A value that was loaded from unknown bytes. A front end, which knows types, may word it better.
+/// One whose object is null is a remark on the inputs: an array's element, a size or an alias.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShownValue {
     pub name: String,
@@ -79,7 +105,7 @@ pub struct ShownValue {
 #[derive(Clone, Debug)]
 pub struct ObjectChoices {
     pub source: ObjectSource,
-    /// For a caller's object, as far as the execution touched it.
+    /// For a caller's object that is not exact, as far as the execution touched it.
     pub size: u64,
     pub address: Option<u64>,
     /// The unknown bytes that were read, by epoch and offset.
@@ -87,6 +113,15 @@ pub struct ObjectChoices {
     /// The objects that the caller's pointers in it lead to, by offset.
     pub pointers: BTreeMap<u64, u32>,
     pub is_released: bool,
+    /// A caller's object that has just `size` bytes, which may be 0. Several of the caller's
+    /// pointers, among the inputs and in `pointers`, may lead into it, or into a static.
+    pub is_exact: bool,
+    /// A caller's object that cannot be written, where the execution depends on that.
+    pub is_read_only: bool,
+    /// The offset that the caller's pointer of `source` points to. It may be negative.
+    pub start: i64,
+    /// The offsets that `pointers` point to, where they are not 0. They may be negative.
+    pub pointer_offsets: BTreeMap<u64, i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

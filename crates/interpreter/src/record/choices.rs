@@ -40,6 +40,10 @@ impl Machine<'_> {
                 bytes: BTreeMap::new(),
                 pointers: BTreeMap::new(),
                 is_released: !object.is_alive,
+                is_exact: false,
+                is_read_only: false,
+                start: 0,
+                pointer_offsets: BTreeMap::new(),
             };
             objects.insert(number, choices);
         }
@@ -49,7 +53,13 @@ impl Machine<'_> {
             }
         }
         let shown = log.loads.iter().map(|load| self.shown(load)).collect();
-        MemoryChoices { shown, objects, clobbers: log.clobbers, dangling: self.dangling_site() }
+        MemoryChoices {
+            shown,
+            objects,
+            clobbers: log.clobbers,
+            dangling: self.dangling_site(),
+            ..MemoryChoices::default()
+        }
     }
 
     fn dangling_site(&self) -> Option<SiteId> {
