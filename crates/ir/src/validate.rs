@@ -254,7 +254,7 @@ impl Validator<'_> {
     }
 
     fn sort(&self, sort: Sort) -> Checked {
-        let exists = matches!(sort, Sort::Bool | Sort::Bits(1..=128));
+        let exists = matches!(sort, Sort::Bool | Sort::Bits(1..=128) | Sort::Int | Sort::Array);
         require!(exists || sort == self.program.pointer_sort(), "there is no sort {sort} here");
         Ok(())
     }
@@ -292,6 +292,10 @@ impl Validator<'_> {
                 Kind::Binary(op, a, b) => op.result(terms.sort(a), terms.sort(b)) == Some(sort),
                 Kind::Ite(c, a, b) => {
                     [c, a, b].map(|term| terms.sort(term)) == [Sort::Bool, sort, sort]
+                }
+                Kind::Store(a, i, v) => {
+                    [a, i, v, term].map(|term| terms.sort(term))
+                        == [Sort::Array, Sort::Int, Sort::Int, Sort::Array]
                 }
                 Kind::Select(..) => return Err("a term reads an array".into()),
             };

@@ -1,11 +1,12 @@
 //! What the shape of a term says about its value.
 
-use crate::{BinaryOp, Kind, Sort, UnaryOp, signed};
+use crate::{BinaryOp, IntegerOp, Kind, Sort, UnaryOp, integer, signed};
 
-/// Facts about a bit-vector that hold for any values of its symbols.
+/// Facts about a number that hold for any values of its symbols.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
-    /// The signed range. It says nothing of a term wider than 64 bits.
+    /// The signed range. It says nothing of a bit-vector wider than 64 bits. For an unbounded
+    /// integer, see [`Bounds::integer_range`].
     pub low: i64,
     pub high: i64,
     /// This many low bits are zero.
@@ -23,6 +24,42 @@ impl Bounds {
 
     pub fn range(self) -> (i128, i128) {
         (self.low.into(), self.high.into())
+    }
+
+    /// The ends of an unbounded integer's range. The extremes of `i64` stand for no end.
+    pub fn integer_range(self) -> (Option<i64>, Option<i64>) {
+        let end = |end: i64| (end != i64::MIN && end != i64::MAX).then_some(end);
+        (end(self.low), end(self.high))
+    }
+
+    fn of_integer(kind: Kind, operand: impl Fn(crate::Term) -> Bounds) -> Bounds {
+        let mut leaves = 0;
+        let ends = |term| {
+            let (low, high) = operand(term).integer_range();
+            (low.map(i128::from), high.map(i128::from))
+        };
+        let (low, high) = match kind {
+            Kind::Const(code) => {
+                leaves = 1;
+                (integer::small(code), integer::small(code))
+            }
+            Kind::Ite(_, a, b) => {
+                if operand(a).leaves > 0 && operand(b).leaves > 0 {
+                    leaves = operand(a).leaves.saturating_add(operand(b).leaves);
+                }
+                let ((a, b), (c, d)) = (ends(a), ends(b));
+                (a.zip(c).map(|(a, c)| a.min(c)), b.zip(d).map(|(b, d)| b.max(d)))
+            }
+            Kind::Binary(BinaryOp::Integer(IntegerOp::Mul), a, b) if a == b => (Some(0), None),
+            Kind::Binary(BinaryOp::Integer(op), a, b) => integer_range(op, ends(a), ends(b)),
+            _ => (None, None),
+        };
+        let end = |end: Option<i128>| {
+            end.and_then(|end| i64::try_from(end).ok())
+                .filter(|&end| i64::MIN < end && end < i64::MAX)
+        };
+        let (low, high) = (end(low).unwrap_or(i64::MIN), end(high).unwrap_or(i64::MAX));
+        Bounds { low, high, trailing_zeros: 0, leaves }
     }
 
     /// The range of the same `width` bits, at most 64, read as unsigned.
@@ -47,6 +84,9 @@ impl Bounds {
 
     /// The bounds of a term, from the bounds and sorts of its operands.
     pub fn of(kind: Kind, sort: Sort, operand: impl Fn(crate::Term) -> (Bounds, Sort)) -> Bounds {
+        if sort == Sort::Int {
+            return Bounds::of_integer(kind, |term| operand(term).0);
+        }
         let width = sort.width();
         let mut bounds = Bounds::any(width);
         if !matches!(sort, Sort::Bits(_)) {
@@ -75,7 +115,7 @@ impl Bounds {
                 let range = narrow.then(|| binary_range(op, a, b, right.width())).flatten();
                 (range, binary_zeros(op, a, b, right.width()))
             }
-            Kind::Symbol(_) | Kind::Select(..) => (None, 0),
+            Kind::Symbol(_) | Kind::Select(..) | Kind::Store(..) => (None, 0),
         };
         bounds.trailing_zeros = zeros.min(width) as u8;
         // A range that leaves the type has wrapped, and says nothing.
@@ -97,6 +137,29 @@ impl Bounds {
 
 fn hull(values: [i128; 4]) -> (i128, i128) {
     values.into_iter().fold((i128::MAX, i128::MIN), |(low, high), v| (low.min(v), high.max(v)))
+}
+
+/// The least and greatest value, where there is one. Each fits in an `i64`.
+type Ends = (Option<i128>, Option<i128>);
+
+fn integer_range(op: IntegerOp, (a, b): Ends, (c, d): Ends) -> Ends {
+    let both = |x: Option<i128>, y, f: fn(i128, i128) -> i128| x.zip(y).map(|(x, y)| f(x, y));
+    let natural = |low: Option<i128>| low.is_some_and(|low| low >= 0);
+    match (op, a.zip(b), c.zip(d)) {
+        (IntegerOp::Add, ..) => (both(a, c, |x, y| x + y), both(b, d, |x, y| x + y)),
+        (IntegerOp::Sub, ..) => (both(a, d, |x, y| x - y), both(b, c, |x, y| x - y)),
+        (IntegerOp::Mul, Some((a, b)), Some((c, d))) => {
+            let (low, high) = hull([a * c, a * d, b * c, b * d]);
+            (Some(low), Some(high))
+        }
+        (IntegerOp::Mul, ..) if natural(a) && natural(c) => (both(a, c, |x, y| x * y), None),
+        (IntegerOp::Div, ..) if natural(a) && natural(c) => (Some(0), b),
+        (IntegerOp::Rem, _, Some((c, d))) if c > 0 => {
+            (Some(if natural(a) { 0 } else { 1 - d }), Some(d - 1))
+        }
+        (IntegerOp::Rem, ..) if natural(a) => (Some(0), b),
+        _ => (None, None),
+    }
 }
 
 fn unary_range(op: UnaryOp, operand: Bounds, from: u32) -> Option<(i128, i128)> {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::integer::{self, TOO_LARGE};
 use crate::{ArrayId, BinaryOp, Kind, Sort, Symbol, Term, TermTable, UnaryOp, mask, signed};
 
 /// The value of `op` on a value of sort `from`, in a term of sort `to`.
@@ -20,6 +21,9 @@ pub fn apply_unary(op: UnaryOp, from: Sort, to: Sort, value: u128) -> u128 {
 }
 
 /// The value of `op`. `width` is that of the right operand.
+///
+/// An `Integer` operator, `Lt` too, gives [`TOO_LARGE`] where it has no result. So does `Read`,
+/// since an array is no number: an [`Evaluator`] reads it.
 #[inline]
 pub fn apply_binary(op: BinaryOp, width: u32, a: u128, b: u128) -> u128 {
     use BinaryOp::*;
@@ -52,6 +56,8 @@ pub fn apply_binary(op: BinaryOp, width: u32, a: u128, b: u128) -> u128 {
         Concat => return a << width | b,
         Pointer => return a << 64 | b,
         Float(op, format) => op.apply(format, a, b),
+        Integer(op) => return op.apply(a, b).unwrap_or(TOO_LARGE),
+        Read => return TOO_LARGE,
     };
     result & mask(width)
 }
@@ -60,6 +66,10 @@ pub fn apply_binary(op: BinaryOp, width: u32, a: u128, b: u128) -> u128 {
 pub trait Valuation {
     fn symbol(&self, symbol: Symbol) -> u128;
     fn element(&self, array: ArrayId, index: u128) -> u128;
+    /// What a symbol of sort `Array` has at `index`.
+    fn cell(&self, _array: Symbol, _index: u128) -> u128 {
+        0
+    }
 }
 
 /// A finite valuation; whatever it leaves out is zero.
@@ -67,6 +77,7 @@ pub trait Valuation {
 pub struct Model {
     pub symbols: FxHashMap<Symbol, u128>,
     pub elements: FxHashMap<(ArrayId, u128), u128>,
+    pub cells: FxHashMap<(Symbol, u128), u128>,
 }
 
 impl Valuation for Model {
@@ -77,27 +88,39 @@ impl Valuation for Model {
     fn element(&self, array: ArrayId, index: u128) -> u128 {
         self.elements.get(&(array, index)).copied().unwrap_or(0)
     }
+
+    fn cell(&self, array: Symbol, index: u128) -> u128 {
+        self.cells.get(&(array, index)).copied().unwrap_or(0)
+    }
 }
 
 /// Evaluates terms of one table under one valuation, each at most once.
 pub struct Evaluator<V> {
     valuation: V,
     values: FxHashMap<Term, u128>,
+    is_exact: bool,
 }
 
 impl<V: Valuation> Evaluator<V> {
     pub fn new(valuation: V) -> Self {
-        Self { valuation, values: FxHashMap::default() }
+        Self { valuation, values: FxHashMap::default(), is_exact: true }
     }
 
     pub fn valuation(&self) -> &V {
         &self.valuation
     }
 
-    pub fn holds(&mut self, table: &TermTable, condition: Term) -> bool {
-        self.value(table, condition) != 0
+    /// False once an integer has been too large. From then on, no value is to be trusted.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
     }
 
+    /// Whether `condition` is known to be true.
+    pub fn holds(&mut self, table: &TermTable, condition: Term) -> bool {
+        self.value(table, condition) != 0 && self.is_exact
+    }
+
+    /// The value of an array means nothing; read it.
     pub fn value(&mut self, table: &TermTable, root: Term) -> u128 {
         let done = |values: &FxHashMap<Term, u128>, term| values.contains_key(&term);
         table.post_order(root, &mut self.values, done, |values, term| {
@@ -108,14 +131,45 @@ impl<V: Valuation> Evaluator<V> {
                 Kind::Select(array, at) => {
                     sort.truncate(self.valuation.element(array, values[&at]))
                 }
+                Kind::Store(..) => 0,
+                Kind::Binary(BinaryOp::Read, array, at) => {
+                    read(table, &self.valuation, values, array, values[&at])
+                }
+                Kind::Binary(BinaryOp::Integer(op), a, b) => {
+                    op.apply(values[&a], values[&b]).unwrap_or_else(|| {
+                        self.is_exact = false;
+                        0
+                    })
+                }
                 Kind::Unary(op, a) => apply_unary(op, table.sort(a), sort, values[&a]),
                 Kind::Binary(op, a, b) => {
                     apply_binary(op, table.sort(b).width(), values[&a], values[&b])
                 }
                 Kind::Ite(condition, a, b) => values[if values[&condition] != 0 { &a } else { &b }],
             };
+            self.is_exact &= sort != Sort::Int || integer::is_exact(value);
             values.insert(term, value);
         });
         self.values[&root]
+    }
+}
+
+/// What `array`, all of whose parts have `values`, holds at `index`.
+fn read(
+    table: &TermTable,
+    valuation: &impl Valuation,
+    values: &FxHashMap<Term, u128>,
+    mut array: Term,
+    index: u128,
+) -> u128 {
+    loop {
+        array = match table.kind(array) {
+            Kind::Store(_, at, value) if values[&at] == index => return values[&value],
+            Kind::Store(older, ..) => older,
+            Kind::Ite(condition, then, _) if values[&condition] != 0 => then,
+            Kind::Ite(_, _, otherwise) => otherwise,
+            Kind::Symbol(symbol) => return valuation.cell(symbol, index),
+            _ => return values[&array],
+        };
     }
 }

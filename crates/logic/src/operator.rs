@@ -1,6 +1,6 @@
 //! The operators, and the sorts that they take and give.
 
-use crate::{FloatBinary, FloatFormat, FloatUnary, Sort};
+use crate::{FloatBinary, FloatFormat, FloatUnary, IntegerOp, Sort};
 
 /// The sort of the term gives the width of an extension, an extract or a conversion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ pub enum UnaryOp {
     Float(FloatUnary, FloatFormat),
 }
 
-/// Both operands have one sort, except in `Concat` and `Pointer`.
+/// Both operands have one sort, except in `Concat`, `Pointer` and `Read`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     /// `And`, `Or` and `Xor` work on Booleans, or on each bit.
@@ -35,7 +35,7 @@ pub enum BinaryOp {
     Shl,
     LShr,
     AShr,
-    /// On any sort.
+    /// On any sort but `Array`.
     Eq,
     Ult,
     Slt,
@@ -49,6 +49,9 @@ pub enum BinaryOp {
     /// An object, then an offset.
     Pointer,
     Float(FloatBinary, FloatFormat),
+    Integer(IntegerOp),
+    /// An array, then an index.
+    Read,
 }
 
 impl UnaryOp {
@@ -76,10 +79,13 @@ impl BinaryOp {
                 a.checked_add(b).filter(|&width| width <= 128).map(Sort::Bits)
             }
             (Pointer, Sort::OBJECT, Sort::Bits(width @ ..=64)) => Some(Sort::Pointer(width)),
-            (Concat | Pointer, ..) => None,
+            (Read, Sort::Array, Sort::Int) => Some(Sort::Int),
+            (Concat | Pointer | Read, ..) | (_, Sort::Array, _) => None,
             _ if left != right => None,
             (Eq, ..) | (And | Or | Xor, Sort::Bool, _) => Some(Sort::Bool),
-            (_, Sort::Bool | Sort::Pointer(_), _) => None,
+            (Integer(IntegerOp::Lt), Sort::Int, _) => Some(Sort::Bool),
+            (Integer(_), Sort::Int, _) => Some(Sort::Int),
+            (Integer(_), ..) | (_, Sort::Bool | Sort::Pointer(_) | Sort::Int, _) => None,
             (Float(_, format), ..) if left != format.sort() => None,
             _ => Some(if self.is_predicate() { Sort::Bool } else { left }),
         }
@@ -91,6 +97,7 @@ impl BinaryOp {
             self,
             Eq | Ult
                 | Slt
+                | Integer(IntegerOp::Lt)
                 | AddOverflows
                 | SubOverflows
                 | MulOverflows
@@ -103,7 +110,15 @@ impl BinaryOp {
         use BinaryOp::*;
         matches!(
             self,
-            And | Or | Xor | Add | Mul | Eq | AddOverflows | MulOverflows | UnsignedMulOverflows
+            And | Or
+                | Xor
+                | Add
+                | Mul
+                | Eq
+                | AddOverflows
+                | MulOverflows
+                | UnsignedMulOverflows
+                | Integer(IntegerOp::Add | IntegerOp::Mul)
         )
     }
 }

@@ -1,6 +1,8 @@
 //! Terms as text.
 
-use crate::{BinaryOp, Kind, Sort, Symbol, Term, TermTable, UnaryOp, pointer_parts, signed};
+use crate::{
+    BinaryOp, Kind, Sort, Symbol, Term, TermTable, UnaryOp, integer, pointer_parts, signed,
+};
 
 impl UnaryOp {
     pub fn name(self) -> String {
@@ -23,6 +25,7 @@ impl BinaryOp {
     pub fn name(self) -> String {
         match self {
             Self::Float(op, format) => format!("{format:?}.{op:?}").to_lowercase(),
+            Self::Integer(op) => format!("int.{op:?}").to_lowercase(),
             _ => format!("{self:?}").to_lowercase(),
         }
     }
@@ -61,6 +64,7 @@ impl TermTable {
                 Kind::Unary(op, _) => format!("({}:{sort}", op.name()),
                 Kind::Binary(op, ..) => format!("({}", op.name()),
                 Kind::Ite(..) => "(ite".into(),
+                Kind::Store(..) => "(store".into(),
                 Kind::Select(array, _) => format!("(select.{}:{sort}", array.0),
             };
             text += &head;
@@ -77,6 +81,7 @@ fn constant(value: u128, sort: Sort) -> String {
     match sort {
         Sort::Bool => (value != 0).to_string(),
         Sort::Bits(_) => format!("{}:{sort}", signed(value, sort.width())),
+        Sort::Int | Sort::Array => format!("{}:{sort}", integer::decode(value)),
         Sort::Pointer(_) => {
             let (object, offset) = pointer_parts(value);
             format!("@{object}+{offset}:{sort}")

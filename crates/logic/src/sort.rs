@@ -13,6 +13,10 @@ pub enum Sort {
     Bits(u8),
     /// An object number and an offset of this many bits, at most 64; see [`pointer_value`].
     Pointer(u8),
+    /// Any integer; see [`integer`](crate::integer).
+    Int,
+    /// A map from all integers to integers. A constant has its value at every index.
+    Array,
 }
 
 impl Sort {
@@ -29,11 +33,18 @@ impl Sort {
     }
 
     /// For a pointer, the width of its offset, which is also what it takes in memory.
+    /// For an unbounded sort, the width of a code, which is no bound on the value.
     pub fn width(self) -> u32 {
         match self {
             Sort::Bool => 1,
             Sort::Bits(width) | Sort::Pointer(width) => width.into(),
+            Sort::Int | Sort::Array => 128,
         }
+    }
+
+    /// Whether it has infinitely many values.
+    pub fn is_unbounded(self) -> bool {
+        matches!(self, Sort::Int | Sort::Array)
     }
 
     pub fn is_pointer(self) -> bool {
@@ -55,6 +66,8 @@ impl fmt::Display for Sort {
             Sort::Bool => write!(f, "bool"),
             Sort::Bits(width) => write!(f, "b{width}"),
             Sort::Pointer(width) => write!(f, "p{width}"),
+            Sort::Int => write!(f, "int"),
+            Sort::Array => write!(f, "array"),
         }
     }
 }

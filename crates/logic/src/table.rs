@@ -3,9 +3,10 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
+use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 
-use crate::{BinaryOp, Bounds, Sort, UnaryOp};
+use crate::{BinaryOp, Bounds, Sort, UnaryOp, integer};
 
 /// A term of one [`TermTable`]. Equal terms have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,6 +29,8 @@ pub enum Kind {
     Binary(BinaryOp, Term, Term),
     Ite(Term, Term, Term),
     Select(ArrayId, Term),
+    /// An array, an index, and the value that it now has there.
+    Store(Term, Term, Term),
 }
 
 /// [`Kind`] without the alignment of `u128`, which would double the size of a node.
@@ -39,6 +42,7 @@ enum Packed {
     Binary(BinaryOp, Term, Term),
     Ite(Term, Term, Term),
     Select(ArrayId, Term),
+    Store(Term, Term, Term),
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +57,7 @@ struct Node {
 pub struct TermTable {
     nodes: Vec<Node>,
     index: HashTable<Term>,
+    has_unbounded: bool,
 }
 
 impl Term {
@@ -77,7 +82,7 @@ impl Kind {
             Kind::Const(_) | Kind::Symbol(_) => ([Term::FALSE; 3], 0),
             Kind::Unary(_, a) | Kind::Select(_, a) => ([a; 3], 1),
             Kind::Binary(_, a, b) => ([a, b, b], 2),
-            Kind::Ite(a, b, c) => ([a, b, c], 3),
+            Kind::Ite(a, b, c) | Kind::Store(a, b, c) => ([a, b, c], 3),
         };
         operands.into_iter().take(count)
     }
@@ -85,7 +90,7 @@ impl Kind {
 
 impl Default for TermTable {
     fn default() -> Self {
-        let mut table = Self { nodes: Vec::new(), index: HashTable::new() };
+        let mut table = Self { nodes: Vec::new(), index: HashTable::new(), has_unbounded: false };
         table.intern(Kind::Const(0), Sort::Bool);
         table.intern(Kind::Const(1), Sort::Bool);
         table
@@ -102,6 +107,7 @@ impl TermTable {
             Packed::Binary(op, a, b) => Kind::Binary(op, a, b),
             Packed::Ite(a, b, c) => Kind::Ite(a, b, c),
             Packed::Select(array, index) => Kind::Select(array, index),
+            Packed::Store(a, b, c) => Kind::Store(a, b, c),
         }
     }
 
@@ -118,6 +124,11 @@ impl TermTable {
         }
     }
 
+    /// The value of a constant of sort `Int`.
+    pub fn integer_value(&self, term: Term) -> Option<BigInt> {
+        self.value(term).filter(|_| self.sort(term) == Sort::Int).and_then(integer::try_decode)
+    }
+
     #[inline]
     pub fn bounds(&self, term: Term) -> Bounds {
         self.nodes[term.index()].bounds
@@ -126,6 +137,11 @@ impl TermTable {
     /// How many terms there are; every [`Term::index`] is below it.
     pub fn count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Whether any term is an unbounded integer or an array.
+    pub fn has_unbounded(&self) -> bool {
+        self.has_unbounded
     }
 
     /// The term with exactly this shape, unsimplified.
@@ -137,6 +153,7 @@ impl TermTable {
             Kind::Binary(op, a, b) => Packed::Binary(op, a, b),
             Kind::Ite(a, b, c) => Packed::Ite(a, b, c),
             Kind::Select(array, index) => Packed::Select(array, index),
+            Kind::Store(a, b, c) => Packed::Store(a, b, c),
         };
         let key = |term: &Term| (self.nodes[term.index()].packed, self.nodes[term.index()].sort);
         let hash = FxBuildHasher.hash_one((packed, sort));
@@ -146,6 +163,7 @@ impl TermTable {
         let term = Term(self.nodes.len() as u32);
         self.index.insert_unique(hash, term, |term| FxBuildHasher.hash_one(key(term)));
         let bounds = Bounds::of(kind, sort, |operand| (self.bounds(operand), self.sort(operand)));
+        self.has_unbounded |= sort.is_unbounded();
         self.nodes.push(Node { packed, sort, bounds });
         term
     }

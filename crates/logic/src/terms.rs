@@ -2,9 +2,12 @@
 
 use std::cell::{Ref, RefCell};
 
+use num_bigint::BigInt;
+
 use crate::simplify::Polynomials;
 use crate::{
-    ArrayId, BinaryOp, Bounds, Kind, Sort, Symbol, Term, TermTable, UnaryOp, mask, pointer_value,
+    ArrayId, BinaryOp, Bounds, IntegerOp, Kind, Sort, Symbol, Term, TermTable, UnaryOp, mask,
+    pointer_value,
 };
 
 /// Builds simplified terms. Its methods take `&self`, so that calls can nest.
@@ -21,9 +24,9 @@ impl From<TermTable> for Terms {
 }
 
 macro_rules! binary_builders {
-    ($($name:ident => $op:ident),* $(,)?) => {$(
+    ($($name:ident => $op:ident $(($inner:path))?),* $(,)?) => {$(
         pub fn $name(&self, left: Term, right: Term) -> Term {
-            self.binary(BinaryOp::$op, left, right)
+            self.binary(BinaryOp::$op $(($inner))?, left, right)
         }
     )*};
 }
@@ -61,6 +64,10 @@ impl Terms {
     #[inline]
     pub fn value(&self, term: Term) -> Option<u128> {
         self.table().value(term)
+    }
+
+    pub fn integer_value(&self, term: Term) -> Option<BigInt> {
+        self.table().integer_value(term)
     }
 
     #[inline]
@@ -111,6 +118,9 @@ impl Terms {
         udiv => UDiv, sdiv => SDiv, urem => URem, srem => SRem,
         shl => Shl, lshr => LShr, ashr => AShr,
         eq => Eq, ult => Ult, slt => Slt, concat => Concat, pointer => Pointer,
+        int_add => Integer(IntegerOp::Add), int_sub => Integer(IntegerOp::Sub),
+        int_mul => Integer(IntegerOp::Mul), int_div => Integer(IntegerOp::Div),
+        int_rem => Integer(IntegerOp::Rem), int_lt => Integer(IntegerOp::Lt), read => Read,
     }
 
     pub fn not(&self, term: Term) -> Term {
@@ -192,6 +202,7 @@ impl Terms {
             Kind::Binary(op, a, b) => self.binary(op, operand(a), operand(b)),
             Kind::Ite(a, b, c) => self.ite(operand(a), operand(b), operand(c)),
             Kind::Select(array, index) => self.select(array, operand(index), sort),
+            Kind::Store(a, b, c) => self.store(operand(a), operand(b), operand(c)),
         }
     }
 }

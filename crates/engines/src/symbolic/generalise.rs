@@ -147,7 +147,7 @@ impl Executor<'_> {
         let terms = self.terms;
         let mut objects = BTreeSet::new();
         let fixed_bits = match terms.sort(old) {
-            Sort::Bool => 0,
+            Sort::Bool | Sort::Int | Sort::Array => 0,
             Sort::Bits(_) => equal_low_bits(terms, old, new, STRIDE_DEPTH),
             Sort::Pointer(_) => {
                 for pointer in [old, new] {
@@ -188,7 +188,7 @@ impl Executor<'_> {
         for (&id, drift) in &origin.frame.variables {
             let old = self.variable(&origin.state, id);
             let value = match terms.sort(old) {
-                Sort::Bool => self.fresh(Sort::Bool),
+                sort @ (Sort::Bool | Sort::Int | Sort::Array) => self.fresh(sort),
                 Sort::Bits(_) => self.drifted(old, drift.fixed_bits),
                 Sort::Pointer(_) => {
                     let mut objects: Vec<u32> = drift.objects.iter().copied().collect();

@@ -120,6 +120,7 @@ impl Compiler<'_> {
                 return Operand { low: self.constant(value), high: self.constant(value >> 64) };
             }
             Kind::Symbol(symbol) => return self.code.variables[symbol.into()],
+            Kind::Store(..) => None,
             Kind::Select(..) => unreachable!("a program's terms read only variables"),
             Kind::Unary(UnaryOp::ZeroExtend, _) => return a,
             Kind::Binary(BinaryOp::Pointer, ..) => return Operand { low: b.low, high: a.low },

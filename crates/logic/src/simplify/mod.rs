@@ -7,6 +7,7 @@ mod arithmetic;
 mod bitwise;
 mod boolean;
 mod comparison;
+mod integers;
 mod polynomial;
 
 pub(crate) use polynomial::Polynomials;
@@ -47,6 +48,9 @@ impl Terms {
         let Some(sort) = op.result(left_sort, right_sort) else {
             unreachable!("{op:?} on {left_sort} and {right_sort}")
         };
+        if right_sort == Sort::Int {
+            return self.on_integers(op, left, right);
+        }
         let (a, b) = (self.value(left), self.value(right));
         if let (Some(a), Some(b)) = (a, b) {
             return self.constant(sort, apply_binary(op, right_sort.width(), a, b));

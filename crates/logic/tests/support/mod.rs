@@ -1,16 +1,34 @@
 //! Random terms and valuations, shared by the tests of the simplifier and of the solvers.
 
 use fastrand::Rng;
+use num_bigint::BigInt;
 use quod_logic::BinaryOp::{self, *};
-use quod_logic::{ArrayId, Kind, Sort, Symbol, Term, Terms, UnaryOp, Valuation, mask};
+use quod_logic::{
+    ArrayId, IntegerOp, Kind, Sort, Symbol, Term, Terms, UnaryOp, Valuation, integer, mask,
+};
 
 pub const WORD_OPERATORS: [BinaryOp; 13] =
     [And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr];
 pub const PREDICATES: [BinaryOp; 7] =
     [Eq, Ult, Slt, AddOverflows, SubOverflows, MulOverflows, UnsignedMulOverflows];
 
+pub const INTEGER_OPERATORS: [IntegerOp; 5] =
+    [IntegerOp::Add, IntegerOp::Sub, IntegerOp::Mul, IntegerOp::Div, IntegerOp::Rem];
+
+/// Most often small, and otherwise near where some representation ends.
+fn any_integer(rng: &mut Rng) -> BigInt {
+    if rng.u8(..6) > 0 {
+        return rng.i8(-4..=4).into();
+    }
+    let power = BigInt::from(1) << [31, 62, 63, 64, 126, 127, 128, 200][rng.usize(..8)];
+    power * if rng.bool() { 1 } else { -1 } + rng.i8(-2..=2)
+}
+
 /// A value that is most often small or at a boundary.
 pub fn value(rng: &mut Rng, sort: Sort) -> u128 {
+    if sort.is_unbounded() {
+        return integer::encode(&any_integer(rng));
+    }
     let width = sort.width();
     let near = rng.i128(-1..=1) as u128;
     let bits = match rng.u8(..8) {
@@ -31,6 +49,8 @@ fn number(sort: Sort, index: u8) -> u32 {
         Sort::Bool => 0,
         Sort::Bits(_) => sort.width(),
         Sort::Pointer(_) => 128 + sort.width(),
+        Sort::Int => 200,
+        Sort::Array => 201,
     };
     code << 8 | u32::from(index)
 }
@@ -39,6 +59,7 @@ fn sort_of(number: u32) -> Sort {
     match number >> 8 {
         0 => Sort::Bool,
         width @ ..=128 => Sort::bits(width),
+        200 | 201 => Sort::Int,
         code => Sort::pointer(code - 128),
     }
 }
@@ -63,12 +84,18 @@ impl Valuation for Drawn {
     fn element(&self, array: ArrayId, index: u128) -> u128 {
         self.draw(array.0, (index % 1_000_003) as u64 + 1)
     }
+
+    fn cell(&self, array: Symbol, index: u128) -> u128 {
+        self.element(ArrayId(array.0), index)
+    }
 }
 
 /// Builds unsimplified terms that share many operands, around one main width.
 pub struct Generator<'a> {
     pub rng: Rng,
     pub width: u32,
+    /// Whether conditions are about unbounded integers, in place of bit-vectors.
+    pub is_unbounded: bool,
     /// Every term so far, operands first.
     pub made: Vec<Term>,
     terms: &'a Terms,
@@ -86,7 +113,7 @@ impl<'a> Generator<'a> {
         if rng.u8(..4) == 0 {
             favoured = [Add, Sub, Mul];
         }
-        Self { rng, width, made: Vec::new(), terms, favoured }
+        Self { rng, width, is_unbounded: false, made: Vec::new(), terms, favoured }
     }
 
     pub fn term(&mut self, sort: Sort, depth: u32) -> Term {
@@ -100,7 +127,19 @@ impl<'a> Generator<'a> {
             _ if depth == 0 && self.rng.u8(..4) == 0 => Kind::Const(value(&mut self.rng, sort)),
             _ if depth == 0 => Kind::Symbol(Symbol(number(sort, self.rng.u8(..3)))),
             _ if self.rng.u8(..7) == 0 => return self.choice(sort, depth),
-            _ if self.rng.u8(..20) == 0 => {
+            Sort::Int if self.rng.u8(..6) == 0 => {
+                let array = self.term(Sort::Array, depth - 1);
+                Kind::Binary(Read, array, self.operand(Sort::Int, depth - 1))
+            }
+            Sort::Int => {
+                let op = INTEGER_OPERATORS[[0, 0, 0, 1, 1, 2, 2, 3, 4][self.rng.usize(..9)]];
+                self.binary(Integer(op), sort, depth - 1)
+            }
+            Sort::Array => {
+                let [index, value] = [(); 2].map(|()| self.operand(Sort::Int, depth / 2));
+                Kind::Store(self.term(sort, depth - 1), index, value)
+            }
+            _ if !self.is_unbounded && self.rng.u8(..20) == 0 => {
                 let index = self.term(Sort::bits(self.width), depth - 1);
                 Kind::Select(ArrayId(number(sort, 0)), index)
             }
@@ -158,6 +197,8 @@ impl<'a> Generator<'a> {
             2..=6 => {
                 Kind::Binary(connective, self.term(Sort::Bool, depth), self.term(Sort::Bool, depth))
             }
+            7..=10 if self.is_unbounded => self.binary(Eq, Sort::Int, depth),
+            _ if self.is_unbounded => self.binary(Integer(IntegerOp::Lt), Sort::Int, depth),
             7 => self.binary(Eq, Sort::pointer(self.width.min(64)), depth),
             8 | 9 => self.binary(Eq, word, depth),
             _ => self.binary(predicate, word, depth),

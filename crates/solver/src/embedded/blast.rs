@@ -133,6 +133,7 @@ impl Blaster {
                 let (a, b) = (operand(a), operand(b));
                 binary(&mut self.circuit, op, &a, &b, needed)
             }
+            Kind::Store(..) => unreachable!("no unbounded term is blasted"),
             Kind::Ite(condition, a, b) => {
                 let (condition, a, b) = (self.word(condition)[0], operand(a), operand(b));
                 self.circuit.choose(condition, &a[..needed], &b)
@@ -185,5 +186,6 @@ fn binary(circuit: &mut Circuit, op: BinaryOp, a: &[Bit], b: &[Bit], needed: usi
         UnsignedMulOverflows => vec![circuit.multiply_overflows(a, b, false)],
         Concat | Pointer => [b, a].concat(),
         Float(..) => unreachable!("it is always free"),
+        Integer(_) | Read => unreachable!("no unbounded term is blasted"),
     }
 }

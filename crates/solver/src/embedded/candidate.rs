@@ -68,7 +68,7 @@ impl Candidate {
     pub fn computed(&self, table: &TermTable, term: Term) -> u128 {
         match table.kind(term) {
             Kind::Const(value) => value,
-            Kind::Symbol(_) | Kind::Select(..) => self.value(term),
+            Kind::Symbol(_) | Kind::Select(..) | Kind::Store(..) => self.value(term),
             Kind::Unary(op, a) => apply_unary(op, table.sort(a), table.sort(term), self.value(a)),
             Kind::Binary(op, a, b) => {
                 apply_binary(op, table.sort(b).width(), self.value(a), self.value(b))

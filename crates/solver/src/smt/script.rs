@@ -5,9 +5,10 @@
 
 use std::fmt::Write;
 
+use num_bigint::Sign;
 use quod_logic::{
-    ArrayId, BinaryOp, FloatFormat, Kind, OBJECT_BITS, Sort, Term, TermTable, UnaryOp, mask,
-    pointer_parts,
+    ArrayId, BinaryOp, FloatFormat, IntegerOp, Kind, OBJECT_BITS, Sort, Term, TermTable, UnaryOp,
+    integer, mask, pointer_parts,
 };
 use rustc_hash::FxHashSet;
 
@@ -53,6 +54,32 @@ fn sort_name(sort: Sort) -> String {
         Sort::Bool => "Bool".into(),
         Sort::Bits(width) => format!("(_ BitVec {width})"),
         Sort::Pointer(_) => format!("(_ BitVec {})", sort.width() + OBJECT_BITS),
+        Sort::Int => "Int".into(),
+        Sort::Array => "(Array Int Int)".into(),
+    }
+}
+
+fn numeral(code: u128) -> String {
+    let number = integer::decode(code);
+    match number.sign() {
+        Sign::Minus => format!("(- {})", number.magnitude()),
+        _ => number.to_string(),
+    }
+}
+
+/// SMT-LIB's division is Euclidean, and says nothing of a zero divisor.
+fn integer_operation(op: IntegerOp, a: &str, b: &str, divisor_is_nonzero: bool) -> String {
+    let truncated = |head: &str, at_zero: &str| {
+        let result = format!("(ite (>= {a} 0) ({head} {a} {b}) (- ({head} (- {a}) {b})))");
+        if divisor_is_nonzero { result } else { format!("(ite (= {b} 0) {at_zero} {result})") }
+    };
+    match op {
+        IntegerOp::Add => format!("(+ {a} {b})"),
+        IntegerOp::Sub => format!("(- {a} {b})"),
+        IntegerOp::Mul => format!("(* {a} {b})"),
+        IntegerOp::Lt => format!("(< {a} {b})"),
+        IntegerOp::Div => truncated("div", "0"),
+        IntegerOp::Rem => truncated("mod", a),
     }
 }
 
@@ -63,6 +90,10 @@ pub fn name(table: &TermTable, View(term, format): View) -> String {
         (None, None, _) => format!("t{}", term.index()),
         (None, Some(value), Sort::Bool) => (value != 0).to_string(),
         (None, Some(value), Sort::Bits(_)) => literal(sort.width(), value),
+        (None, Some(code), Sort::Int) => numeral(code),
+        (None, Some(code), Sort::Array) => {
+            format!("((as const (Array Int Int)) {})", numeral(code))
+        }
         (None, Some(value), Sort::Pointer(width)) => {
             let (object, offset) = pointer_parts(value);
             literal(sort.width() + OBJECT_BITS, u128::from(object) << width | u128::from(offset))
@@ -172,6 +203,9 @@ impl Speller<'_> {
             Kind::Ite(c, a, b) => {
                 format!("(ite {} {} {})", self.bits(c), self.bits(a), self.bits(b))
             }
+            Kind::Store(a, i, v) => {
+                format!("(store {} {} {})", self.bits(a), self.bits(i), self.bits(v))
+            }
             Kind::Unary(op, a) => self.unary(op, a, sort),
             Kind::Binary(op, a, b) => self.binary(op, a, b),
         };
@@ -211,6 +245,10 @@ impl Speller<'_> {
             SubOverflows => overflows("bvsub", "sign_extend", 1),
             MulOverflows => overflows("bvmul", "sign_extend", sort.width()),
             UnsignedMulOverflows => overflows("bvmul", "zero_extend", sort.width()),
+            Integer(op) => {
+                integer_operation(op, &a, &b, self.table.value(right).is_some_and(|k| k != 0))
+            }
+            Read => format!("(select {a} {b})"),
             Eq => format!("(= {a} {b})"),
             Concat | Pointer => format!("(concat {a} {b})"),
             _ if sort == Sort::Bool => format!("({} {a} {b})", op.name()),

@@ -70,7 +70,7 @@ impl Range {
                 let product = self.bounds(Unsigned).1.saturating_mul(right.bounds(Unsigned).1);
                 Range::truth((product <= Unsigned.limits(self.width()).1).then_some(false))
             }
-            Pointer | Float(..) => Range::any(width),
+            Pointer | Float(..) | Integer(_) | Read => Range::any(width),
         }
     }
 

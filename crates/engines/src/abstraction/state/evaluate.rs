@@ -23,7 +23,7 @@ impl State<'_> {
         let terms = &self.context.terms;
         let sort = terms.sort(term);
         match self.context.visit(term) {
-            None | Some(Kind::Select(..)) => Range::any(sort.width()),
+            None | Some(Kind::Select(..) | Kind::Store(..)) => Range::any(sort.width()),
             Some(Kind::Const(bits)) => Range::constant(sort.width(), bits),
             Some(Kind::Symbol(symbol)) => self.range(symbol),
             Some(Kind::Unary(UnaryOp::OffsetOf, a) | Kind::Binary(BinaryOp::Pointer, _, a)) => {

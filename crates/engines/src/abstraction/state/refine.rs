@@ -40,7 +40,7 @@ impl State<'_> {
                 }
                 Some(())
             }
-            Kind::Const(_) | Kind::Select(..) => Some(()),
+            Kind::Const(_) | Kind::Select(..) | Kind::Store(..) => Some(()),
         }
     }
 

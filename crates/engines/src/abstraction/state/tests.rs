@@ -32,7 +32,7 @@ fn evaluate(terms: &Terms, term: Term, values: &Valuation) -> u128 {
         Kind::Unary(op, a) => apply_unary(op, terms.sort(a), terms.sort(term), of(a)),
         Kind::Binary(op, a, b) => apply_binary(op, terms.width(b), of(a), of(b)),
         Kind::Ite(condition, a, b) => of(if of(condition) == 1 { a } else { b }),
-        Kind::Select(..) => unreachable!(),
+        Kind::Select(..) | Kind::Store(..) => unreachable!(),
     }
 }
 
