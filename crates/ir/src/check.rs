@@ -39,6 +39,10 @@ impl CheckKind {
         [Requires, Ensures, Assigns, Exits, Behaviors, Invariant, Variant, Lemma, Termination]
     };
 
+    pub fn is_undefined_behaviour(self) -> bool {
+        Self::ALL.contains(&self) && !matches!(self, Self::Assert | Self::Leak)
+    }
+
     /// Whether it is promised only of calls that meet their preconditions.
     pub fn needs_precondition(self) -> bool {
         Self::ANNOTATIONS.contains(&self) && !matches!(self, Self::Requires | Self::Lemma)

@@ -3,7 +3,9 @@
 mod liveness;
 mod order;
 mod reach;
+mod termination;
 
 pub use liveness::{Liveness, VariableSet};
 pub use order::{Loop, Order};
 pub use reach::{checks_after, checks_of, reachable_procedures};
+pub use termination::{Cycle, Termination, termination};

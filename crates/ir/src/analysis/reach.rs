@@ -21,12 +21,13 @@ pub fn reachable_procedures(program: &Program, root: ProcedureId) -> Vec<Procedu
     found
 }
 
-/// The checks in `root` and in all that it may call, in order.
+/// The checks in `root` and in all that it may call, with those that they terminate, in order.
 pub fn checks_of(program: &Program, root: ProcedureId) -> Vec<CheckId> {
-    let mut checks: Vec<_> = reachable_procedures(program, root)
-        .into_iter()
-        .flat_map(|procedure| statements(program, procedure))
+    let procedures = reachable_procedures(program, root);
+    let mut checks: Vec<_> = (procedures.iter())
+        .flat_map(|&procedure| statements(program, procedure))
         .filter_map(|statement| check_of(program, statement))
+        .chain(procedures.iter().filter_map(|&procedure| terminates(program, procedure)))
         .collect();
     checks.sort();
     checks.dedup();
@@ -54,6 +55,11 @@ pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec
     let (mut seen, mut returned) = (FxHashSet::default(), FxHashSet::default());
     let mut checks = checks_of(program, root);
     checks.retain(|&check| program.checks[check].kind == CheckKind::Leak);
+    for &procedure in &procedures {
+        // A call that is under way at `check` has yet to end.
+        let is_under_way = |_: &CheckId| checks_of(program, procedure).contains(&check);
+        checks.extend(terminates(program, procedure).filter(is_under_way));
+    }
     while let Some(point @ (procedure, block, index, returns)) = pending.pop() {
         if !seen.insert(point) {
             continue;
@@ -62,6 +68,7 @@ pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec
         for statement in &block.statements[index..] {
             checks.extend(check_of(program, statement));
             if let Action::Call { callee, .. } = statement.action {
+                checks.extend(terminates(program, callee));
                 pending.push((callee, BlockId::START, 0, false));
             }
         }
@@ -75,6 +82,10 @@ pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec
     checks.sort();
     checks.dedup();
     checks
+}
+
+fn terminates(program: &Program, procedure: ProcedureId) -> Option<CheckId> {
+    program.specification.contracts.get(&procedure)?.terminates
 }
 
 fn statements(program: &Program, procedure: ProcedureId) -> impl Iterator<Item = &Statement> {
