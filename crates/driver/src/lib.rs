@@ -4,8 +4,11 @@
 //! - It knows no source language and no output.
 //! - [`verify`] returns at the deadline even if an engine does not stop; its threads are left behind.
 
+mod crew;
 mod scheduler;
+mod settings;
 mod supervisor;
 
-pub use quod_engines::{Options as EngineOptions, Search};
-pub use supervisor::{Ending, Failure, Progress, Results, Settings, engine_names, verify};
+pub use quod_engines::{DEDUCTIVE as DEDUCTIVE_ENGINE, Options as EngineOptions, Search};
+pub use settings::{Ending, Failure, Progress, Results, Settings, engine_names};
+pub use supervisor::verify;

@@ -16,6 +16,7 @@ pub struct Scheduler {
     stopped: AtomicBool,
     /// When each worker's slice ends, in microseconds from the start.
     slice_ends: Vec<AtomicU64>,
+    cores: usize,
     workers: Mutex<Vec<Worker>>,
     changed: Condvar,
 }
@@ -28,24 +29,41 @@ struct Worker {
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
+    /// It has yet to be admitted.
+    Absent,
     Waiting,
-    Running { since: Duration },
+    Running {
+        since: Duration,
+    },
     Finished,
 }
 
 impl Scheduler {
-    /// One worker for each share; the first `cores` of them start at once.
+    /// One worker for each share. None gets a turn until it is admitted.
     pub fn new(shares: &[u32], cores: usize) -> Self {
-        let worker = |&share| Worker { share, used: Duration::ZERO, state: State::Waiting };
-        let scheduler = Self {
+        let worker = |&share| Worker { share, used: Duration::ZERO, state: State::Absent };
+        Self {
             start: Instant::now(),
             stopped: AtomicBool::new(false),
             slice_ends: shares.iter().map(|_| AtomicU64::new(0)).collect(),
+            cores,
             workers: Mutex::new(shares.iter().map(worker).collect()),
             changed: Condvar::new(),
-        };
-        (0..cores).for_each(|_| scheduler.hand_on(&mut scheduler.workers()));
-        scheduler
+        }
+    }
+
+    /// Newcomers start level with those at work, who would otherwise wait for them to catch up.
+    pub fn admit(&self, newcomers: &[usize]) {
+        let mut workers = self.workers();
+        let at_work =
+            workers.iter().filter(|w| !matches!(w.state, State::Absent | State::Finished));
+        let level = at_work.map(|worker| worker.used / worker.share).max().unwrap_or_default();
+        for &index in newcomers {
+            let worker = &mut workers[index];
+            (worker.state, worker.used) = (State::Waiting, level * worker.share);
+        }
+        let busy = workers.iter().filter(|w| matches!(w.state, State::Running { .. })).count();
+        (busy..self.cores).for_each(|_| self.hand_on(&mut workers));
     }
 
     /// Blocks until `worker` has a turn. Gives false once the work is stopped.

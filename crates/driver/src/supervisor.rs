@@ -1,72 +1,33 @@
 //! Gives each entry its share of the time, and watches the engines that work on it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use quod_engines::{ENGINES, Engine, Options, Subject, Task};
+use quod_engines::{DEDUCTIVE, Engine, Subject};
 use quod_ir::{CheckId, EntryId, Program, World};
-use quod_ledger::{Goal, Ledger, Status};
+use quod_ledger::{Goal, Ledger, Obstacle};
 
-use crate::scheduler::Scheduler;
+use crate::crew::Crew;
+use crate::{Ending, Failure, Progress, Results, Settings};
 
-/// Engines recurse over calls and over the program's own terms.
-const ENGINE_STACK: usize = 256 << 20;
 /// How often the deadline and the interrupt are looked at.
 const TICK: Duration = Duration::from_millis(20);
 /// With very many entries, it is better to decide some than to start all.
 const SMALLEST_SHARE: Duration = Duration::from_millis(20);
 /// With no deadline, each entry's first share. Later ones double.
 const FIRST_SHARE: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    pub deadline: Option<Instant>,
-    /// Names from [`engine_names`]; empty for all.
-    pub engines: Vec<String>,
-    pub options: Options,
-    pub stop_at_refutation: bool,
-    /// Set, by a signal handler for one, to end the run with what is known.
-    pub interrupt: Arc<AtomicBool>,
-}
-
-pub struct Results {
-    /// Each check that users see, in order.
-    pub statuses: Vec<(CheckId, Status)>,
-    pub ending: Ending,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// Everything is decided, or the engines can do no more.
-    Finished,
-    Refutation,
-    Deadline,
-    Interrupted,
-}
-
-/// A fault in Quod itself.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Failure {
-    #[error("the `{proved_by}` engine proved {check}, and the `{refuted_by}` engine refuted it")]
-    Contradiction { check: String, proved_by: &'static str, refuted_by: &'static str },
-    #[error("the `{0}` engine failed")]
-    Engine(&'static str),
-    #[error("cannot start a thread: {0}")]
-    Thread(String),
-}
-
-/// A run that is under way.
-pub struct Progress<'a> {
-    pub entry: EntryId,
-    pub ledger: &'a Ledger,
-}
-
-pub fn engine_names() -> impl Iterator<Item = &'static str> {
-    ENGINES.iter().map(|engine| engine.name())
-}
+/// Lemmas are proved as functions need them, so their own entry counts for less.
+const LEMMA_ENTRY_WEIGHT: f64 = 0.25;
+/// How long the other engines go on after the leader, while lemmas have yet to have their turn.
+const BEFORE_LEMMAS: Duration = Duration::from_millis(500);
+/// For proofs as written, how long the search for failures goes on after deduction: over all
+/// entries, and at least at each.
+const SEARCH_IN_ALL: Duration = Duration::from_secs(2);
+const SHORTEST_SEARCH: Duration = Duration::from_millis(150);
+/// How long after deduction has given up, and after the last decision, the work counts as stalled.
+const STALL: Duration = Duration::from_secs(2);
 
 /// Decides the checks of `program`, calling `progress` many times a second.
 /// The program is borrowed for ever, because an engine may outlive the call.
@@ -75,158 +36,193 @@ pub fn verify(
     settings: &Settings,
     progress: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Results, Failure> {
+    supervise(program, settings, settings.engines_for(program), progress)
+}
+
+pub(crate) fn supervise(
+    program: &'static Program,
+    settings: &Settings,
+    engines: Vec<&'static dyn Engine>,
+    progress: &mut dyn FnMut(Progress<'_>),
+) -> Result<Results, Failure> {
+    let as_written = settings.options.as_written;
+    let ledger =
+        &Arc::new(if as_written { Ledger::as_written(program) } else { Ledger::new(program) });
+    let is_led = engines.iter().any(|&engine| settings.is_leader(engine, program));
+    let deduces = engines.iter().any(|engine| engine.name() == DEDUCTIVE);
+    for entry in program.entries.ids() {
+        if is_led {
+            ledger.reserve(entry);
+        } else if !deduces && !program.specification.is_empty() {
+            for check in ledger.wanted_by_deduction(entry) {
+                if ledger.needs_deduction(check) {
+                    ledger.note_obstacle(entry, check, Obstacle::NeedsDeduction);
+                }
+            }
+        }
+    }
     let mut supervisor = Supervisor {
         subject: Box::leak(Box::new(Subject::new(program))),
-        ledger: Arc::new(Ledger::new(program)),
+        ledger,
         settings,
+        engines,
+        deduces,
         progress,
+        search_left: SEARCH_IN_ALL,
+        lemmas_tried: BTreeSet::new(),
     };
     let ending = supervisor.run()?;
-    Ok(Results { statuses: supervisor.ledger.statuses(), ending })
+    program.entries.ids().for_each(|entry| ledger.open_to_all(entry));
+    supervisor.check_consistency()?;
+    let (remarks, warnings) = (ledger.remarks(), ledger.warnings());
+    Ok(Results { statuses: ledger.statuses(), ending, remarks, warnings, as_written })
 }
 
 struct Supervisor<'a> {
     subject: &'static Subject<'static>,
-    ledger: Arc<Ledger>,
+    ledger: &'a Arc<Ledger>,
     settings: &'a Settings,
+    engines: Vec<&'static dyn Engine>,
+    deduces: bool,
     progress: &'a mut dyn FnMut(Progress<'_>),
+    /// What is left of [`SEARCH_IN_ALL`].
+    search_left: Duration,
+    /// The lemmas that were undecided when their entry had a turn.
+    lemmas_tried: BTreeSet<CheckId>,
 }
 
-enum Event {
-    Changed,
+/// How a turn at an entry ended.
+enum Turn {
     Finished,
-    Panicked(&'static str),
+    /// A later turn is of use only if it is longer than this.
+    Cut(Duration),
+    EndsRun(Ending),
 }
 
 impl Supervisor<'_> {
     /// Goes round the entries. The time that quick ones leave goes to the others.
     fn run(&mut self) -> Result<Ending, Failure> {
-        let mut pending: Vec<_> =
-            self.subject.program.entries.ids().map(|entry| (entry, Duration::ZERO)).collect();
-        let mut ending = Ending::Finished;
+        let program = self.subject.program;
+        let lemma_entry = program.specification.lemma_entry;
+        let weight = |entry| if Some(entry) == lemma_entry { LEMMA_ENTRY_WEIGHT } else { 1.0 };
+        let mut pending: Vec<_> = program.entries.ids().map(|id| (id, Duration::ZERO)).collect();
+        let (mut ending, mut unlimited_share) = (Ending::Finished, FIRST_SHARE);
         while !pending.is_empty() {
             let mut unfinished = Vec::new();
+            let mut weights: f64 = pending.iter().map(|&(entry, _)| weight(entry)).sum();
             for (index, &(entry, had)) in pending.iter().enumerate() {
-                let (now, sharers) = (Instant::now(), (pending.len() - index) as u32);
                 let share = match self.settings.deadline {
                     Some(deadline) => {
-                        let left = deadline.saturating_duration_since(now);
-                        (left / sharers).max(SMALLEST_SHARE).min(left)
+                        let left = deadline.saturating_duration_since(Instant::now());
+                        left.mul_f64(weight(entry) / weights).max(SMALLEST_SHARE).min(left)
                     }
                     None if pending.len() == 1 => Duration::MAX,
-                    None => FIRST_SHARE.max(had * 2),
+                    None => unlimited_share,
                 };
-                // Engines start afresh, so a share no longer than the last would find nothing new.
+                weights -= weight(entry);
                 if share <= had {
                     ending = Ending::Deadline;
                     continue;
                 }
-                match self.work_on(entry, now.checked_add(share))? {
-                    Ending::Finished => {}
-                    Ending::Deadline => unfinished.push((entry, share)),
-                    early => return Ok(early),
+                match self.work_on(entry, share, pending.len() - index)? {
+                    Turn::Finished => {}
+                    Turn::Cut(had) => unfinished.push((entry, had)),
+                    Turn::EndsRun(early) => return Ok(early),
                 }
             }
-            pending = unfinished;
+            // Lemmas on demand may have come up since their entry was finished.
+            if let Some(entry) = lemma_entry
+                && unfinished.iter().all(|&(other, _)| other != entry)
+                && self.has_untried_lemmas()
+                && ending == Ending::Finished
+            {
+                unfinished.push((entry, Duration::ZERO));
+            }
+            (pending, unlimited_share) = (unfinished, unlimited_share.saturating_mul(2));
         }
         Ok(ending)
     }
 
-    fn is_decided(&self, entry: EntryId) -> bool {
-        self.ledger.wanted(Goal { entry, world: World::Any }).is_empty()
+    fn undecided_lemmas(&self) -> impl Iterator<Item = CheckId> + use<> {
+        let entry = self.subject.program.specification.lemma_entry;
+        entry.map(|entry| self.ledger.wanted_by_deduction(entry)).into_iter().flatten()
     }
 
-    fn jobs(&self, entry: EntryId) -> Vec<(&'static dyn Engine, Goal)> {
-        let chosen = &self.settings.engines;
-        let worlds = if self.subject.program.entries[entry].assumption.is_some() { 2 } else { 1 };
-        let engines =
-            ENGINES.iter().filter(|e| chosen.is_empty() || chosen.contains(&e.name().into()));
-        engines
-            .flat_map(|&engine| {
-                engine
-                    .worlds()
-                    .iter()
-                    .take(worlds)
-                    .map(move |&world| (engine, Goal { entry, world }))
-            })
-            .collect()
+    fn has_untried_lemmas(&self) -> bool {
+        self.undecided_lemmas().any(|lemma| !self.lemmas_tried.contains(&lemma))
     }
 
-    fn work_on(&mut self, entry: EntryId, until: Option<Instant>) -> Result<Ending, Failure> {
-        if self.is_decided(entry) {
-            return Ok(Ending::Finished);
+    /// How many checks are wanted by an engine that is still at work.
+    fn wanted(&self, entry: EntryId, is_deducing: bool) -> usize {
+        match is_deducing {
+            true => self.ledger.wanted_by_deduction(entry).len(),
+            false => self.ledger.wanted(Goal { entry, world: World::Any }).len(),
         }
-        let jobs = self.jobs(entry);
-        let shares: Vec<_> = jobs.iter().map(|(engine, _)| engine.share()).collect();
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let scheduler = Arc::new(Scheduler::new(&shares, cores));
-        let (sender, events) = mpsc::channel();
-        let notify = sender.clone();
-        self.ledger.on_change(move || drop(notify.send(Event::Changed)));
-        let ending = (jobs.iter().enumerate())
-            .try_for_each(|(index, &job)| self.spawn(job, index, &scheduler, sender.clone()))
-            .and_then(|()| self.watch(entry, until, jobs.len(), &events));
-        scheduler.stop();
-        ending
     }
 
-    fn spawn(
-        &self,
-        (engine, goal): (&'static dyn Engine, Goal),
-        worker: usize,
-        scheduler: &Arc<Scheduler>,
-        events: mpsc::Sender<Event>,
-    ) -> Result<(), Failure> {
-        let (subject, ledger, options) = (self.subject, self.ledger.clone(), self.settings.options);
-        let scheduler = scheduler.clone();
-        let work = move || {
-            let pacer = scheduler.clone();
-            let keep_going = Arc::new(move || pacer.keep_going(worker));
-            let task =
-                Task { engine: engine.name(), subject, goal, ledger: &ledger, options, keep_going };
-            let outcome = catch_unwind(AssertUnwindSafe(|| {
-                if (task.keep_going)() {
-                    engine.run(&task);
-                }
-            }));
-            scheduler.finish(worker);
-            let _ =
-                events.send(outcome.map_or(Event::Panicked(engine.name()), |()| Event::Finished));
-        };
-        let builder = thread::Builder::new().name(engine.name().into()).stack_size(ENGINE_STACK);
-        builder.spawn(work).map(drop).map_err(|error| Failure::Thread(error.to_string()))
-    }
-
-    fn watch(
+    /// `sharers` counts the entries of this round from `entry` on.
+    fn work_on(
         &mut self,
         entry: EntryId,
-        until: Option<Instant>,
-        mut running: usize,
-        events: &mpsc::Receiver<Event>,
-    ) -> Result<Ending, Failure> {
-        loop {
-            let left = until.map_or(TICK, |until| until.saturating_duration_since(Instant::now()));
-            for event in events.recv_timeout(left.min(TICK)).into_iter().chain(events.try_iter()) {
-                match event {
-                    Event::Changed => {}
-                    Event::Finished => running -= 1,
-                    Event::Panicked(engine) => return Err(Failure::Engine(engine)),
-                }
-            }
-            if let Some(found) = self.ledger.contradiction() {
-                let check = self.subject.program.checks[found.check].name.clone();
-                let (proved_by, refuted_by) = (found.proved_by, found.refuted_by);
-                return Err(Failure::Contradiction { check, proved_by, refuted_by });
-            } else if self.settings.stop_at_refutation && self.ledger.has_refutation() {
-                return Ok(Ending::Refutation);
-            } else if running == 0 || self.is_decided(entry) {
-                return Ok(Ending::Finished);
-            } else if self.settings.interrupt.load(Ordering::Relaxed) {
-                return Ok(Ending::Interrupted);
-            } else if left.is_zero() {
-                return Ok(Ending::Deadline);
-            }
-            (self.progress)(Progress { entry, ledger: &self.ledger });
+        share: Duration,
+        sharers: usize,
+    ) -> Result<Turn, Failure> {
+        if !self.ledger.is_reserved(entry) && self.wanted(entry, self.deduces) == 0 {
+            return Ok(Turn::Finished);
         }
+        if self.subject.program.specification.lemma_entry == Some(entry) {
+            self.lemmas_tried.extend(self.undecided_lemmas());
+        }
+        let search = (self.search_left / sharers as u32).max(SHORTEST_SEARCH);
+        let mut crew = Crew::new(self.subject, self.ledger, self.settings, &self.engines, entry);
+        let start = Instant::now();
+        let mut led_until = None;
+        let (mut fewest, mut decided_at) = (usize::MAX, start);
+        crew.start()?;
+        let turn = loop {
+            let left = share.saturating_sub(start.elapsed());
+            crew.wait(left.min(TICK))?;
+            self.check_consistency()?;
+            let since_leader = (crew.leader_has_returned())
+                .then(|| led_until.get_or_insert_with(Instant::now).elapsed());
+            let is_past = |wait| since_leader.is_some_and(|since| since >= wait);
+            let wanted = self.wanted(entry, crew.is_deducing());
+            if wanted < fewest {
+                (fewest, decided_at) = (wanted, Instant::now());
+            }
+            if self.settings.stop_at_refutation && self.ledger.has_refutation() {
+                break Turn::EndsRun(Ending::Refutation);
+            } else if crew.has_returned()
+                || wanted == 0 && !self.ledger.is_reserved(entry)
+                || self.settings.options.as_written && is_past(search)
+            {
+                break Turn::Finished;
+            } else if self.settings.interrupt.load(Ordering::Relaxed) {
+                break Turn::EndsRun(Ending::Interrupted);
+            } else if left.is_zero() {
+                // Only deduction keeps its results. The others would find nothing new in less time.
+                let keeps_results = crew.is_deducing() && share > SMALLEST_SHARE;
+                break Turn::Cut(if keeps_results { SMALLEST_SHARE } else { share });
+            } else if is_past(BEFORE_LEMMAS)
+                && sharers > 1
+                && !self.settings.options.as_written
+                && self.has_untried_lemmas()
+            {
+                break Turn::Cut(BEFORE_LEMMAS);
+            }
+            crew.start()?;
+            let is_stalled = is_past(STALL) && decided_at.elapsed() >= STALL;
+            (self.progress)(Progress { entry, ledger: self.ledger, is_stalled });
+        };
+        let searched = led_until.map_or(Duration::ZERO, |returned| returned.elapsed());
+        self.search_left = self.search_left.saturating_sub(searched);
+        Ok(turn)
+    }
+
+    fn check_consistency(&self) -> Result<(), Failure> {
+        let Some(found) = self.ledger.contradiction() else { return Ok(()) };
+        let check = self.subject.program.checks[found.check].name.clone();
+        let (proved_by, refuted_by) = (found.proved_by, found.refuted_by);
+        Err(Failure::Contradiction { check, proved_by, refuted_by })
     }
 }

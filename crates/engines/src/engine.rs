@@ -1,5 +1,6 @@
 //! What an engine is given, and what it does.
 
+use std::any::Any;
 use std::sync::OnceLock;
 
 use quod_interpreter::{Interpreter, Oracle};
@@ -7,6 +8,8 @@ use quod_ir::analysis::{Liveness, Order};
 use quod_ir::{CheckId, ProcedureId, Program, Table, World};
 use quod_ledger::{Goal, Ledger};
 use quod_solver::{Backend, KeepGoing};
+
+use crate::DEDUCTIVE;
 
 pub trait Engine: Sync {
     /// As in `--engine`.
@@ -18,6 +21,17 @@ pub trait Engine: Sync {
     /// Its part of the processor's time, against that of the other engines.
     fn share(&self) -> u32;
 
+    /// Whether it is of use on this program. The user may ask for it all the same.
+    fn applies(&self, _: &Program) -> bool {
+        true
+    }
+
+    /// Whether the others wait, at each entry, until it calls [`Ledger::open_to_all`] or returns.
+    /// Only concrete runs go on beside it.
+    fn leads(&self, _: &Program) -> bool {
+        false
+    }
+
     /// Works until nothing is wanted, it can do no more, or it is told to stop.
     fn run(&self, task: &Task<'_>);
 }
@@ -28,6 +42,8 @@ pub struct Options {
     pub unwind: Option<u32>,
     pub search: Search,
     pub backend: Backend,
+    /// Whether proofs come from the user's annotations alone.
+    pub as_written: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +62,13 @@ pub struct Subject<'p> {
     pub program: &'p Program,
     shapes: Table<ProcedureId, OnceLock<Shape>>,
     interpreter: OnceLock<Interpreter<'p>>,
+    memos: OnceLock<Box<Memo>>,
+}
+
+/// A list that only grows, with one value of each type.
+struct Memo {
+    value: Box<dyn Any + Send + Sync>,
+    next: OnceLock<Box<Memo>>,
 }
 
 pub struct Shape {
@@ -68,7 +91,19 @@ pub struct Task<'a> {
 impl<'p> Subject<'p> {
     pub fn new(program: &'p Program) -> Self {
         let shapes = program.procedures.map(|_| OnceLock::new());
-        Self { program, shapes, interpreter: OnceLock::new() }
+        Self { program, shapes, interpreter: OnceLock::new(), memos: OnceLock::new() }
+    }
+
+    /// An engine's own state, which is kept across entries and restarts.
+    pub fn memo<T: Default + Send + Sync + 'static>(&self) -> &T {
+        let fresh = || Box::new(Memo { value: Box::new(T::default()), next: OnceLock::new() });
+        let mut memo = self.memos.get_or_init(fresh);
+        loop {
+            match memo.value.downcast_ref() {
+                Some(value) => return value,
+                None => memo = memo.next.get_or_init(fresh),
+            }
+        }
     }
 
     pub fn shape(&self, procedure: ProcedureId) -> &Shape {
@@ -85,7 +120,10 @@ impl<'p> Subject<'p> {
 
 impl Task<'_> {
     pub fn wanted(&self) -> Vec<CheckId> {
-        self.ledger.wanted(self.goal)
+        match self.engine {
+            DEDUCTIVE => self.ledger.wanted_by_deduction(self.goal.entry),
+            _ => self.ledger.wanted(self.goal),
+        }
     }
 
     /// Publishes that `checks` hold on every execution of the goal.

@@ -18,3 +18,10 @@ pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 /// Every engine, in the order in which they get their first turn.
 pub const ENGINES: &[&dyn Engine] =
     &[&run::Run, &abstraction::Abstraction, &bmc::BoundedModelChecking, &induction::Induction];
+
+/// The engine that proves from the user's annotations.
+pub const DEDUCTIVE: &str = "wp";
+/// The engine that works beside a leading one.
+pub const CONCRETE: &str = "run";
+/// The engines that prove from facts that they find themselves.
+pub const INFERRING: [&str; 2] = ["abstract", "induction"];

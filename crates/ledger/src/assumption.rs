@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quod_ir::EntryId;
+use quod_ir::{CheckId, EntryId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Assumption {
@@ -12,6 +12,8 @@ pub enum Assumption {
     UserBound(u32),
     /// The same for a bound that Quod chose. It leaves a check open.
     OwnBound(u32),
+    /// An invariant, contract or lemma that a deduction used, and that is refuted or not proved.
+    Claim(CheckId),
 }
 
 /// All of them are assumed; the empty set assumes nothing.

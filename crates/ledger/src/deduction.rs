@@ -16,6 +16,17 @@ pub struct Support {
     pub strengthened: Vec<SpanId>,
 }
 
+/// What there is to say of a check beside its status.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Remarks {
+    /// If the check is proved all the same, Quod supplied a fact that the annotations lack.
+    pub diagnosis: Option<Diagnosis>,
+    /// The loops whose invariants its deduction strengthened.
+    pub strengthened: Vec<SpanId>,
+    /// For a refuted check, the trusted things from which it was deduced. One of them is false.
+    pub in_doubt: Vec<SpanId>,
+}
+
 /// Why a check does not follow from the annotations as they are written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnosis {

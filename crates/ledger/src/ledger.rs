@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use quod_ir::analysis::{checks_after, checks_of};
-use quod_ir::{CheckId, CheckKind, EntryId, Program, Table, World};
-use rustc_hash::FxHashMap;
+use quod_ir::{CheckId, EntryId, Program, World};
 
-use crate::assumption::subsumes;
-use crate::{Assumption, Assumptions, Counterexample, Invariants, Obstacle, Status};
+use crate::record::{Proof, Record};
+use crate::state::State;
+use crate::{
+    Assumption, Counterexample, Diagnosis, Invariants, Obstacle, Remarks, Status, Support, Vacuity,
+};
 
 /// The executions that an engine works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,72 +32,16 @@ pub struct Ledger {
     revision: AtomicU64,
 }
 
-struct State {
-    entries: Table<EntryId, EntryRecord>,
-    refutations: Table<CheckId, Option<(&'static str, Arc<Counterexample>)>>,
-    is_shown: Table<CheckId, bool>,
-    /// The entries that may reach each check.
-    reached_from: Table<CheckId, Vec<EntryId>>,
-    claimed: FxHashMap<Goal, &'static str>,
-    contradiction: Option<Contradiction>,
-    listener: Option<Box<dyn Fn() + Send>>,
-}
-
-struct EntryRecord {
-    has_assumption: bool,
-    checks: BTreeMap<CheckId, Record>,
-    invariants: Vec<Arc<Invariants>>,
-}
-
-/// One check at one entry. Its proofs cover the executions up to the first unmodelled construct.
-#[derive(Default)]
-struct Record {
-    proofs: Vec<Proof>,
-    obstacles: Vec<Obstacle>,
-    is_abandoned: bool,
-    /// The unmodelled constructs that control can reach it from.
-    after: Vec<CheckId>,
-    /// For an unmodelled construct, the shown checks that control can reach from it.
-    before: Vec<CheckId>,
-}
-
-#[derive(Clone)]
-struct Proof {
-    engine: &'static str,
-    assuming: Assumptions,
-}
-
 impl Ledger {
     pub fn new(program: &Program) -> Ledger {
-        let is_shown = program.checks.map(|check| check.kind != CheckKind::Unmodelled);
-        let entries = program.entries.map(|entry| {
-            let ids = checks_of(program, entry.harness);
-            let mut checks: BTreeMap<_, _> =
-                ids.iter().map(|&id| (id, Record::default())).collect();
-            for construct in ids.into_iter().filter(|&id| !is_shown[id]) {
-                let mut later = checks_after(program, entry.harness, construct);
-                later.retain(|&check| is_shown[check]);
-                later.iter().for_each(|&id| checks.entry(id).or_default().after.push(construct));
-                checks.entry(construct).or_default().before = later;
-            }
-            let has_assumption = entry.assumption.is_some();
-            EntryRecord { has_assumption, checks, invariants: Vec::new() }
-        });
-        let mut reached_from = program.checks.map(|_| Vec::new());
-        for (entry, record) in entries.iter() {
-            record.checks.keys().for_each(|&check| reached_from[check].push(entry));
-        }
-        let refutations = program.checks.map(|_| None);
-        let state = State {
-            entries,
-            refutations,
-            is_shown,
-            reached_from,
-            claimed: FxHashMap::default(),
-            contradiction: None,
-            listener: None,
-        };
-        Ledger { state: Mutex::new(state), revision: AtomicU64::new(0) }
+        Ledger { state: Mutex::new(State::new(program)), revision: AtomicU64::new(0) }
+    }
+
+    /// A ledger in which only deductions prove. Other proofs just end the search for a failure.
+    pub fn as_written(program: &Program) -> Ledger {
+        let ledger = Ledger::new(program);
+        ledger.state().checks.values_mut().for_each(|check| check.needs_deduction = true);
+        ledger
     }
 
     /// Grows whenever [`wanted`](Self::wanted) or [`invariants`](Self::invariants) may have changed.
@@ -104,21 +49,24 @@ impl Ledger {
         self.revision.load(Ordering::Acquire)
     }
 
-    /// The checks that are still worth an engine's work on `goal`, in order. None comes back.
+    /// The checks that are still worth an engine's work on `goal`, in order. None comes back, but
+    /// a lemma on demand joins them when a deduction uses it.
     pub fn wanted(&self, goal: Goal) -> Vec<CheckId> {
-        let state = self.state();
-        let granted = state.granted(goal);
-        let is_unrefuted = |&check: &CheckId| state.refutations[check].is_none();
-        let checks = state.entries[goal.entry].checks.iter();
-        checks
-            .filter(|(check, record)| {
-                is_unrefuted(check)
-                    && !record.is_abandoned
-                    && !record.proofs.iter().any(|proof| subsumes(&proof.assuming, &granted))
-                    && (state.is_shown[**check] || record.before.iter().any(is_unrefuted))
-            })
-            .map(|(&check, _)| check)
-            .collect()
+        let is_separate = goal.world == World::Separate;
+        let is_of_interest = |record: &Record| {
+            !(record.is_abandoned || is_separate && record.is_abandoned_if_separate)
+        };
+        self.state().unanswered(goal, self.revision(), is_of_interest)
+    }
+
+    /// The same for the engine that deduces: all that is neither refuted nor proved outright.
+    pub fn wanted_by_deduction(&self, entry: EntryId) -> Vec<CheckId> {
+        self.state().unanswered(Goal { entry, world: World::Any }, self.revision(), |_| true)
+    }
+
+    /// Whether no other kind of proof counts for `check`.
+    pub fn needs_deduction(&self, check: CheckId) -> bool {
+        self.state().checks[check].needs_deduction
     }
 
     /// Records that `checks` hold on all executions of `goal` that keep within `bound`.
@@ -133,18 +81,60 @@ impl Ledger {
         let mut assuming = state.granted(goal);
         assuming.extend(bound);
         for check in checks {
-            if let Some(record) = state.entries[goal.entry].checks.get_mut(&check) {
-                add_proof(&mut record.proofs, Proof { engine, assuming: assuming.clone() });
-                state.compare(check);
-            }
+            state.prove(
+                goal.entry,
+                check,
+                goal.world,
+                Proof { engine, assuming: assuming.clone() },
+            );
         }
+        self.changed(&state);
+    }
+
+    /// Records that `check` holds on all executions of `entry`, in any world, if its support does.
+    /// A second deduction of one check is an alternative. A lemma is deduced for all entries.
+    pub fn deduce(&self, entry: EntryId, check: CheckId, engine: &'static str, support: Support) {
+        let mut state = self.state();
+        state.deduce(entry, check, engine, support);
+        self.changed(&state);
+    }
+
+    /// Records why `check` does not follow from the annotations. The latest stays, unless the check
+    /// is deduced with no loop strengthened.
+    pub fn diagnose(&self, entry: EntryId, check: CheckId, diagnosis: Diagnosis) {
+        if let Some(record) = self.state().record_mut(entry, check) {
+            record.diagnosis = Some(diagnosis);
+        }
+    }
+
+    pub fn warn(&self, vacuity: Vacuity) {
+        let mut state = self.state();
+        if !state.warnings.contains(&vacuity) {
+            state.warnings.push(vacuity);
+        }
+    }
+
+    /// Holds back all proofs at `entry` but deductions, until [`open_to_all`](Self::open_to_all).
+    pub fn reserve(&self, entry: EntryId) {
+        self.state().entries[entry].held.get_or_insert_default();
+    }
+
+    pub fn is_reserved(&self, entry: EntryId) -> bool {
+        self.state().entries[entry].held.is_some()
+    }
+
+    /// Lets the other engines work on `entry`, and their proofs count.
+    pub fn open_to_all(&self, entry: EntryId) {
+        let mut state = self.state();
+        let Some(held) = state.entries[entry].held.take() else { return };
+        held.into_iter().for_each(|(check, world, proof)| state.prove(entry, check, world, proof));
         self.changed(&state);
     }
 
     /// Records an execution that the interpreter has replayed. The first one for a check stays.
     pub fn refute(&self, counterexample: Counterexample, engine: &'static str) {
         let (mut state, check) = (self.state(), counterexample.check);
-        state.refutations[check].get_or_insert_with(|| (engine, Arc::new(counterexample)));
+        state.checks[check].refutation.get_or_insert_with(|| (engine, Arc::new(counterexample)));
         state.compare(check);
         self.changed(&state);
     }
@@ -155,7 +145,8 @@ impl Ledger {
         *self.state().claimed.entry(goal).or_insert(engine) == engine
     }
 
-    /// Stops all work on checks that have been shown to have neither a proof nor a counterexample.
+    /// Stops all work but deduction on checks that have been shown to have neither a proof nor a
+    /// counterexample.
     pub fn abandon(&self, entry: EntryId, checks: impl IntoIterator<Item = CheckId>) {
         let mut state = self.state();
         for check in checks {
@@ -168,7 +159,7 @@ impl Ledger {
     }
 
     pub fn note_obstacle(&self, entry: EntryId, check: CheckId, obstacle: Obstacle) {
-        if let Some(record) = self.state().entries[entry].checks.get_mut(&check)
+        if let Some(record) = self.state().record_mut(entry, check)
             && !record.obstacles.contains(&obstacle)
         {
             record.obstacles.push(obstacle);
@@ -187,24 +178,31 @@ impl Ledger {
     }
 
     pub fn contradiction(&self) -> Option<Contradiction> {
-        self.state().contradiction
+        let state = self.state();
+        state.contradiction.or_else(|| state.refuted_deduction())
     }
 
     pub fn is_refuted(&self, check: CheckId) -> bool {
-        self.state().refutations[check].is_some()
+        self.state().checks[check].refutation.is_some()
     }
 
     /// Whether a check that users see is refuted.
     pub fn has_refutation(&self) -> bool {
-        let state = self.state();
-        state.refutations.iter().any(|(check, found)| found.is_some() && state.is_shown[check])
+        self.state().checks.values().any(|check| check.is_shown && check.refutation.is_some())
     }
 
     /// The status, over all entries, of each check that users see.
     pub fn statuses(&self) -> Vec<(CheckId, Status)> {
-        let state = self.state();
-        let shown = state.is_shown.ids().filter(|&check| state.is_shown[check]);
-        shown.map(|check| (check, state.status(check))).collect()
+        self.state().statuses()
+    }
+
+    /// What deduction has to say beside the status, for the checks where that is anything.
+    pub fn remarks(&self) -> BTreeMap<CheckId, Remarks> {
+        self.state().remarks()
+    }
+
+    pub fn warnings(&self) -> Vec<Vacuity> {
+        self.state().warnings.clone()
     }
 
     /// Calls `listener`, in place of any earlier one, at each new revision. It must not use the ledger.
@@ -221,87 +219,4 @@ impl Ledger {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-impl State {
-    /// What every proof about `goal` assumes.
-    fn granted(&self, goal: Goal) -> Assumptions {
-        let assumes = goal.world == World::Separate && self.entries[goal.entry].has_assumption;
-        assumes.then_some(Assumption::Entry(goal.entry)).into_iter().collect()
-    }
-
-    fn compare(&mut self, check: CheckId) {
-        let Some((refuted_by, counterexample)) = &self.refutations[check] else { return };
-        let record = self.entries[counterexample.entry].checks.get(&check);
-        let mut proofs = record.into_iter().flat_map(|record| &record.proofs);
-        if let Some(proof) = proofs.find(|proof| !proof.assuming.iter().any(|a| a.is_bound())) {
-            self.contradiction = Some(Contradiction { check, proved_by: proof.engine, refuted_by });
-        }
-    }
-
-    fn status(&self, check: CheckId) -> Status {
-        if let Some((engine, counterexample)) = self.refutations[check].clone() {
-            return Status::Refuted { engine, counterexample };
-        }
-        let (mut proofs, mut obstacles) = (None, Vec::new());
-        for &entry in &self.reached_from[check] {
-            let entry = &self.entries[entry];
-            let record = &entry.checks[&check];
-            proofs = Some(both(proofs, &record.proofs));
-            obstacles.extend(record.obstacles.iter().cloned());
-            for construct in &record.after {
-                let unreachable = &entry.checks[construct].proofs;
-                proofs = Some(both(proofs, unreachable));
-                if unreachable.iter().all(|proof| proof.own_bound().is_some()) {
-                    obstacles.push(Obstacle::Unmodelled(*construct));
-                }
-            }
-        }
-        let Some(proofs) = proofs else { return Status::Proved { engine: None } };
-        let usable: Vec<_> = proofs.iter().filter(|proof| proof.own_bound().is_none()).collect();
-        obstacles.dedup();
-        match usable.first() {
-            Some(proof) if proof.assuming.is_empty() => {
-                Status::Proved { engine: Some(proof.engine) }
-            }
-            Some(proof) => Status::Conditional {
-                engine: proof.engine,
-                assuming: usable.iter().map(|proof| proof.assuming.clone()).collect(),
-            },
-            None => {
-                Status::Open { obstacles, bound: proofs.iter().filter_map(Proof::own_bound).max() }
-            }
-        }
-    }
-}
-
-impl Proof {
-    fn own_bound(&self) -> Option<u32> {
-        self.assuming.iter().find_map(|assumption| match assumption {
-            Assumption::OwnBound(rounds) => Some(*rounds),
-            _ => None,
-        })
-    }
-}
-
-/// Keeps only the proofs that no other makes needless.
-fn add_proof(proofs: &mut Vec<Proof>, new: Proof) {
-    if !proofs.iter().any(|old| subsumes(&old.assuming, &new.assuming)) {
-        proofs.retain(|old| !subsumes(&new.assuming, &old.assuming));
-        proofs.push(new);
-    }
-}
-
-/// The proofs of two facts together. `None` stands for no fact yet.
-fn both(first: Option<Vec<Proof>>, second: &[Proof]) -> Vec<Proof> {
-    /// Entries multiply the alternatives; dropping some loses nothing but choice.
-    const MAX_ALTERNATIVES: usize = 8;
-    let Some(first) = first else { return second.to_vec() };
-    let mut proofs = Vec::new();
-    for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
-        add_proof(&mut proofs, Proof { engine: a.engine, assuming: &a.assuming | &b.assuming });
-    }
-    proofs.sort_by_key(|proof| (proof.own_bound().is_some(), proof.assuming.len()));
-    proofs.truncate(MAX_ALTERNATIVES);
-    proofs
 }

@@ -3,7 +3,9 @@
 //!
 //! Invariants:
 //! - It knows no engine, only their names.
-//! - Knowledge only grows. A proof and a refutation of one check are a [`Contradiction`].
+//! - Knowledge only grows. A proof and a refutation of one check are a [`Contradiction`], unless
+//!   the proof is a deduction that rests on something trusted or not proved.
+//! - A deduction proves a check only once all that it rests on is proved.
 //! - A check that control can reach from an unmodelled construct is proved only if that
 //!   construct is proved unreachable, and under the assumptions of both proofs.
 
@@ -12,11 +14,15 @@ mod counterexample;
 mod deduction;
 mod invariants;
 mod ledger;
+mod record;
+mod resolution;
+mod state;
 mod status;
+mod summary;
 
 pub use assumption::{Assumption, Assumptions};
 pub use counterexample::*;
-pub use deduction::{Cause, Contradictory, Diagnosis, Premise, Support, Vacuity};
+pub use deduction::{Cause, Contradictory, Diagnosis, Premise, Remarks, Support, Vacuity};
 pub use invariants::Invariants;
 pub use ledger::{Contradiction, Goal, Ledger};
 pub use status::{Obstacle, Status, Verdict};

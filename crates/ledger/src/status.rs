@@ -46,6 +46,10 @@ pub enum Obstacle {
     TooLarge,
     /// A solver found a failure that the interpreter could not reproduce.
     NotReplayed,
+    /// A loop or recursion may end only because this run-time check fails.
+    MayEndByFailure(CheckId),
+    /// Only a deduction proves it, and the engine that deduces was left out.
+    NeedsDeduction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -77,6 +77,7 @@ fn verify(
             unwind: arguments.unwind,
             search: arguments.search.map(Into::into).unwrap_or_default(),
             backend: arguments.solver.into(),
+            as_written: arguments.as_written,
         },
         stop_at_refutation: arguments.property.is_some(),
         interrupt: clock.interrupt.clone(),
@@ -95,7 +96,7 @@ fn verify(
 fn all_open(program: &Program, ending: Ending) -> Results {
     let shown = program.checks.iter().filter(|(_, check)| check.kind != CheckKind::Unmodelled);
     let open = Status::Open { obstacles: Vec::new(), bound: None };
-    Results { statuses: shown.map(|(id, _)| (id, open.clone())).collect(), ending }
+    Results::new(shown.map(|(id, _)| (id, open.clone())).collect(), ending)
 }
 
 /// The interpreter knows memory by offsets; users know it by members and indices.

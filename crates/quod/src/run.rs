@@ -71,7 +71,7 @@ fn failed(program: &Program, found: Vec<Counterexample>) -> Code {
     let statuses = found.into_iter().map(|found| {
         (found.check, Status::Refuted { engine: "run", counterexample: Arc::new(found) })
     });
-    let results = Results { statuses: statuses.collect(), ending: Ending::Refutation };
+    let results = Results::new(statuses.collect(), Ending::Refutation);
     let no_reproducers = Reproducers::new();
     let report = Report::new(program, &results, &no_reproducers, Duration::ZERO);
     output::print_aside(&report.failures_to_text(output::colour_of(&io::stderr())));

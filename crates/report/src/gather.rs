@@ -127,6 +127,10 @@ impl<'a> Builder<'a> {
                 let advice = "to prove it outright, check a caller: a `main`, or `--harness NAME`";
                 ("entry", Some(entry), entry.assumption.clone().unwrap_or_default(), advice)
             }
+            ledger::Assumption::Claim(claim) => {
+                let claim = &self.program.checks[claim];
+                (claim.kind.name(), None, claim.text.clone(), "prove that first")
+            }
             ledger::Assumption::UserBound(rounds) | ledger::Assumption::OwnBound(rounds) => {
                 let rounds = counted(rounds as usize, "round");
                 let text = format!("every loop exits, and every recursion ends, within {rounds}");

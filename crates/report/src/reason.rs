@@ -43,6 +43,16 @@ fn cause(program: &Program, places: &Places<'_>, obstacle: &Obstacle) -> Cause {
             let reason = format!("Quod does not model {} ({place})", construct.failure);
             return (reason, Some("replace it with plain C, or check around it with `--function`"));
         }
+        Obstacle::MayEndByFailure(check) => {
+            let check = &program.checks[*check];
+            let (kind, place) = (check.kind.name(), places.of(check.span).file_and_line());
+            let reason = format!(
+                "it may end only by undefined behaviour: the {kind} check of `{}` ({place}) is not proved",
+                check.text
+            );
+            return (reason, Some("settle that check first"));
+        }
+        Obstacle::NeedsDeduction => ("only the `wp` engine proves it", "add `wp` to `--engine`"),
         Obstacle::Solver(message) => return (message.clone(), None),
         Obstacle::FixedAddress => (
             "the pointer may be a fixed address, outside every known object",

@@ -51,6 +51,9 @@ pub struct CheckArguments {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',',
           value_parser = PossibleValuesParser::new(quod_driver::engine_names()))]
     pub engine: Vec<String>,
+    /// Prove from the annotations alone, with nothing inferred or unrolled
+    #[arg(long, conflicts_with = "property")]
+    pub as_written: bool,
     /// Search only N rounds of each loop and recursion [default: deepen without limit]
     #[arg(long, value_name = "N")]
     pub unwind: Option<u32>,

@@ -1,0 +1,148 @@
+//! The threads of the engines that work on one entry.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use quod_engines::{CONCRETE, DEDUCTIVE, Engine, Subject, Task};
+use quod_ir::{EntryId, World};
+use quod_ledger::{Goal, Ledger};
+
+use crate::scheduler::Scheduler;
+use crate::{Failure, Settings};
+
+/// Engines recurse over calls and over the program's own terms.
+const ENGINE_STACK: usize = 256 << 20;
+
+/// Its engines are told to stop when it is dropped.
+pub(crate) struct Crew<'a> {
+    subject: &'static Subject<'static>,
+    ledger: &'a Arc<Ledger>,
+    settings: &'a Settings,
+    entry: EntryId,
+    jobs: Vec<Job>,
+    scheduler: Arc<Scheduler>,
+    sender: mpsc::Sender<Event>,
+    events: mpsc::Receiver<Event>,
+}
+
+struct Job {
+    engine: &'static dyn Engine,
+    world: World,
+    leads: bool,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Waiting,
+    Started,
+    Returned,
+}
+
+enum Event {
+    Changed,
+    Returned(usize),
+    Panicked(&'static str),
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(
+        subject: &'static Subject<'static>,
+        ledger: &'a Arc<Ledger>,
+        settings: &'a Settings,
+        engines: &[&'static dyn Engine],
+        entry: EntryId,
+    ) -> Self {
+        let program = subject.program;
+        let worlds_differ = program.entries[entry].assumption.is_some()
+            || program.specification.entries_with_precondition.contains(&entry);
+        let jobs = engines.iter().flat_map(|&engine| {
+            let leads = settings.is_leader(engine, program);
+            let worlds = engine.worlds().iter().take(if worlds_differ { 2 } else { 1 });
+            worlds.map(move |&world| Job { engine, world, leads, stage: Stage::Waiting })
+        });
+        let jobs: Vec<_> = jobs.collect();
+        let shares: Vec<_> = jobs.iter().map(|job| job.engine.share()).collect();
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let scheduler = Arc::new(Scheduler::new(&shares, cores));
+        let (sender, events) = mpsc::channel();
+        let notify = sender.clone();
+        ledger.on_change(move || drop(notify.send(Event::Changed)));
+        Self { subject, ledger, settings, entry, jobs, scheduler, sender, events }
+    }
+
+    /// Starts the engines whose time has come.
+    pub fn start(&mut self) -> Result<(), Failure> {
+        let is_open = !self.ledger.is_reserved(self.entry);
+        let is_due = |job: &Job| {
+            job.stage == Stage::Waiting && (is_open || job.leads || job.engine.name() == CONCRETE)
+        };
+        let due: Vec<_> = (0..self.jobs.len()).filter(|&index| is_due(&self.jobs[index])).collect();
+        if !due.is_empty() {
+            self.scheduler.admit(&due);
+        }
+        due.into_iter().try_for_each(|index| self.spawn(index))
+    }
+
+    /// Waits until there is news, but no longer than `patience`.
+    pub fn wait(&mut self, patience: Duration) -> Result<(), Failure> {
+        for event in self.events.recv_timeout(patience).into_iter().chain(self.events.try_iter()) {
+            match event {
+                Event::Changed => {}
+                Event::Returned(index) => self.jobs[index].stage = Stage::Returned,
+                Event::Panicked(engine) => return Err(Failure::Engine(engine)),
+            }
+        }
+        if self.leader_has_returned() {
+            self.ledger.open_to_all(self.entry);
+        }
+        Ok(())
+    }
+
+    pub fn has_returned(&self) -> bool {
+        self.jobs.iter().all(|job| job.stage == Stage::Returned)
+    }
+
+    /// False if there is no leader.
+    pub fn leader_has_returned(&self) -> bool {
+        let leaders = || self.jobs.iter().filter(|job| job.leads);
+        leaders().next().is_some() && leaders().all(|job| job.stage == Stage::Returned)
+    }
+
+    pub fn is_deducing(&self) -> bool {
+        self.jobs.iter().any(|job| job.engine.name() == DEDUCTIVE && job.stage != Stage::Returned)
+    }
+
+    fn spawn(&mut self, worker: usize) -> Result<(), Failure> {
+        let job = &mut self.jobs[worker];
+        job.stage = Stage::Started;
+        let (engine, goal) = (job.engine, Goal { entry: self.entry, world: job.world });
+        let (subject, ledger, options) = (self.subject, self.ledger.clone(), self.settings.options);
+        let (scheduler, events) = (self.scheduler.clone(), self.sender.clone());
+        let work = move || {
+            let pacer = scheduler.clone();
+            let keep_going = Arc::new(move || pacer.keep_going(worker));
+            let task =
+                Task { engine: engine.name(), subject, goal, ledger: &ledger, options, keep_going };
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                if (task.keep_going)() {
+                    engine.run(&task);
+                }
+            }));
+            scheduler.finish(worker);
+            let event =
+                outcome.map_or(Event::Panicked(engine.name()), |()| Event::Returned(worker));
+            let _ = events.send(event);
+        };
+        let builder = thread::Builder::new().name(engine.name().into()).stack_size(ENGINE_STACK);
+        builder.spawn(work).map(drop).map_err(|error| Failure::Thread(error.to_string()))
+    }
+}
+
+impl Drop for Crew<'_> {
+    fn drop(&mut self) {
+        self.scheduler.stop();
+    }
+}
