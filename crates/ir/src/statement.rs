@@ -2,7 +2,7 @@
 
 use quod_logic::Term;
 
-use crate::{Access, Annotation, CheckId, InputId, ProcedureId, SiteId, SpanId, VariableId};
+use crate::{Access, Annotation, CheckId, InputId, ProcedureId, Role, SiteId, SpanId, VariableId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
@@ -194,6 +194,18 @@ impl Action {
             Self::Annotation(Annotation::Judge { role, .. }) => role.check(),
             _ => None,
         }
+    }
+
+    /// What it does with a formula, if it judges one.
+    pub fn role(&self) -> Option<Role> {
+        match *self {
+            Self::Annotation(Annotation::Judge { role, .. }) => Some(role),
+            _ => None,
+        }
+    }
+
+    pub fn is_invariant(&self) -> bool {
+        matches!(self.role(), Some(Role::Invariant(_)))
     }
 
     /// Visits the terms that it reads.

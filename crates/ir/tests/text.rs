@@ -69,8 +69,8 @@ fn errors_give_the_line_and_the_cause() {
         assert_eq!(parse(&with_main(body)).unwrap_err().to_string(), expected);
     }
     assert_eq!(
-        parse("quod-ir 2").unwrap_err().to_string(),
-        "line 1: expected version 1, found `2`"
+        parse("quod-ir 3").unwrap_err().to_string(),
+        "line 1: expected version 1 or 2, found `3`"
     );
 }
 

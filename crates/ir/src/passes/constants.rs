@@ -71,6 +71,9 @@ impl Folder<'_> {
         let mut block = self.procedure.blocks[id].clone();
         block.statements.retain_mut(|Statement { action, .. }| {
             map_terms(action, |term| self.folded(term, constants));
+            if let Some(Role::Cut(_)) = action.role() {
+                constants.clear();
+            }
             match *action {
                 Action::Assume { property: Property::Holds(Term::TRUE), .. } => return false,
                 Action::Assign { target, value }

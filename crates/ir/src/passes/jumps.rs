@@ -42,7 +42,10 @@ fn merge_and_renumber(procedure: &mut Procedure) {
     let mut is_kept = edges_into.map(|&edges| edges > 0);
     for id in blocks.ids().filter(|&id| edges_into[id] > 0) {
         if let Exit::Goto(next) = blocks[id].exit {
-            is_kept[next] &= edges_into[next] > 1;
+            // Invariants stay first in their block, even if its loop never goes round.
+            let has_invariant =
+                blocks[next].statements.first().is_some_and(|it| it.action.is_invariant());
+            is_kept[next] &= edges_into[next] > 1 || has_invariant;
         }
     }
     let mut take = |id: BlockId| Block {

@@ -1,7 +1,9 @@
 //! Clean-up of what a front end leaves behind, so that no engine pays for it.
 //!
 //! Every execution keeps its checks, the choices that it depends on, and its assignments to named
-//! variables. Loops keep their heads, so a bound on their rounds means what it did.
+//! variables. Loops keep their heads, so a bound on their rounds means what it did. Annotations
+//! stay where they are: invariants come first in their block, no constant is carried past a cut, and
+//! nothing is learnt from a claim.
 
 mod constants;
 mod dead_code;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::line::{Line, Parsed};
 use super::names::name_of;
-use super::{ParseError, VERSION};
+use super::{ParseError, VERSIONS};
 use crate::*;
 
 pub(super) type Labels<I> = FxHashMap<String, I>;
@@ -51,11 +51,11 @@ pub fn parse(text: &str) -> Result<Program, ParseError> {
         lines.extend(Some(line).filter(|line| !line.is_empty()));
     }
     let Some((first, rest)) = lines.split_first_mut() else {
-        return Err(ParseError { line: 1, cause: format!("expected `quod-ir {VERSION}`") });
+        return Err(ParseError { line: 1, cause: "expected `quod-ir 2`".into() });
     };
     whole(first, |line| {
         line.expect("quod-ir")?;
-        line.take(&format!("version {VERSION}"), |token| (token.text == VERSION).then_some(()))
+        line.take("version 1 or 2", |token| VERSIONS.contains(&&*token.text).then_some(()))
     })?;
     let mut parser = Parser::default();
     parser.program.pointer_width = 64;

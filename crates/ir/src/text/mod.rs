@@ -5,11 +5,13 @@ mod declarations;
 mod line;
 mod names;
 mod print;
+mod print_logic;
 mod terms;
 
 pub use declarations::parse;
 
-const VERSION: &str = "1";
+/// A program with no annotation and no unbounded value is still printed as version 1.
+const VERSIONS: [&str; 2] = ["1", "2"];
 /// How deep a term may nest on one line. The printer names deeper parts with `let`.
 const MAX_NESTING: usize = 200;
 

@@ -3,7 +3,10 @@
 use quod_logic::FloatFormat;
 use rustc_hash::FxHashMap;
 
-use crate::{Assumed, CheckKind, Fill, LeakRule, Relation, Representation, Storage};
+use crate::{
+    Assumed, ByteState, CheckKind, Fill, LeakRule, Operator, Quantifier, Relation, Representation,
+    Storage,
+};
 
 /// Words that would be taken for syntax where a name may stand.
 const RESERVED: &[&str] = &[
@@ -24,6 +27,9 @@ const RESERVED: &[&str] = &[
     "freeable",
     "readable",
     "writable",
+    "evaluate",
+    "in",
+    "shift",
 ];
 
 /// An enumeration with one word for each value.
@@ -48,6 +54,13 @@ macro_rules! keywords {
 
 keywords! {
     Assumed { Stated "assume", SwitchedOff "assume-switched-off" }
+    ByteState { Readable "readable", Writable "writable", Written "written" }
+    Operator {
+        And "and", Or "or", Implies "implies", Eq "eq", Lt "lt", Le "le", Add "add", Sub "sub",
+        Mul "mul", Div "div", Rem "rem", BitAnd "bit-and", BitOr "bit-or", BitXor "bit-xor",
+        Shl "shl", Shr "shr", Advance "advance", Element "element"
+    }
+    Quantifier { Forall "forall", Exists "exists" }
     Fill { Zero "zero", Unwritten "unwritten", Any "any", Caller "caller" }
     LeakRule { Unreachable "unreachable", Unfreed "unfreed" }
     Relation { Equal "equal", Less "less", Distance "distance" }
@@ -56,7 +69,7 @@ keywords! {
 
 impl Keyword for CheckKind {
     fn all() -> Vec<Self> {
-        Self::ALL.into_iter().chain([Self::Unmodelled]).collect()
+        Self::ALL.into_iter().chain(Self::ANNOTATIONS).chain([Self::Unmodelled]).collect()
     }
 
     fn keyword(self) -> String {
@@ -99,11 +112,19 @@ pub(super) struct Labeller<'a>(FxHashMap<&'a str, u32>);
 
 impl<'a> Labeller<'a> {
     pub fn label(&mut self, name: &'a str) -> String {
-        let count = self.0.entry(name).and_modify(|count| *count += 1).or_insert(1);
-        let is_bare = *count == 1 && name_of(name) == name;
-        let label = if is_bare { name.into() } else { format!("{name}#{count}") };
-        let is_plain = label.starts_with(|c: char| c.is_alphabetic() || "_.%".contains(c))
-            && label.chars().all(|c| c.is_alphanumeric() || "_.%#-$".contains(c));
-        if is_plain && !RESERVED.contains(&&*label) { label } else { quoted(&label) }
+        spelled(name, *self.0.entry(name).and_modify(|count| *count += 1).or_insert(1))
     }
+}
+
+/// The label of the `count`th thing with this name.
+pub(super) fn spelled(name: &str, count: u32) -> String {
+    let is_bare = count == 1 && !name.is_empty() && name_of(name) == name;
+    let label = if is_bare { name.into() } else { format!("{name}#{count}") };
+    let is_plain = label.starts_with(|c: char| c.is_alphabetic() || "_.%#".contains(c))
+        && label.chars().all(|c| c.is_alphanumeric() || "_.%#-$".contains(c));
+    if is_plain && !RESERVED.contains(&&*label) { label } else { quoted(&label) }
+}
+
+pub(super) fn machine(bits: u8, is_signed: bool) -> String {
+    format!("{}{bits}", if is_signed { 'i' } else { 'u' })
 }

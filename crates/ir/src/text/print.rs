@@ -2,22 +2,23 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use quod_logic::{Term, TermTable};
+use quod_logic::{Sort, Term, TermTable};
 use rustc_hash::FxHashMap;
 
 use super::names::{Keyword, Labeller, quoted};
-use super::{MAX_NESTING, VERSION};
+use super::{MAX_NESTING, VERSIONS};
 use crate::*;
 
 /// A part that occurs twice in a term gets a `let` if it is larger than this.
 const REPEATED_SIZE: usize = 16;
 
-struct Printer<'a> {
-    program: &'a Program,
+pub(super) struct Printer<'a> {
+    pub program: &'a Program,
     variables: Table<VariableId, String>,
-    procedures: Table<ProcedureId, String>,
-    checks: Table<CheckId, String>,
-    inputs: Table<InputId, String>,
+    pub procedures: Table<ProcedureId, String>,
+    pub functions: Table<FunctionId, String>,
+    pub checks: Table<CheckId, String>,
+    pub inputs: Table<InputId, String>,
     sites: Table<SiteId, String>,
     /// The terms that this procedure has named, and the `let` lines that are yet to be written.
     named: FxHashMap<Term, usize>,
@@ -32,16 +33,16 @@ fn labels<'a, I: Id, T>(
     table.values().map(|item| labeller.label(name(item))).collect()
 }
 
-fn label<I: Id>(labels: &Table<I, String>, id: I) -> String {
+pub(super) fn label<I: Id>(labels: &Table<I, String>, id: I) -> String {
     labels.get(id).cloned().unwrap_or_else(|| format!("?{}", id.index()))
 }
 
 /// ` key value`, or nothing.
-fn optional(key: &str, value: Option<impl Display>) -> String {
+pub(super) fn optional(key: &str, value: Option<impl Display>) -> String {
     value.map(|value| format!(" {key} {value}")).unwrap_or_default()
 }
 
-fn shifted(access: Access) -> String {
+pub(super) fn shifted(access: Access) -> String {
     optional("shift", Some(access.shift).filter(|&shift| shift > 0))
 }
 
@@ -56,6 +57,7 @@ impl Display for Program {
             program: self,
             variables: self.variables.map(|variable| format!("?{}", variable.name)),
             procedures: labels(&self.procedures, |procedure| &procedure.name),
+            functions: labels(&self.specification.logic.functions, |function| &function.name),
             checks: labels(&self.checks, |check| &check.name),
             inputs: labels(&self.inputs, |input| &input.name),
             sites: labels(&self.sites, |site| &site.name),
@@ -63,6 +65,7 @@ impl Display for Program {
             lets: String::new(),
         };
         printer.declarations(f)?;
+        printer.specification(f)?;
         let mut globals = Labeller::default();
         for &id in owned(None) {
             printer.variables[id] = globals.label(&self.variables[id].name);
@@ -86,9 +89,14 @@ impl Display for Program {
 impl Printer<'_> {
     fn declarations(&mut self, f: &mut Formatter<'_>) -> Result {
         let program = self.program;
+        let is_unbounded =
+            |it: &Variable| !matches!(it.sort, Sort::Bool | Sort::Bits(_) | Sort::Pointer(_));
+        let is_new =
+            !program.specification.is_empty() || program.variables.values().any(is_unbounded);
+        let version = VERSIONS[usize::from(is_new)];
         writeln!(
             f,
-            "quod-ir {VERSION}\ntarget {} {}",
+            "quod-ir {version}\ntarget {} {}",
             quoted(&program.target),
             program.pointer_width
         )?;
@@ -153,14 +161,19 @@ impl Printer<'_> {
                 )?;
             }
         }
-        for entry in program.entries.values() {
+        for (id, entry) in program.entries.iter() {
+            let Specification { entries_with_precondition, lemma_entry, .. } =
+                &program.specification;
+            let required =
+                if entries_with_precondition.contains(&id) { " precondition" } else { "" };
+            let lemmas = if *lemma_entry == Some(id) { " lemmas" } else { "" };
             let statics = if entry.initial_statics { "" } else { " caller-statics" };
             let assuming = optional("assuming", entry.assumption.as_deref().map(quoted));
             let (function, harness) =
                 (quoted(&entry.function), label(&self.procedures, entry.harness));
             writeln!(
                 f,
-                "entry {harness} function {function}{statics}{assuming}{}",
+                "entry {harness} function {function}{statics}{assuming}{required}{lemmas}{}",
                 self.at(entry.span)
             )?;
         }
@@ -220,10 +233,11 @@ impl Printer<'_> {
     fn declared(&self, id: VariableId) -> String {
         let Some(variable) = self.program.variables.get(id) else { return format!("?{}", id.0) };
         let shown = optional("as", variable.shown.map(Keyword::keyword));
-        format!("{} {}{shown}", self.variables[id], variable.sort)
+        let align = optional("align", self.program.specification.pointer_alignment.get(&id));
+        format!("{} {}{shown}{align}", self.variables[id], variable.sort)
     }
 
-    fn at(&self, span: Option<SpanId>) -> String {
+    pub(super) fn at(&self, span: Option<SpanId>) -> String {
         let Some(span) = span.and_then(|span| self.program.sources.spans.get(span)) else {
             return String::new();
         };
@@ -245,7 +259,7 @@ impl Printer<'_> {
             Property::Freeable(_) => format!("freeable {spaced}"),
         };
         let text = match action {
-            Action::Annotation(_) => unreachable!("no front end emits annotations"),
+            Action::Annotation(annotation) => self.annotation(annotation, &listed),
             Action::Assign { .. } => spaced.clone(),
             Action::Havoc { input, .. } => format!("havoc {}", label(&self.inputs, *input)),
             Action::Assume { property: p, reason } => {

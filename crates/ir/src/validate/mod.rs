@@ -1,8 +1,20 @@
 //! Whether a program is well formed. Engines rely on all that is checked here.
 
+macro_rules! require {
+    ($condition:expr, $($cause:tt)*) => {
+        if !$condition {
+            return Err(format!($($cause)*));
+        }
+    };
+}
+
+mod annotations;
+mod formulas;
+
 use quod_logic::{Kind, Sort, Term};
 use rustc_hash::FxHashSet;
 
+use self::formulas::Typer;
 use crate::*;
 
 /// The first fault in a program.
@@ -16,20 +28,21 @@ pub struct Invalid {
 
 type Checked<T = ()> = Result<T, String>;
 
-macro_rules! require {
-    ($condition:expr, $($cause:tt)*) => {
-        if !$condition {
-            return Err(format!($($cause)*));
-        }
-    };
-}
-
 pub fn validate(program: &Program) -> Result<(), Invalid> {
     fn at(result: Checked, place: impl FnOnce() -> String) -> Result<(), Invalid> {
         result.map_err(|cause| Invalid { place: place(), cause })
     }
     let mut validator = Validator { program, scope: None, visited: FxHashSet::default() };
     at(validator.tables(), || "program".into())?;
+    at(validator.specification(), || "specification".into())?;
+    let Specification { logic, contracts, .. } = &program.specification;
+    for (id, function) in logic.functions.iter() {
+        let result = Typer::new(program, function.labels).function(id, function);
+        at(result, || format!("logic function {} ({id:?})", function.name))?;
+    }
+    for fact in &logic.facts {
+        at(Typer::new(program, fact.labels).fact(fact), || format!("fact {}", fact.name))?;
+    }
     for object in program.statics.values() {
         at(validator.contents(object), || format!("static {}", object.name))?;
     }
@@ -47,7 +60,12 @@ pub fn validate(program: &Program) -> Result<(), Invalid> {
             }
             let result = validator.span(block.span).and(validator.exit(procedure, block.exit));
             at(result, || format!("procedure {name}, exit of block b{number}"))?;
+            let result = annotations::invariants_come_first(block);
+            at(result, || format!("procedure {name}, block b{number}"))?;
         }
+    }
+    for (&wrapper, contract) in contracts {
+        at(validator.contract(wrapper, contract), || "contracts".into())?;
     }
     Ok(())
 }
@@ -172,7 +190,7 @@ impl Validator<'_> {
             _ => Ok(()),
         };
         match *action {
-            Action::Annotation(_) => unreachable!("no front end emits annotations"),
+            Action::Annotation(ref annotation) => self.annotation(annotation),
             Action::Assign { value, .. } => gives(self.term(value)?),
             Action::Havoc { input, .. } => find(&program.inputs, input).map(drop),
             Action::Assume { property, .. } => self.property(property),
