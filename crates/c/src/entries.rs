@@ -31,6 +31,7 @@ pub(crate) fn choose(
     options: &Options,
 ) -> Result<Vec<(SymbolId, Start)>, Error> {
     let is_main = |id: SymbolId| &tree[tree[id].name] == "main";
+    let has_contract = |id: SymbolId| tree.acsl.contract(id).is_some();
     let main = functions.iter().copied().find(|&id| is_main(id));
     let (chosen, start) = match (&options.entries, main) {
         (Entries::Harness(name), _) => (named(tree, functions, name)?, Start::Harness),
@@ -43,14 +44,18 @@ pub(crate) fn choose(
             }
             (chosen, Start::Function)
         }
-        (_, Some(main)) => (vec![main], Start::Main),
+        (_, Some(main)) if options.purpose == Purpose::Run => (vec![main], Start::Main),
+        (_, Some(main)) => {
+            let others = functions.iter().copied().filter(|&id| id != main && has_contract(id));
+            ([main].into_iter().chain(others).collect(), Start::Function)
+        }
         _ if options.purpose == Purpose::Run || options.property.is_some() => {
             return Err(Error::new("the program has no function `main`")
                 .with_help("name the file that defines it too"));
         }
         _ => {
-            let exported = functions.iter().filter(|&&id| tree[id].linkage == Linkage::External);
-            (exported.copied().collect(), Start::Function)
+            let is_entry = |&id: &SymbolId| tree[id].linkage == Linkage::External || has_contract(id);
+            (functions.iter().copied().filter(is_entry).collect(), Start::Function)
         }
     };
     Ok(chosen.into_iter().map(|id| (id, if is_main(id) { Start::Main } else { start })).collect())

@@ -1,4 +1,4 @@
-//! C to the IR: linking, lowering with every check spelled out, and models of the C library.
+//! C and ACSL to the IR: linking, lowering with every check spelled out, and models of the library.
 //!
 //! Invariants:
 //! - Every rule of C is written here, once. Engines see only conversions, checks and assumptions.
@@ -10,6 +10,7 @@ mod compiled;
 mod entries;
 mod link;
 mod lower;
+mod mentions;
 mod naming;
 mod options;
 mod reach;
@@ -31,20 +32,22 @@ const STACK_BYTES: usize = 256 << 20;
 /// Parses, links and lowers the files.
 pub fn compile(paths: &[impl AsRef<Path>], options: &Options) -> Result<Compiled, Error> {
     let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
-    compile_with(|| quod_c_syntax::parse_files(&paths, &options.syntax), options)
+    compile_with(|syntax| quod_c_syntax::parse_files(&paths, syntax), options)
 }
 
 /// As [`compile`], for one unit held in memory. `name` is its file name in reports.
 pub fn compile_source(name: &str, text: &str, options: &Options) -> Result<Compiled, Error> {
-    compile_with(|| quod_c_syntax::parse_source(name, text, &options.syntax), options)
+    compile_with(|syntax| quod_c_syntax::parse_source(name, text, syntax), options)
 }
 
 fn compile_with(
-    parse: impl FnOnce() -> Result<quod_c_syntax::Program, Error> + Send,
+    parse: impl FnOnce(&SyntaxOptions) -> Result<quod_c_syntax::Program, Error> + Send,
     options: &Options,
 ) -> Result<Compiled, Error> {
     let work = || {
-        let syntax = parse()?;
+        // SV-COMP's properties say all that is to be checked.
+        let annotations = options.syntax.annotations && options.property.is_none();
+        let syntax = parse(&SyntaxOptions { annotations, ..options.syntax.clone() })?;
         let (mut program, origins) = lower::lower(&syntax, options)?;
         if cfg!(debug_assertions)
             && let Err(fault) = quod_ir::validate(&program)

@@ -5,6 +5,7 @@ use quod_c_syntax::types::Qualifiers;
 use quod_c_syntax::{Error, Name, Program};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mentions::Mentions;
 use crate::shape::Shape;
 
 pub(crate) struct Links {
@@ -25,7 +26,7 @@ enum Strength {
 }
 
 impl Links {
-    pub fn new(tree: &Program) -> Result<Self, Error> {
+    pub fn new(tree: &Program, mentions: &Mentions) -> Result<Self, Error> {
         let symbols = || tree.units.iter().flat_map(|unit| unit.symbols.iter().copied());
         let external = || symbols().filter(|&id| tree[id].linkage == Linkage::External);
         let mut winners: FxHashMap<Name, SymbolId> = FxHashMap::default();
@@ -40,7 +41,8 @@ impl Links {
             }
         }
         let mut links = Self { chosen: FxHashMap::default(), in_memory: FxHashSet::default() };
-        for id in symbols().filter(|&id| tree[id].is_used || tree[id].attributes.alias.is_some()) {
+        let is_used = |id: SymbolId| tree[id].is_used || mentions.all.contains(&id);
+        for id in symbols().filter(|&id| is_used(id) || tree[id].attributes.alias.is_some()) {
             let chosen = follow(tree, &winners, id)?;
             if (tree[id].storage == Storage::Function)
                 != (tree[chosen].storage == Storage::Function)
@@ -52,6 +54,7 @@ impl Links {
             }
             let shape = Shape::of(tree, tree[id].ty);
             if tree[id].address_taken
+                || mentions.in_memory.contains(&id)
                 || tree.types.qualifiers(tree[id].ty).contains(Qualifiers::VOLATILE)
                 || !shape.is_scalar()
                 || shape != Shape::of(tree, tree[chosen].ty)

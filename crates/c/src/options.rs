@@ -19,7 +19,7 @@ pub struct Options {
 /// Where executions start.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Entries {
-    /// `main`; without one, every function of the user's files that is not `static`.
+    /// `main` and every function with a contract; without `main`, also all that are not `static`.
     #[default]
     Default,
     /// `--function`: parameters and mutable globals hold any value, except at `main`.
@@ -49,7 +49,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             syntax: SyntaxOptions::default(),
-            checks: CheckKind::ALL.into(),
+            checks: CheckKind::ALL.into_iter().chain(CheckKind::ANNOTATIONS).collect(),
             entries: Entries::Default,
             property: None,
             purpose: Purpose::Check,

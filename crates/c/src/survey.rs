@@ -5,6 +5,8 @@ use quod_c_syntax::tree::*;
 use quod_c_syntax::types::TypeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mentions;
+
 #[derive(Default)]
 pub(crate) struct Survey {
     /// The functions that it calls by name, and the static objects that it names. Not resolved.
@@ -20,6 +22,10 @@ pub(crate) struct Survey {
     pub bypassed: FxHashSet<SymbolId>,
     /// False only if every return gives a value.
     pub may_return_nothing: bool,
+    /// The variables that it may write by name. Not resolved.
+    pub assigned: Vec<SymbolId>,
+    /// The locals of its blocks.
+    pub declared: Vec<SymbolId>,
 }
 
 /// The scope of a local, as a range of positions in the walk.
@@ -46,19 +52,22 @@ struct Walker<'a> {
 }
 
 impl Survey {
+    pub fn of_statement(tree: &Program, statement: StmtId) -> Self {
+        let mut walker = Walker::new(tree);
+        walker.statement(statement);
+        walker.survey
+    }
+
     pub fn of(tree: &Program, symbol: SymbolId) -> Self {
-        let mut walker = Walker {
-            tree,
-            survey: Survey::default(),
-            labels: &[],
-            position: 0,
-            extents: Vec::new(),
-            innermost: None,
-            label_extents: FxHashMap::default(),
-            jumps: FxHashMap::default(),
-            initialising: Vec::new(),
-            breaks: false,
-        };
+        let mut walker = Walker::new(tree);
+        if let Some(contract) = tree.acsl.contract(symbol) {
+            let named = mentions::statics(tree, mentions::contract_terms(contract));
+            // With no body, the contract says what it writes; it names all of that, or more.
+            if matches!(tree[symbol].definition, Definition::None) {
+                walker.survey.assigned.extend(&named);
+            }
+            walker.survey.uses.extend(named);
+        }
         match &tree[symbol].definition {
             Definition::Function(function) => {
                 walker.labels = &function.labels;
@@ -72,11 +81,27 @@ impl Survey {
     }
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(tree: &'a Program) -> Self {
+        Self {
+            tree,
+            survey: Survey::default(),
+            labels: &[],
+            position: 0,
+            extents: Vec::new(),
+            innermost: None,
+            label_extents: FxHashMap::default(),
+            jumps: FxHashMap::default(),
+            initialising: Vec::new(),
+            breaks: false,
+        }
+    }
+
     /// Gives false only if control cannot run off the end of the statement.
     fn statement(&mut self, id: StmtId) -> bool {
         self.position += 1;
         let tree = self.tree;
+        self.survey.uses.extend(mentions::statics(tree, mentions::statement_terms(tree, id)));
         match &tree[id].kind {
             StmtKind::Empty => {}
             &StmtKind::Expr(value) => {
@@ -136,6 +161,7 @@ impl Walker<'_> {
                 return false;
             }
             StmtKind::Asm(asm) => {
+                asm.outputs.iter().for_each(|output| self.assign(output.expr));
                 asm.outputs.iter().chain(&asm.inputs).for_each(|o| self.expression(o.expr));
                 asm.labels.iter().for_each(|&label| self.jump(label));
             }
@@ -146,6 +172,7 @@ impl Walker<'_> {
     fn block(&mut self, block: &Block, value: Option<ExprId>) -> bool {
         let outer = self.innermost;
         let mut is_reached = true;
+        self.survey.declared.extend(&block.locals);
         for &statement in &block.statements {
             let has_label = self.label_extents.len();
             let completes = self.statement(statement);
@@ -207,8 +234,17 @@ impl Walker<'_> {
         }
     }
 
+    fn assign(&mut self, place: ExprId) {
+        if let ExprKind::Symbol(symbol) = self.tree[place].kind {
+            self.survey.assigned.push(symbol);
+        }
+    }
+
     fn expression(&mut self, id: ExprId) {
         let tree = self.tree;
+        if let ExprKind::Assign { target, .. } | ExprKind::Update { target, .. } = tree[id].kind {
+            self.assign(target);
+        }
         match &tree[id].kind {
             &ExprKind::Symbol(symbol) => match tree[symbol].storage {
                 Storage::Function => self.survey.addressed.push(symbol),

@@ -93,6 +93,7 @@ impl Lowerer<'_> {
                 );
             }
             value = self.load_bits(pointer, access, shape);
+            self.note_value(value, self.tree[id].ty);
         }
         let qualifiers = self.tree.types.qualifiers(self.tree[id].ty);
         if qualifiers.contains(Qualifiers::VOLATILE) && self.options.purpose == Purpose::Check {

@@ -36,7 +36,9 @@ impl Lowerer<'_> {
             let (callee, call) = self.prepare_call(inner, true, effects);
             let place = self.place(target);
             let place = self.keep_place(place, Effects::Shared);
-            (self.make_call(callee, &call), place)
+            let value = self.make_call(callee, &call);
+            self.assume_aligned(value, inner, tree[target].ty);
+            (value, place)
         } else {
             (self.value_before(source, target), self.place(target))
         };

@@ -40,6 +40,7 @@ pub(super) struct Frame<'a> {
     /// The objects that end with the full expressions being lowered.
     pub temporaries: Vec<Term>,
     pub effects: FxHashMap<ExprId, super::order::Effects>,
+    pub notes: super::acsl::Notes<'a>,
 }
 
 fn empty_block() -> Block {
@@ -66,6 +67,7 @@ impl<'a> Frame<'a> {
             extra_arguments: None,
             temporaries: Vec::new(),
             effects: FxHashMap::default(),
+            notes: Default::default(),
         }
     }
 }

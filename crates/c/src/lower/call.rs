@@ -113,12 +113,17 @@ impl<'a> Lowerer<'a> {
         if has_body && !(models::is_error_call(name) && self.is_checked_assertion(name)) {
             return self.call_body(Instance { tree, symbol, model: None }, call);
         }
-        match self.call_model(symbol, call) {
-            Some(result) => result,
-            None => {
-                let is_noreturn = [declared, symbol].iter().any(|&id| tree[id].attributes.noreturn);
-                self.call_unknown(symbol, is_noreturn, call)
-            }
+        let contract = tree.acsl.contract(symbol).filter(|_| !models::is_error_call(name));
+        // A contract of the user's wins over a model, and one in a system header yields to it.
+        if contract.is_none_or(|contract| tree.sources.is_system(contract.span))
+            && let Some(result) = self.call_model(symbol, call)
+        {
+            return result;
+        }
+        let is_noreturn = [declared, symbol].iter().any(|&id| tree[id].attributes.noreturn);
+        match contract {
+            Some(contract) => self.call_by_contract(symbol, contract, is_noreturn, call),
+            None => self.call_unknown(symbol, is_noreturn, call),
         }
     }
 
@@ -131,13 +136,16 @@ impl<'a> Lowerer<'a> {
         }
         for (index, &shape) in prototype.parameters.iter().enumerate() {
             let is_used = matches!(&tree[symbol].definition,
-                Definition::Function(body) if tree[body.parameters[index]].is_used);
+                Definition::Function(body) if tree[body.parameters[index]].is_used)
+ || tree.acsl.contract(symbol).is_some();
             arguments.push(match call.arguments.get(index) {
                 Some(given) => self.pass(given.value, given.shape, shape, call.span),
                 None if !is_used && shape.is_scalar() => self.zero(shape),
                 None => self.pass(Term::FALSE, Shape::Void, shape, call.span),
             });
         }
+        let given = arguments.iter().skip(prototype.result.is_aggregate().into()).copied();
+        let given: Vec<_> = given.zip(prototype.parameters.iter().copied()).collect();
         if prototype.variadic {
             let extra = call.arguments.get(prototype.parameters.len()..).unwrap_or_default();
             arguments.push(self.pack(extra));
@@ -145,7 +153,15 @@ impl<'a> Lowerer<'a> {
         let (callee, place) = (self.procedure_of(instance), arguments.first().copied());
         let target = (call.is_used && prototype.result.is_scalar())
             .then(|| self.temporary(self.sort(prototype.result)));
+        if instance.model.is_none() {
+            self.before_call(symbol, &given, call.span);
+        }
         self.emit(Action::Call { target, callee, arguments });
+        if let (Some(target), true) = (target, std::ptr::eq(tree, self.tree))
+            && let Some(signature) = tree.types.signature(tree[symbol].ty)
+        {
+            self.note_value(self.read(target), signature.result);
+        }
         if !call.is_used {
             return Term::FALSE;
         }

@@ -50,12 +50,12 @@ impl Lowerer<'_> {
         if self.frame.is_unchecked {
             return;
         }
-        if self.options.is_on(kind) {
+        if self.options.is_on(kind) && self.has_checks() {
             let check = self.check_id(kind, span, failure);
             if property != Property::Holds(Term::TRUE) {
                 self.emit(Action::Assert { check, property });
             }
-        } else if kind != CheckKind::Uninit {
+        } else if kind != CheckKind::Uninit || self.options.is_on(kind) {
             self.assume(property, Assumed::SwitchedOff);
         }
     }
@@ -109,6 +109,14 @@ impl Lowerer<'_> {
         // Each assumption is listed where it is; anything else, once.
         let key = if kind == "assume" { format!("{span:?}") } else { text.clone() };
         if self.trusted.insert((kind, key)) {
+            self.program.trusted.push(Trusted { kind: kind.to_owned(), text, span });
+        }
+    }
+
+    /// As [`Self::trust`], for what is listed once for each place.
+    pub fn trust_at(&mut self, kind: &'static str, text: String, span: Span) {
+        let span = Some(self.span_id(span));
+        if self.trusted.insert((kind, format!("{span:?}"))) {
             self.program.trusted.push(Trusted { kind: kind.to_owned(), text, span });
         }
     }

@@ -52,7 +52,9 @@ impl<'a> Lowerer<'a> {
             &ExprKind::Binary(op, ..) if op.is_comparison() => self.test_value(id, shape),
             &ExprKind::Convert { operand, .. } => {
                 let value = self.value(operand);
-                self.convert(value, self.shape_of(operand), shape, expr.span)
+                let value = self.convert(value, self.shape_of(operand), shape, expr.span);
+                self.assume_aligned(value, operand, expr.ty);
+                value
             }
             &ExprKind::Unary(op, operand) => {
                 let value = self.value(operand);

@@ -11,6 +11,7 @@ use quod_ir::{CheckKind, Exit, ProcedureId, Variable, VariableId};
 use quod_logic::{Sort, Term};
 
 use super::Lowerer;
+use super::acsl::Departure;
 use super::builder::Frame;
 use super::locals::Local;
 use super::order::Effects;
@@ -89,6 +90,7 @@ impl<'a> Lowerer<'a> {
         while let Some((procedure, instance)) = self.pending.pop_front() {
             let Instance { tree, symbol, model } = instance;
             let name = &tree[tree[symbol].name];
+            let procedure = self.wrap(procedure, instance);
             let mut frame = Frame::new(procedure, model.map_or(name, |call| call.caller));
             frame.model = model;
             frame.survey = match model {
@@ -123,6 +125,7 @@ impl<'a> Lowerer<'a> {
         let (flag, name) = (self.result_flag(instance), Some(tree[symbol].span));
         self.frame.returning = Returning { shape: Some(result), place, flag, name };
         self.frame.labels = &function.labels;
+        self.mark_start(symbol);
 
         // Returning ends the locals of the outermost block.
         if let StmtKind::Block(block) = &tree[function.body].kind {
@@ -133,7 +136,7 @@ impl<'a> Lowerer<'a> {
         self.resolve_jumps();
     }
 
-    fn parameter(&mut self, name: &str, shape: Shape) -> Term {
+    pub fn parameter(&mut self, name: &str, shape: Shape) -> Term {
         let variable = self.variable(name, self.sort(shape), None);
         self.program.procedures[self.frame.procedure].parameters.push(variable);
         self.read(variable)
@@ -171,6 +174,7 @@ impl<'a> Lowerer<'a> {
             None => Some(self.indeterminate(shape, name)),
         };
         self.frame.temporaries.truncate(mark);
+        self.depart(Departure::Return);
         cleanups.into_iter().for_each(|symbol| self.call_cleanup(symbol));
         if let Some(flag) = flag {
             let has_value = if source.is_some() { Term::TRUE } else { Term::FALSE };

@@ -35,6 +35,8 @@ pub(super) struct Globals {
     pending: Vec<SymbolId>,
     /// The constants that variables start with. One that is set at run time has none.
     pub initial_values: FxHashMap<VariableId, Term>,
+    /// Whether some initial value is set at run time.
+    pub are_computed: bool,
 }
 
 impl Lowerer<'_> {
@@ -127,6 +129,9 @@ impl Lowerer<'_> {
         } else {
             let variable = self.new_global_variable(name, shape);
             self.origins.globals.push((variable, id));
+            if self.frame.model.is_none() {
+                self.note_value(self.read(variable), symbol.ty);
+            }
             if let Some(value) =
                 stream.or(matches!(symbol.definition, Definition::Zero).then(|| self.zero(shape)))
             {
@@ -170,8 +175,13 @@ impl Lowerer<'_> {
 
     /// Equal literals are one object, as with gcc.
     pub fn literal(&mut self, bytes: &[u8], align: u64) -> Term {
+        let id = self.literal_object(bytes, align);
+        self.static_address(id)
+    }
+
+    pub fn literal_object(&mut self, bytes: &[u8], align: u64) -> StaticId {
         let key = (bytes.to_vec(), align);
-        let id = self.globals.literals.get(&key).copied().unwrap_or_else(|| {
+        self.globals.literals.get(&key).copied().unwrap_or_else(|| {
             let id = self.new_static("(string)", bytes.len() as u64, align, true);
             let units = bytes.chunks(align as usize).zip((0..).step_by(align as usize));
             for (unit, offset) in units.filter(|(unit, _)| unit.iter().any(|&byte| byte != 0)) {
@@ -182,8 +192,7 @@ impl Lowerer<'_> {
             }
             self.globals.literals.insert(key, id);
             id
-        });
-        self.static_address(id)
+        })
     }
 
     pub fn label_address(&mut self, label: LabelId) -> Term {
@@ -261,6 +270,7 @@ impl Lowerer<'_> {
         let has_locals = self.program.variables.values().skip(variables).any(|v| v.owner.is_some());
         (has_locals || frame.blocks.iter().any(|block| !block.statements.is_empty())).then(|| {
             self.new_procedure("(initialise)");
+            self.globals.are_computed = true;
             self.build(frame, |this| this.set_exit(this.frame.current, Exit::Return(None)));
             procedure
         })

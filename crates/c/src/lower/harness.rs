@@ -24,11 +24,16 @@ fn parameters(tree: &Tree, function: SymbolId) -> &[SymbolId] {
     }
 }
 
+/// A contract may speak of any parameter.
+fn uses(tree: &Tree, function: SymbolId, parameter: SymbolId) -> bool {
+    tree[parameter].is_used || tree.acsl.contract(function).is_some()
+}
+
 /// Whether the function uses a parameter that holds a pointer.
 pub(super) fn takes_pointers(tree: &Tree, function: SymbolId) -> bool {
     parameters(tree, function)
         .iter()
-        .any(|&id| tree[id].is_used && holds_pointer(tree, tree[id].ty))
+        .any(|&id| uses(tree, function, id) && holds_pointer(tree, tree[id].ty))
 }
 
 /// Whether the entry's caller can hand it a pointer to any of its own objects.
@@ -52,6 +57,8 @@ impl Lowerer<'_> {
             self.global(symbol);
         }
         let initializer = self.initialize_globals();
+        self.lower_logic();
+        self.prepare_exits();
         let mut exposed = Vec::new();
         for &(function, start) in entries {
             let name = &tree[tree[function].name];
@@ -66,17 +73,26 @@ impl Lowerer<'_> {
             });
             let span = Some(self.span_id(tree[function].span));
             if start == Start::Function {
-                let text = format!("the parameters and mutable globals of `{name}` hold any value");
+                let mut text = format!("the parameters and mutable globals of `{name}` hold any value");
+                if inputs.has_precondition {
+                    text += " that its precondition allows";
+                }
+                if self.promises_alignment() && !inputs.pointers.is_empty() {
+                    text += ", and its pointers are aligned";
+                }
                 self.trust("entry-state", text, Some(tree[function].span));
             }
             let (function_name, initial_statics) = (name.to_owned(), start != Start::Function);
-            self.program.entries.push(Entry {
+            let entry = self.program.entries.push(Entry {
                 function: function_name,
                 harness,
                 initial_statics,
                 assumption: None,
                 span,
             });
+            if inputs.has_precondition {
+                self.program.specification.entries_with_precondition.push(entry);
+            }
             self.origins.entries.push(function);
             exposed.push(inputs);
         }
@@ -169,21 +185,25 @@ impl Lowerer<'_> {
         if let Shape::Aggregate { size, align } = result {
             arguments.push(self.temporary_object(size, align, Fill::Unwritten));
         }
-        let mut count = None;
+        let (mut count, mut given) = (None, Vec::new());
         for (index, (&parameter, shape)) in
             parameters(tree, function).iter().zip(shapes).enumerate()
         {
-            arguments.push(match (start, index, shape, count) {
+            let is_used = uses(tree, function, parameter) || self.mentions.all.contains(&parameter);
+            let value = match (start, index, shape, count) {
                 (Start::Main, 0, Shape::Int(_), _) => {
-                    *count.insert(self.argument_count(parameter, shape))
+                    *count.insert(self.argument_count(parameter, is_used, shape))
                 }
-                (Start::Main, 1.., Shape::Pointer, _) if !tree[parameter].is_used => self.null(),
+                (Start::Main, 1.., Shape::Pointer, _) if !is_used => self.null(),
                 (Start::Main, 1, Shape::Pointer, Some(count)) => {
                     self.argument_vector(parameter, count, inputs)
                 }
-                _ => self.entry_argument(parameter, shape, inputs),
-            });
+                _ => self.entry_argument(parameter, is_used, shape, inputs),
+            };
+            arguments.push(value);
+            given.push((value, shape));
         }
+        inputs.has_precondition = self.assume_precondition(function, &given);
         if variadic {
             let input = self.input("...", Origin::Parameter, Shape::Pointer, Source::default());
             let target = self.named_variable("(arguments)", Shape::Pointer);
@@ -207,11 +227,11 @@ impl Lowerer<'_> {
     }
 
     /// Any value, in a named variable or a live object, which makes it a root for leaks.
-    fn entry_argument(&mut self, id: SymbolId, shape: Shape, inputs: &mut CallerInputs) -> Term {
+    fn entry_argument(&mut self, id: SymbolId, is_used: bool, shape: Shape, inputs: &mut CallerInputs) -> Term {
         let tree = self.user;
         let (name, source) =
             (&tree[tree[id].name], Source { symbol: Some(id), span: Some(tree[id].span) });
-        if tree[id].is_used {
+        if is_used {
             inputs.note(tree, id, shape.is_aggregate());
         }
         if let Shape::Aggregate { size, align } = shape {
@@ -219,20 +239,21 @@ impl Lowerer<'_> {
             return self.allocate(site, self.size(size));
         }
         let target = self.named_variable(name, shape);
+        self.note_value(self.read(target), tree[id].ty);
         let input = self.input(name, Origin::Parameter, shape, source);
         match shape {
-            Shape::Pointer if !tree[id].is_used => {}
+            Shape::Pointer if !is_used => {}
             Shape::Pointer => self.emit(Action::Havoc { target, input }),
             _ => self.havoc(target, shape, input),
         }
         self.read(target)
     }
 
-    fn argument_count(&mut self, id: SymbolId, shape: Shape) -> Term {
-        if self.options.purpose == Purpose::Run || !self.user[id].is_used && !self.has_callers {
+    fn argument_count(&mut self, id: SymbolId, is_used: bool, shape: Shape) -> Term {
+        if self.options.purpose == Purpose::Run || !is_used && !self.has_callers {
             return self.terms.constant(self.sort(shape), 1);
         }
-        let count = self.entry_argument(id, shape, &mut CallerInputs::default());
+        let count = self.entry_argument(id, is_used, shape, &mut CallerInputs::default());
         self.assume(Property::Holds(self.terms.not(self.sign_of(count))), Assumed::Stated);
         count
     }
@@ -272,6 +293,7 @@ struct CallerInputs {
     pointers: Vec<String>,
     /// Memory whose type has no pointer, though a cast could find one there.
     bytes: Vec<String>,
+    has_precondition: bool,
 }
 
 impl CallerInputs {

@@ -27,12 +27,15 @@ impl Lowerer<'_> {
         let tree = self.tree;
         let (symbol, name) = (&tree[id], &tree[tree[id].name]);
         let shape = self.shape(symbol.ty);
+        let is_addressed = symbol.address_taken
+            || self.frame.model.is_none() && self.mentions.in_memory.contains(&id);
         let local =
-            if !shape.is_scalar() || symbol.address_taken || symbol.attributes.cleanup.is_some() {
+            if !shape.is_scalar() || is_addressed || symbol.attributes.cleanup.is_some() {
                 let align = symbol.attributes.align.unwrap_or(tree.types.align_of(symbol.ty));
                 let site =
                     self.stack_site(name, Fill::Unwritten, align, self.source_of(id, symbol.span));
                 let pointer = self.variable(&format!("&{name}"), self.sort(Shape::Pointer), None);
+                self.note_object(self.read(pointer), symbol.ty);
                 Local::Object { pointer, site }
             } else {
                 let survey = &self.frame.survey;
@@ -41,6 +44,7 @@ impl Lowerer<'_> {
                 // Hidden variables have a description in parentheses for a name.
                 let shown = (!name.starts_with('(')).then_some(shape.representation());
                 let variable = self.variable(name, self.sort(shape), shown);
+                self.note_value(self.read(variable), symbol.ty);
                 let written = is_in_doubt
                     .then(|| self.variable(&format!("{name}.written"), Sort::Bool, None));
                 Local::Variable { variable, written }
@@ -89,16 +93,16 @@ impl Lowerer<'_> {
     /// Makes a variable unwritten.
     fn forget(&mut self, id: SymbolId, span: Span) {
         let symbol = &self.tree[id];
-        match self.local(id) {
-            Local::Variable { written: Some(written), .. } => {
-                self.silently(|this| this.assign(written, Term::FALSE))
-            }
-            Local::Variable { variable, .. } if symbol.is_used => {
-                let (shape, source) = (self.shape(symbol.ty), self.source_of(id, span));
-                let input = self.input(&self.tree[symbol.name], Origin::Unwritten, shape, source);
-                self.havoc(variable, shape, input);
-            }
-            _ => {}
+        let Local::Variable { variable, written } = self.local(id) else { return };
+        if let Some(written) = written {
+            self.silently(|this| this.assign(written, Term::FALSE));
+        }
+        // An annotation may read it unwritten, and must not find a known value.
+        let is_mentioned = self.frame.model.is_none() && self.mentions.all.contains(&id);
+        if is_mentioned || written.is_none() && symbol.is_used {
+            let (shape, source) = (self.shape(symbol.ty), self.source_of(id, span));
+            let input = self.input(&self.tree[symbol.name], Origin::Unwritten, shape, source);
+            self.havoc(variable, shape, input);
         }
     }
 

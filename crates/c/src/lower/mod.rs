@@ -5,6 +5,7 @@
 //! temporary.
 
 mod access;
+mod acsl;
 mod arithmetic;
 mod assignment;
 mod builder;
@@ -39,9 +40,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::entries::{self, Start};
 use crate::link::Links;
+use crate::mentions::Mentions;
 use crate::reach::{Reach, Surveys};
 use crate::shape::holds_pointer;
-use crate::{Options, Origins, Property};
+use crate::{Entries, Options, Origins, Property, Purpose};
 use builder::Frame;
 use function::Instance;
 
@@ -53,6 +55,8 @@ struct Lowerer<'a> {
     /// The one of those two that holds the function being lowered.
     tree: &'a syntax::Program,
     links: &'a Links,
+    mentions: &'a Mentions,
+    annotations: acsl::Annotations<'a>,
     /// From all entries together.
     reach: &'a Reach,
     surveys: Surveys,
@@ -94,7 +98,8 @@ pub(crate) fn lower(
     tree: &syntax::Program,
     options: &Options,
 ) -> Result<(quod_ir::Program, Origins), Error> {
-    let links = Links::new(tree)?;
+    let mentions = Mentions::of(tree);
+    let links = Links::new(tree, &mentions)?;
     let functions = entries::user_functions(tree, &links);
     let entries = entries::choose(tree, &functions, options)?;
     let by_priority = |priority: fn(&syntax::tree::Symbol) -> Option<u32>| {
@@ -109,7 +114,15 @@ pub(crate) fn lower(
 
     let (mut reach, mut surveys) = (Reach::default(), Surveys::default());
     let roots = entries.iter().map(|entry| &entry.0).chain(&constructors).chain(&destructors);
-    reach.extend(tree, &links, &mut surveys, roots.copied());
+    reach.extend(tree, &links, &mut surveys, roots.chain(&mentions.of_logic).copied());
+    let trusts_contracts = !tree.acsl.contracts.is_empty()
+        && matches!(&options.entries, Entries::Functions(names) if !names.is_empty());
+    let checked = trusts_contracts.then(|| {
+        let hooks = constructors.iter().chain(&destructors);
+        let roots = entries.iter().map(|entry| &entry.0).chain(hooks).copied().collect();
+        acsl::checked_functions(tree, &links, &reach, &mut surveys, roots)
+    });
+    let alignment = if options.purpose == Purpose::Run { 0 } else { acsl::alignment_cap(tree) };
     let uses = |wanted: fn(&str) -> bool| {
         reach.symbols.iter().any(|&id| wanted(models::plain_name(&tree[tree[id].name])))
     };
@@ -121,6 +134,8 @@ pub(crate) fn lower(
         library: &library,
         tree,
         links: &links,
+        mentions: &mentions,
+        annotations: acsl::Annotations::new(alignment, checked),
         reach: &reach,
         surveys,
         terms: &terms,
@@ -166,6 +181,8 @@ pub(crate) fn lower(
         destructors,
     };
     lowerer.lower_entries(&entries);
+    lowerer.lower_facts();
+    lowerer.complete_contracts();
     lowerer.list_boundary(&functions);
     lowerer.name_checks();
     let Lowerer { mut program, origins, .. } = lowerer;
@@ -198,7 +215,9 @@ impl Lowerer<'_> {
                 _ => self.origins.undefined_objects.push(id),
             }
         }
-        for kind in CheckKind::ALL.into_iter().filter(|&kind| !self.options.is_on(kind)) {
+        let of_annotations = CheckKind::ANNOTATIONS.into_iter().filter(|_| !tree.acsl.is_empty());
+        let kinds = CheckKind::ALL.into_iter().chain(of_annotations);
+        for kind in kinds.filter(|&kind| !self.options.is_on(kind)) {
             self.trust("switched-off", kind.name().to_owned(), None);
         }
         // With `pointer` on, such a store leaves its own check open.

@@ -7,6 +7,7 @@ use quod_logic::Term;
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
+use super::acsl::Departure;
 
 /// What ends when a scope is left. The last two kinds run from a declaration to its block's end.
 #[derive(Clone, Copy)]
@@ -57,6 +58,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn jump(&mut self, target: Target) {
+        self.depart(Departure::To(target.block));
         self.cross(self.frame.scopes.current, target.scope);
         self.finish(Exit::Goto(target.block));
     }
@@ -65,6 +67,7 @@ impl<'a> Lowerer<'a> {
         let target = self.target_here();
         self.fall_into(target.block);
         self.frame.scopes.labels.insert(label, target);
+        self.mark_label(label);
     }
 
     /// A block that leads from the current scope to `label`.

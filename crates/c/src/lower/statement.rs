@@ -5,6 +5,7 @@ use quod_c_syntax::tree::{Asm, Block, ExprId, StmtId, StmtKind};
 use quod_ir::{BlockId, Exit};
 
 use super::Lowerer;
+use super::acsl::Departure;
 use super::place::Place;
 use super::scope::{Owned, ScopeId, Target};
 use crate::shape::Shape;
@@ -15,12 +16,12 @@ impl<'a> Lowerer<'a> {
         let span = statement.span;
         self.frame.span = Some(span);
         match &statement.kind {
-            StmtKind::Empty => {}
+            StmtKind::Empty => self.annotated_assertion(id),
             &StmtKind::Expr(value) => self.full_expression(|this| this.discard(value)),
-            StmtKind::Block(block) => {
-                let outer = self.open_block(block);
-                self.close_scopes(outer);
-            }
+            StmtKind::Block(block) => self.under_contract(id, |this| {
+                let outer = this.open_block(block);
+                this.close_scopes(outer);
+            }),
             StmtKind::Declare { symbol, initializer } => {
                 self.declare(*symbol, initializer.as_ref(), span)
             }
@@ -28,14 +29,15 @@ impl<'a> Lowerer<'a> {
             &StmtKind::If { condition, then, otherwise } => {
                 self.if_statement(condition, then, otherwise)
             }
-            &StmtKind::While { condition, body } => self.for_loop(Some(condition), None, body),
-            &StmtKind::For { condition, step, body } => self.for_loop(condition, step, body),
-            &StmtKind::DoWhile { body, condition } => self.do_loop(body, condition),
+            &StmtKind::While { condition, body } => self.for_loop(id, Some(condition), None, body),
+            &StmtKind::For { condition, step, body } => self.for_loop(id, condition, step, body),
+            &StmtKind::DoWhile { body, condition } => self.do_loop(id, body, condition),
             StmtKind::Switch { value, cases, default, body } => {
                 self.switch(*value, cases, *default, *body)
             }
             &StmtKind::Label(label) => self.place_label(label),
             &StmtKind::Goto(label) => {
+                self.depart(Departure::Goto(label));
                 let way = self.way_to(label);
                 self.finish(Exit::Goto(way));
             }
@@ -91,9 +93,8 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn for_loop(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
-        let head = self.new_block();
-        self.fall_into(head);
+    fn for_loop(&mut self, id: StmtId, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
+        let current = self.enter_loop(id);
         let (next, after) = (self.target_here(), self.target_here());
         if let Some(condition) = condition {
             let inside = self.new_block();
@@ -105,16 +106,24 @@ impl<'a> Lowerer<'a> {
             self.frame.span = Some(self.tree[step].span);
             self.full_expression(|this| this.discard(step));
         }
-        self.connect(self.frame.current, head);
+        self.repeat(&current);
+        self.leave_loop(current);
         self.frame.current = after.block;
     }
 
-    fn do_loop(&mut self, body: StmtId, condition: ExprId) {
-        let head = self.new_block();
-        self.fall_into(head);
+    fn do_loop(&mut self, id: StmtId, body: StmtId, condition: ExprId) {
+        let current = self.enter_loop(id);
         let (next, after) = (self.target_here(), self.target_here());
         self.loop_body(body, next, after);
-        self.control(condition, head, after.block);
+        if current.needs_latch() {
+            let latch = self.new_block();
+            self.control(condition, latch, after.block);
+            self.frame.current = latch;
+            self.repeat(&current);
+        } else {
+            self.control(condition, current.head, after.block);
+        }
+        self.leave_loop(current);
         self.frame.current = after.block;
     }
 

@@ -50,10 +50,12 @@ impl<'a> Lowerer<'a> {
             "abort" | "__builtin_abort" | "__builtin_trap" => self.finish(Exit::Stop(None)),
             "exit" | "__builtin_exit" => {
                 let [status] = self.arguments(call, [Shape::INT])?;
+                self.claim_exits(Some(status), span);
                 self.exit(status, span);
             }
             "_Exit" | "_exit" | "quick_exit" | "__builtin__Exit" | "__builtin__exit" => {
                 let [status] = self.arguments(call, [Shape::INT])?;
+                self.claim_exits(Some(status), span);
                 self.finish(Exit::Stop(Some(status)));
             }
             "__errno_location" => return Some((self.errno(), Shape::Pointer)),
@@ -77,6 +79,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn is_checked_assertion(&self, name: &str) -> bool {
         self.options.is_on(CheckKind::Assert)
+            && self.has_checks()
             && (self.options.property.is_none() || name == "reach_error")
     }
 

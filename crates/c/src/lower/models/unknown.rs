@@ -27,6 +27,16 @@ fn unmodelled_construct(name: &str) -> Option<&'static str> {
 
 impl Lowerer<'_> {
     pub fn call_unknown(&mut self, symbol: SymbolId, is_noreturn: bool, call: &Call) -> Term {
+        self.unknown_effects(symbol, call);
+        if is_noreturn {
+            self.claim_exits(None, call.span);
+            self.finish(Exit::Stop(None));
+        }
+        self.any_result(symbol, call.result, call)
+    }
+
+    /// All that a function with no body may do before it returns.
+    pub fn unknown_effects(&mut self, symbol: SymbolId, call: &Call) {
         let tree = self.user;
         let name = &tree[tree[symbol].name];
         let gets_code = call.arguments.iter().any(|argument| self.may_lead_to_code(argument));
@@ -86,15 +96,11 @@ impl Lowerer<'_> {
         }
         self.clobber(symbol, call, pointers, Delivery::InPlace);
         copies.into_iter().for_each(|copy| self.emit(copy));
-        if is_noreturn {
-            self.finish(Exit::Stop(None));
-        }
-        self.any_result(symbol, call.result, call)
     }
 
     /// Lets a call write to `errno` and to what the pointers reach. Each pointer comes with the
     /// argument that it stands for, if any.
-    pub(super) fn clobber(
+    pub fn clobber(
         &mut self,
         symbol: SymbolId,
         call: &Call,
@@ -260,7 +266,7 @@ impl Lowerer<'_> {
 
     /// Any result of a call of `function`. It is a choice even if it is dropped, so that a
     /// reproducer can give one value for each call.
-    pub(super) fn any_result(&mut self, function: SymbolId, shape: Shape, call: &Call) -> Term {
+    pub fn any_result(&mut self, function: SymbolId, shape: Shape, call: &Call) -> Term {
         match shape {
             Shape::Void => Term::FALSE,
             Shape::Aggregate { size, align } => {
@@ -279,7 +285,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn call_input(&mut self, function: SymbolId, name: &str, shape: Shape, call: &Call) -> InputId {
+    pub fn call_input(&mut self, function: SymbolId, name: &str, shape: Shape, call: &Call) -> InputId {
         let origin = Origin::Call(self.user[self.user[function].name].to_owned());
         self.input(name, origin, shape, Source { symbol: Some(function), span: Some(call.span) })
     }
