@@ -18,7 +18,7 @@ pub struct Compiled {
 /// What each part of the IR stands for in C. Symbols are the ones that linking chose.
 #[derive(Debug, Default)]
 pub struct Origins {
-    /// The function of each entry.
+    /// The function of each entry. The entry for lemmas, which is the last, has none.
     pub entries: Table<EntryId, SymbolId>,
     /// `Call` and `AllocationFails`: the function that is called. `Parameter`, `Global`,
     /// `Unwritten` and `Volatile`: the variable.

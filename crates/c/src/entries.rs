@@ -54,7 +54,8 @@ pub(crate) fn choose(
                 .with_help("name the file that defines it too"));
         }
         _ => {
-            let is_entry = |&id: &SymbolId| tree[id].linkage == Linkage::External || has_contract(id);
+            let is_entry =
+                |&id: &SymbolId| tree[id].linkage == Linkage::External || has_contract(id);
             (functions.iter().copied().filter(is_entry).collect(), Start::Function)
         }
     };

@@ -27,7 +27,9 @@ impl Mentions {
                 &TermKind::Symbol(symbol) => _ = mentions.all.insert(symbol),
                 &TermKind::AddressOf(place) => places.push(place),
                 TermKind::Memory(_, _, regions) => places.extend(regions.iter().map(|it| it.place)),
-                TermKind::Separated(sets) => places.extend(sets.iter().flatten().map(|it| it.place)),
+                TermKind::Separated(sets) => {
+                    places.extend(sets.iter().flatten().map(|it| it.place))
+                }
                 _ => {}
             }
         }

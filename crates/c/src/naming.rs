@@ -47,7 +47,10 @@ fn scalar_at(
     let pointee = |pointer: Place| {
         Some(Place { ty: types.pointee(pointer.ty)?, text: pointer.text, is_pointee: true })
     };
-    let mut place = match memory.objects.get(&object)?.source {
+    let choices = memory.objects.get(&object)?;
+    // The pointer that names the object may point past its start.
+    offset = offset.checked_sub(choices.start)?;
+    let mut place = match choices.source {
         ObjectSource::Static(id) => variable(origins.statics[id]?),
         ObjectSource::Site(site, _) => variable(origins.sites[site].symbol?),
         ObjectSource::Input(input) => pointee(variable(origins.inputs[input].symbol?))?,

@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
         for (index, &shape) in prototype.parameters.iter().enumerate() {
             let is_used = matches!(&tree[symbol].definition,
                 Definition::Function(body) if tree[body.parameters[index]].is_used)
- || tree.acsl.contract(symbol).is_some();
+                || tree.acsl.contract(symbol).is_some();
             arguments.push(match call.arguments.get(index) {
                 Some(given) => self.pass(given.value, given.shape, shape, call.span),
                 None if !is_used && shape.is_scalar() => self.zero(shape),

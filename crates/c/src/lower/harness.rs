@@ -73,7 +73,8 @@ impl Lowerer<'_> {
             });
             let span = Some(self.span_id(tree[function].span));
             if start == Start::Function {
-                let mut text = format!("the parameters and mutable globals of `{name}` hold any value");
+                let mut text =
+                    format!("the parameters and mutable globals of `{name}` hold any value");
                 if inputs.has_precondition {
                     text += " that its precondition allows";
                 }
@@ -227,7 +228,13 @@ impl Lowerer<'_> {
     }
 
     /// Any value, in a named variable or a live object, which makes it a root for leaks.
-    fn entry_argument(&mut self, id: SymbolId, is_used: bool, shape: Shape, inputs: &mut CallerInputs) -> Term {
+    fn entry_argument(
+        &mut self,
+        id: SymbolId,
+        is_used: bool,
+        shape: Shape,
+        inputs: &mut CallerInputs,
+    ) -> Term {
         let tree = self.user;
         let (name, source) =
             (&tree[tree[id].name], Source { symbol: Some(id), span: Some(tree[id].span) });

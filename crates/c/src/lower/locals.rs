@@ -29,26 +29,25 @@ impl Lowerer<'_> {
         let shape = self.shape(symbol.ty);
         let is_addressed = symbol.address_taken
             || self.frame.model.is_none() && self.mentions.in_memory.contains(&id);
-        let local =
-            if !shape.is_scalar() || is_addressed || symbol.attributes.cleanup.is_some() {
-                let align = symbol.attributes.align.unwrap_or(tree.types.align_of(symbol.ty));
-                let site =
-                    self.stack_site(name, Fill::Unwritten, align, self.source_of(id, symbol.span));
-                let pointer = self.variable(&format!("&{name}"), self.sort(Shape::Pointer), None);
-                self.note_object(self.read(pointer), symbol.ty);
-                Local::Object { pointer, site }
-            } else {
-                let survey = &self.frame.survey;
-                let is_in_doubt = self.options.is_on(CheckKind::Uninit)
-                    && (survey.uninitialised.contains(&id) || survey.bypassed.contains(&id));
-                // Hidden variables have a description in parentheses for a name.
-                let shown = (!name.starts_with('(')).then_some(shape.representation());
-                let variable = self.variable(name, self.sort(shape), shown);
-                self.note_value(self.read(variable), symbol.ty);
-                let written = is_in_doubt
-                    .then(|| self.variable(&format!("{name}.written"), Sort::Bool, None));
-                Local::Variable { variable, written }
-            };
+        let local = if !shape.is_scalar() || is_addressed || symbol.attributes.cleanup.is_some() {
+            let align = symbol.attributes.align.unwrap_or(tree.types.align_of(symbol.ty));
+            let site =
+                self.stack_site(name, Fill::Unwritten, align, self.source_of(id, symbol.span));
+            let pointer = self.variable(&format!("&{name}"), self.sort(Shape::Pointer), None);
+            self.note_object(self.read(pointer), symbol.ty);
+            Local::Object { pointer, site }
+        } else {
+            let survey = &self.frame.survey;
+            let is_in_doubt = self.options.is_on(CheckKind::Uninit)
+                && (survey.uninitialised.contains(&id) || survey.bypassed.contains(&id));
+            // Hidden variables have a description in parentheses for a name.
+            let shown = (!name.starts_with('(')).then_some(shape.representation());
+            let variable = self.variable(name, self.sort(shape), shown);
+            self.note_value(self.read(variable), symbol.ty);
+            let written =
+                is_in_doubt.then(|| self.variable(&format!("{name}.written"), Sort::Bool, None));
+            Local::Variable { variable, written }
+        };
         self.frame.locals.insert(id, local);
         local
     }

@@ -93,7 +93,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn for_loop(&mut self, id: StmtId, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
+    fn for_loop(
+        &mut self,
+        id: StmtId,
+        condition: Option<ExprId>,
+        step: Option<ExprId>,
+        body: StmtId,
+    ) {
         let current = self.enter_loop(id);
         let (next, after) = (self.target_here(), self.target_here());
         if let Some(condition) = condition {

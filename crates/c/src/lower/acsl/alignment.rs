@@ -42,10 +42,12 @@ pub fn alignment_cap(tree: &Program) -> u32 {
         .chain(tree.acsl.terms.iter().filter_map(|term| c_type(term.ty)))
         .collect();
     // A formula cannot leave out the pointers that a cast would misalign.
-    let of_pointer = |ty| c_type(ty).and_then(|ty| types.pointee(ty)).map_or(1, |ty| of_object(tree, ty));
+    let of_pointer =
+        |ty| c_type(ty).and_then(|ty| types.pointee(ty)).map_or(1, |ty| of_object(tree, ty));
     let casts_up = tree.acsl.terms.iter().any(|term| match term.kind {
         TermKind::Convert(Conversion::Pointer, operand) => {
-            !matches!(tree[operand].kind, TermKind::Null) && of_pointer(term.ty).min(cap) > of_pointer(tree[operand].ty)
+            !matches!(tree[operand].kind, TermKind::Null)
+                && of_pointer(term.ty).min(cap) > of_pointer(tree[operand].ty)
         }
         _ => false,
     });

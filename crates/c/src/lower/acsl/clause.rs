@@ -98,7 +98,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Judges an assertion or an invariant in the current state.
-    pub(super) fn judge_here(&mut self, kind: CheckKind, clause: &Clause, claim: fn(CheckId) -> Role) {
+    pub(super) fn judge_here(
+        &mut self,
+        kind: CheckKind,
+        clause: &Clause,
+        claim: fn(CheckId) -> Role,
+    ) {
         if let Some(role) = self.role(kind, clause, claim) {
             self.judge(role, &self.frame.notes.view.clone(), [clause.span; 2], |it| {
                 implies(it.applies(&clause.behaviors), it.term(clause.predicate))

@@ -81,7 +81,7 @@ impl<'a> Lowerer<'a> {
             self.trust_at("contract", self.frame.function.to_owned(), contract.span);
         } else {
             self.claim_behaviors(contract, &before);
-            terminates = self.termination_check(contract);
+            terminates = self.terminates_check(contract);
             self.leave_all_open(&contract.unmodelled);
         }
         let mut after = before.since(self.mark("Pre"));
@@ -166,10 +166,13 @@ impl<'a> Lowerer<'a> {
         view: &View,
         written: &BTreeSet<SymbolId>,
     ) {
-        for behavior in contract.behaviors.iter().filter(|_| self.options.is_on(CheckKind::Assigns)) {
+        for behavior in contract.behaviors.iter().filter(|_| self.options.is_on(CheckKind::Assigns))
+        {
             let Some(assigns) = &behavior.assigns else { continue };
             let role = match self.has_checks() {
-                true => Role::Claim(self.clause_check(CheckKind::Assigns, assigns.span, assigns.span)),
+                true => {
+                    Role::Claim(self.clause_check(CheckKind::Assigns, assigns.span, assigns.span))
+                }
                 false => Role::Given,
             };
             self.judge(role, view, [assigns.span; 2], |it| {
@@ -217,8 +220,10 @@ impl<'a> Lowerer<'a> {
 
     fn claim_precondition(&mut self, callee: SymbolId, view: &View, at: Span) {
         let tree = self.user;
-        let contract = tree.acsl.contract(callee).filter(|_| self.options.is_on(CheckKind::Requires));
-        for (behavior, clause) in contract.into_iter().flat_map(|it| clauses(it, |it| &it.requires)) {
+        let contract =
+            tree.acsl.contract(callee).filter(|_| self.options.is_on(CheckKind::Requires));
+        for (behavior, clause) in contract.into_iter().flat_map(|it| clauses(it, |it| &it.requires))
+        {
             let role = match (clause.usage, self.has_checks()) {
                 (Usage::Admit, _) | (Usage::Check, false) => continue,
                 (Usage::Assert, false) => Role::Assume,
@@ -243,9 +248,11 @@ impl<'a> Lowerer<'a> {
             self.claim_precondition(entry, &view, tree[entry].span);
             return false;
         }
-        let contract = tree.acsl.contract(entry).filter(|_| self.options.is_on(CheckKind::Requires));
+        let contract =
+            tree.acsl.contract(entry).filter(|_| self.options.is_on(CheckKind::Requires));
         let mut has_any = false;
-        for (behavior, clause) in contract.into_iter().flat_map(|it| clauses(it, |it| &it.requires)) {
+        for (behavior, clause) in contract.into_iter().flat_map(|it| clauses(it, |it| &it.requires))
+        {
             let role = (clause.usage != Usage::Check).then_some(Role::Precondition);
             has_any |= role.is_some();
             self.judge_in_behavior(role, &view, &[], behavior, clause);

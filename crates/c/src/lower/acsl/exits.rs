@@ -33,11 +33,14 @@ impl<'a> Lowerer<'a> {
         if symbol.storage != Storage::Function || !matches!(symbol.definition, Definition::None) {
             return false;
         }
-        let mut exits = tree.acsl.contract(function).into_iter().flat_map(|it| clauses(it, |it| &it.exits));
+        let mut exits =
+            tree.acsl.contract(function).into_iter().flat_map(|it| clauses(it, |it| &it.exits));
         let name = &tree[symbol.name];
         exits.any(|(_, it)| !matches!(tree[it.predicate].kind, TermKind::Bool(false)))
             || matches!(models::plain_name(name), "exit" | "_Exit" | "_exit" | "quick_exit")
-            || symbol.attributes.noreturn && !models::is_from_library(name) && !models::is_error_call(name)
+            || symbol.attributes.noreturn
+                && !models::is_from_library(name)
+                && !models::is_error_call(name)
     }
 
     pub(super) fn any_exits(&self, functions: &BTreeSet<SymbolId>) -> bool {
@@ -47,7 +50,8 @@ impl<'a> Lowerer<'a> {
     /// Makes the ghost globals of each function that has an `exits` clause and may exit.
     pub fn prepare_exits(&mut self) {
         let tree = self.user;
-        for &function in self.reach.symbols.iter().filter(|_| self.options.is_on(CheckKind::Exits)) {
+        for &function in self.reach.symbols.iter().filter(|_| self.options.is_on(CheckKind::Exits))
+        {
             let name = &tree[tree[function].name];
             let Some(contract) = tree.acsl.contract(function) else { continue };
             if clauses(contract, |it| &it.exits).next().is_none()
@@ -61,7 +65,12 @@ impl<'a> Lowerer<'a> {
             }
             let (width, variables) = (self.width, &mut self.program.variables);
             let mut ghost = |role: &str, sort| {
-                variables.push(Variable { name: format!("{name}.{role}"), sort, owner: None, shown: None })
+                variables.push(Variable {
+                    name: format!("{name}.{role}"),
+                    sort,
+                    owner: None,
+                    shown: None,
+                })
             };
             let active = contract.behaviors.iter().map(|_| ghost("active", Sort::Bool)).collect();
             let shapes = Prototype::of(tree, function).parameters.into_iter();
@@ -80,7 +89,11 @@ impl<'a> Lowerer<'a> {
         call: &View,
     ) -> Vec<(VariableId, Term)> {
         for (_, clause) in clauses(contract, |it| &it.exits) {
-            if let Some(role) = self.has_checks().then(|| self.role(CheckKind::Exits, clause, Role::Observe)).flatten() {
+            if let Some(role) = self
+                .has_checks()
+                .then(|| self.role(CheckKind::Exits, clause, Role::Observe))
+                .flatten()
+            {
                 self.judge(role, call, [clause.span; 2], |_| Formula::truth(true));
             }
         }
@@ -120,15 +133,20 @@ impl<'a> Lowerer<'a> {
             return if value { Term::TRUE } else { Term::FALSE };
         }
         let formula = translator.apply(body, span);
-        self.compute(Sort::Bool, |target| Action::Annotation(Annotation::Evaluate { target, formula }))
+        self.compute(Sort::Bool, |target| {
+            Action::Annotation(Annotation::Evaluate { target, formula })
+        })
     }
 
     /// The program is about to exit, with this status if that is known.
     pub fn claim_exits(&mut self, status: Option<Term>, at: Span) {
         let (tree, caller) = (self.user, self.frame.function);
-        for Watch { function, contract, active, arguments } in self.annotations.exit_watches.clone() {
+        for Watch { function, contract, active, arguments } in self.annotations.exit_watches.clone()
+        {
             let name = &tree[tree[function].name];
-            if name != caller && !self.reached_from(function).iter().any(|&id| &tree[tree[id].name] == caller) {
+            if name != caller
+                && !self.reached_from(function).iter().any(|&id| &tree[tree[id].name] == caller)
+            {
                 continue;
             }
             let parameters = arguments.iter().map(|&(ghost, shape)| (self.read(ghost), shape));
@@ -140,7 +158,8 @@ impl<'a> Lowerer<'a> {
                     self.frame.function = caller;
                     let active = Capture::Value(self.read(active));
                     self.judge(Role::Observe(check), &view, [at, clause.span], |it| {
-                        let is_active = it.capture(active, &format!("{name} is active"), Type::Bool);
+                        let is_active =
+                            it.capture(active, &format!("{name} is active"), Type::Bool);
                         implies(is_active, it.term(clause.predicate))
                     });
                 }

@@ -23,7 +23,8 @@ impl Translator<'_, '_> {
         let mut inner = Translator::new(self.lowerer, self.view.clone());
         let [low, high] = ["low", "high"].map(|name| inner.binder(name, Type::Integer));
         let mut index = Formula::from(Node::Variable(high));
-        if let Type::Machine { bits, is_signed } = inner.lowerer.logic_type(inner.tree[variable].ty) {
+        if let Type::Machine { bits, is_signed } = inner.lowerer.logic_type(inner.tree[variable].ty)
+        {
             index = Node::Wrap { value: index, bits, is_signed }.into();
         }
         inner.bound.insert(variable, vec![index]);
@@ -69,7 +70,14 @@ fn define(
     };
     let declare = |logic: &mut Logic, name, parameters| {
         let (span, meaning) = (Some(span), Meaning::Declared { reads: None });
-        logic.functions.push(Function { name, span, labels, parameters, result: Type::Integer, meaning })
+        logic.functions.push(Function {
+            name,
+            span,
+            labels,
+            parameters,
+            result: Type::Integer,
+            meaning,
+        })
     };
     let function = declare(logic, name.clone(), parameters.clone());
     let mut shorter = variables.clone();

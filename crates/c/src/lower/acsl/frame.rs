@@ -27,7 +27,8 @@ impl Lowerer<'_> {
             matches!(tree[id].definition, Definition::None)
                 && matches!(&tree[tree[id].name], "qsort" | "bsearch" | "exit")
         };
-        if survey.calls_indirectly || reach.calls_indirectly || reach.symbols.iter().any(is_library) {
+        if survey.calls_indirectly || reach.calls_indirectly || reach.symbols.iter().any(is_library)
+        {
             reach.extend(tree, self.links, &mut self.surveys, self.reach.addressed.iter().copied());
         }
         reach.symbols
@@ -94,7 +95,8 @@ impl Translator<'_, '_> {
     ) -> Formula {
         let mut except = self.listed_regions(assigns);
         if let Some((place, Shape::Aggregate { size, .. })) = self.view.result {
-            let start = self.capture(Capture::Value(place), "&\\result", Type::Pointer { align: 1 });
+            let start =
+                self.capture(Capture::Value(place), "&\\result", Type::Pointer { align: 1 });
             let (guard, size) = (Formula::truth(true), Formula::integer(size));
             except.push(Region { binders: Vec::new(), guard, start, size });
         }
@@ -134,10 +136,11 @@ impl Translator<'_, '_> {
         let bits = self.lowerer.program.variables[variable].sort.width() as u8;
         let ty = self.lowerer.modelled_type(quod_c_syntax::acsl::Type::C(tree[symbol].ty));
         let ty = ty.unwrap_or(Type::Machine { bits, is_signed: false });
-        let [now, then] = [When::Now, since].map(|when| match self.lowerer.value_at(variable, when) {
-            Some((value, name)) => self.capture(Capture::Value(value), &name, ty),
-            None => lost(when, ty),
-        });
+        let [now, then] =
+            [When::Now, since].map(|when| match self.lowerer.value_at(variable, when) {
+                Some((value, name)) => self.capture(Capture::Value(value), &name, ty),
+                None => lost(when, ty),
+            });
         excuses.push(equal(now, then));
         Some(any(excuses))
     }

@@ -82,7 +82,8 @@ impl Lowerer<'_> {
             Entries::Harness(_) => true,
         };
         let function = ENTRY.to_owned();
-        let entry = Entry { function, harness, initial_statics: false, assumption: None, span: None };
+        let entry =
+            Entry { function, harness, initial_statics: false, assumption: None, span: None };
         specification.lemma_entry = Some(self.program.entries.push(entry));
     }
 
@@ -95,8 +96,12 @@ impl Lowerer<'_> {
                 Some(predicate) => translator.instance(predicate),
                 None => unmodelled("this annotation", Type::Bool),
             };
+            translator.vary_states(span);
             let formula = translator.apply(instance, span);
-            self.emit(Action::Annotation(Annotation::Judge { formula, role: Role::Observe(check) }));
+            self.emit(Action::Annotation(Annotation::Judge {
+                formula,
+                role: Role::Observe(check),
+            }));
             self.frame.span = None;
             return self.set_exit(self.frame.current, Exit::Stop(Some(self.zero(Shape::INT))));
         }
@@ -130,6 +135,26 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Gives each label a state, which may differ from the one before in what the inputs point to.
+    fn vary_states(&mut self, span: Span) {
+        let terms = self.lowerer.terms;
+        let pointers: Vec<_> = (self.captures.iter())
+            .filter_map(|&(capture, _)| match capture {
+                Capture::Value(value) if terms.sort(value).is_pointer() => Some(value),
+                _ => None,
+            })
+            .collect();
+        for label in self.labels.iter_mut().rev().skip(1).filter(|_| !pointers.is_empty()) {
+            let (lowerer, source) = (&mut *self.lowerer, Source { symbol: None, span: Some(span) });
+            *label = lowerer.mark("(label)");
+            let input = lowerer.input("(memory changes)", Origin::Parameter, Shape::Bool, source);
+            let changes = lowerer.compute(Sort::Bool, |target| Action::Havoc { target, input });
+            let input = lowerer.input("(memory)", Origin::Parameter, Shape::Bool, source);
+            let pointers = pointers.clone();
+            lowerer.when(changes, |this| this.emit(Action::Clobber { pointers, input }));
+        }
+    }
+
     /// Makes the variable an input, if there are inputs of its type.
     fn choose(&mut self, variable: acsl::BinderId) -> bool {
         let (tree, lowerer) = (self.tree, &mut *self.lowerer);
@@ -151,6 +176,7 @@ impl Translator<'_, '_> {
             _ => lowerer.havoc(target, shape, input),
         }
         let value = lowerer.read(target);
+        c_type(tree[variable].ty).into_iter().for_each(|ty| lowerer.note_value(value, ty));
         let value = if ty == Type::Bool { lowerer.truth(value, shape) } else { value };
         let formula = self.capture(Capture::Value(value), &tree[name], ty);
         self.bound.insert(variable, vec![formula]);

@@ -58,7 +58,8 @@ impl Lowerer<'_> {
             let scalars = scalars.collect();
             self.annotations.functions.push(scalars);
         }
-        for (source, scalars) in tree.acsl.functions.iter().zip(self.annotations.functions.clone()) {
+        for (source, scalars) in tree.acsl.functions.iter().zip(self.annotations.functions.clone())
+        {
             for (index, id) in scalars.into_iter().enumerate() {
                 let labels = self.program.specification.logic.functions[id].labels;
                 let mut translator = Translator::with_labels(self, labels);
@@ -99,7 +100,11 @@ impl Translator<'_, '_> {
 
 impl Lowerer<'_> {
     /// A fact or a case, and the number of states that it is about.
-    pub(super) fn closed(&mut self, labels: u32, predicate: acsl::TermId) -> (u32, quod_ir::Formula) {
+    pub(super) fn closed(
+        &mut self,
+        labels: u32,
+        predicate: acsl::TermId,
+    ) -> (u32, quod_ir::Formula) {
         let mut translator = Translator::with_labels(self, labels);
         // Labels are numbered as they are met, so one that nothing reads is left out.
         translator.labels.clear();

@@ -51,11 +51,16 @@ impl<'a> Lowerer<'a> {
         for clause in inductive {
             self.judge_here(CheckKind::Invariant, clause, Role::Invariant);
         }
-        for assigns in annotation.assigns.iter().filter(|_| self.options.is_on(CheckKind::Assigns)) {
+        for assigns in annotation.assigns.iter().filter(|_| self.options.is_on(CheckKind::Assigns))
+        {
             let check = self.clause_check(CheckKind::Assigns, assigns.span, assigns.span);
-            let (view, written) = (self.frame.notes.view.clone(), self.written_by_statement(statement));
+            let (view, written) =
+                (self.frame.notes.view.clone(), self.written_by_statement(statement));
             self.judge(Role::Invariant(check), &view, [assigns.span; 2], |it| {
-                implies(it.applies(&assigns.behaviors), it.unchanged(assigns, view.loop_entry, &written))
+                implies(
+                    it.applies(&assigns.behaviors),
+                    it.unchanged(assigns, view.loop_entry, &written),
+                )
             });
         }
         for clause in others {

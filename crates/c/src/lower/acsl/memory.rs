@@ -279,9 +279,16 @@ impl Translator<'_, '_> {
                 return unmodelled("`\\initialized` of an object with padding", Type::Bool);
             }
             let Region { binders, guard, start: pointer, size } = self.region(source);
-            let bytes =
-                self.in_state(when, Type::Bool, |label| Node::Bytes { state, label, pointer, size });
-            self.spanned(quantified(Quantifier::Forall, binders, implies(guard, bytes)), source.span)
+            let bytes = self.in_state(when, Type::Bool, |label| Node::Bytes {
+                state,
+                label,
+                pointer,
+                size,
+            });
+            self.spanned(
+                quantified(Quantifier::Forall, binders, implies(guard, bytes)),
+                source.span,
+            )
         }))
     }
 
@@ -293,7 +300,8 @@ impl Translator<'_, '_> {
                     let (a, b) = (self.region(left), self.region(right));
                     let apart = Node::Separated([a.start, a.size], [b.start, b.size]).into();
                     let body = implies(all([a.guard, b.guard]), apart);
-                    let pair = quantified(Quantifier::Forall, [a.binders, b.binders].concat(), body);
+                    let pair =
+                        quantified(Quantifier::Forall, [a.binders, b.binders].concat(), body);
                     pairs.push(pair);
                 }
             }

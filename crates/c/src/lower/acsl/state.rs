@@ -83,7 +83,8 @@ impl Lowerer<'_> {
         let variables = self.program.procedures[self.frame.procedure].parameters.clone();
         let mut parameters = Vec::new();
         if self.tree.acsl.contract(function).is_some() {
-            for (&variable, shape) in variables.iter().skip(result.is_aggregate().into()).zip(shapes)
+            for (&variable, shape) in
+                variables.iter().skip(result.is_aggregate().into()).zip(shapes)
             {
                 parameters.push((self.snapshot(self.read(variable)), shape));
             }
@@ -131,17 +132,18 @@ impl Lowerer<'_> {
             When::Formal(_) | When::Lost => return None,
         };
         let name = format!("\\at({name}, {})", self.frame.notes.points[point].name);
-        let old = self.frame.notes.points[point].olds.get(&variable).copied().unwrap_or_else(|| {
-            let target = self.variable(&name, self.program.variables[variable].sort, None);
-            self.keep_at(point, Action::Assign { target, value: self.read(variable) });
-            self.frame.notes.points[point].olds.insert(variable, target);
-            self.align_like(target, variable);
-            target
-        });
+        let old =
+            self.frame.notes.points[point].olds.get(&variable).copied().unwrap_or_else(|| {
+                let target = self.variable(&name, self.program.variables[variable].sort, None);
+                self.keep_at(point, Action::Assign { target, value: self.read(variable) });
+                self.frame.notes.points[point].olds.insert(variable, target);
+                self.align_like(target, variable);
+                target
+            });
         Some((self.read(old), name))
     }
 
-    /// A fact is judged only on an instance whose states are all the present one.
+    /// In an instance of a lemma, a label that has been given no point is the present.
     pub(super) fn moment(&mut self, when: When) -> Moment {
         let When::At(point) = when else { return Moment::Now };
         Moment::Snapshot(self.frame.notes.points[point].snapshot.unwrap_or_else(|| {

@@ -34,7 +34,9 @@ pub enum Departure {
 
 impl<'a> Lowerer<'a> {
     pub fn annotated_assertion(&mut self, statement: StmtId) {
-        if let Some(clause) = self.tree.acsl.assertions.get(&statement).filter(|_| self.has_checks()) {
+        if let Some(clause) =
+            self.tree.acsl.assertions.get(&statement).filter(|_| self.has_checks())
+        {
             self.judge_here(CheckKind::Assert, clause, Role::Assert);
         }
     }
@@ -77,7 +79,11 @@ impl<'a> Lowerer<'a> {
         for (_, clause) in clauses(contract, |it| &it.exits) {
             let reached = self.reached_by(&Survey::of_statement(self.user, statement));
             if self.any_exits(&reached) {
-                self.leave_open(CheckKind::Exits, "`exits` on a statement that may exit", clause.span);
+                self.leave_open(
+                    CheckKind::Exits,
+                    "`exits` on a statement that may exit",
+                    clause.span,
+                );
             } else if let Some(role) = self.role(CheckKind::Exits, clause, Role::Observe) {
                 self.judge(role, &View::default(), [clause.span; 2], |_| Formula::truth(true));
             }
@@ -90,8 +96,10 @@ impl<'a> Lowerer<'a> {
         while let Some(open) = self.frame.notes.open.pop() {
             let is_left = match departure {
                 Departure::To(block) => open.targets.contains(&Some(block)),
-                Departure::Goto(label) => open.span.to(self.tree[label].span) != open.span
-                    || self.tree[label].span < open.span,
+                Departure::Goto(label) => {
+                    open.span.to(self.tree[label].span) != open.span
+                        || self.tree[label].span < open.span
+                }
                 Departure::Return => true,
             };
             if is_left {

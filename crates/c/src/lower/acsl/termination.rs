@@ -25,17 +25,10 @@ impl<'a> Lowerer<'a> {
         self.user.acsl.contract(self.frame.notes.function?)
     }
 
-    fn terminates_check(&mut self, contract: &acsl::Contract) -> Option<CheckId> {
+    pub(super) fn terminates_check(&mut self, contract: &acsl::Contract) -> Option<CheckId> {
         let clause = contract.terminates.as_ref()?;
         (self.options.is_on(CheckKind::Termination))
             .then(|| self.clause_check(CheckKind::Termination, clause.span, clause.span))
-    }
-
-    /// A statement of the wrapper names the check, so that it belongs to each entry that gets here.
-    pub(super) fn termination_check(&mut self, contract: &acsl::Contract) -> Option<CheckId> {
-        let (check, span) = (self.terminates_check(contract)?, contract.terminates.as_ref()?.span);
-        self.judge(Role::Observe(check), &View::default(), [span; 2], |_| Formula::truth(true));
-        Some(check)
     }
 
     /// Claims that a call is one that terminates, and that a recursive one has a smaller measure.
@@ -57,7 +50,8 @@ impl<'a> Lowerer<'a> {
             }
         }
         let next = spec.contract(callee).and_then(|contract| contract.decreases.as_ref());
-        if let (Some(caller), Some(old), Some(new)) = (self.frame.notes.function, &own.decreases, next)
+        if let (Some(caller), Some(old), Some(new)) =
+            (self.frame.notes.function, &own.decreases, next)
             && self.options.is_on(CheckKind::Variant)
             && self.reached_from(callee).contains(&caller)
         {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quod_c_syntax::acsl::{Assigns, Behavior, Clause, Contract, Usage};
+use quod_c_syntax::acsl::{Assigns, Behavior, Contract, Usage};
 use quod_c_syntax::tree::{Storage, SymbolId};
 use quod_ir::*;
 use quod_logic::Term;
@@ -40,7 +40,7 @@ impl<'a> Lowerer<'a> {
         let before = View::before(arguments);
         for (behavior, clause) in clauses(contract, |it| &it.requires) {
             if clause.usage == Usage::Admit && self.options.is_on(CheckKind::Requires) {
-                self.assume_clause(&before, behavior, clause, call);
+                self.judge_in_behavior(Some(Role::Assume), &before, &[], behavior, clause);
             }
         }
         for skipped in &contract.unmodelled {
@@ -60,14 +60,10 @@ impl<'a> Lowerer<'a> {
         after.result = Some((result, shape));
         for (behavior, clause) in clauses(contract, |it| &it.ensures) {
             if clause.usage != Usage::Check && self.options.is_on(CheckKind::Ensures) {
-                self.assume_clause(&after, behavior, clause, call);
+                self.judge_in_behavior(Some(Role::Assume), &after, &[], behavior, clause);
             }
         }
         if call.is_used { self.pass(result, shape, call.result, call.span) } else { Term::FALSE }
-    }
-
-    fn assume_clause(&mut self, view: &View, behavior: &Behavior, clause: &Clause, call: &Call) {
-        self.judge(Role::Assume, view, [call.span, clause.span], |it| it.under(behavior, clause));
     }
 
     /// The static objects that a contract names, be it through logic functions.
@@ -85,7 +81,8 @@ impl<'a> Lowerer<'a> {
     /// Unknown bits can be a pointer only into an object whose address has been taken.
     fn expose_to_contract(&mut self, function: SymbolId, contract: &Contract, view: &View) {
         let tree = self.user;
-        let regions = contract.behaviors.iter().flat_map(|it| &it.assigns).flat_map(|it| &it.regions);
+        let regions =
+            contract.behaviors.iter().flat_map(|it| &it.assigns).flat_map(|it| &it.regions);
         let mut given = (regions.filter_map(|region| super::types::c_type(tree[region.place].ty)))
             .chain(tree.types.signature(tree[function].ty).map(|signature| signature.result));
         if !given.any(|ty| holds_pointer(tree, ty)) {
@@ -96,7 +93,9 @@ impl<'a> Lowerer<'a> {
         for symbol in self.statics_named(contract) {
             pointers.extend(match self.global(symbol) {
                 Global::Object(object) => Some(self.static_address(object)),
-                Global::Variable(it) => tree.types.is_pointer(tree[symbol].ty).then(|| self.read(it)),
+                Global::Variable(it) => {
+                    tree.types.is_pointer(tree[symbol].ty).then(|| self.read(it))
+                }
             });
         }
         self.silently(|this| pointers.into_iter().for_each(|pointer| _ = this.address_of(pointer)));
@@ -120,19 +119,25 @@ impl<'a> Lowerer<'a> {
         // Those of the behaviours are the tighter ones.
         let chosen: Vec<_> = match general {
             Some(general) if !are_complete || general.1.regions.is_empty() => vec![*general],
-            _ => frames.iter().copied().filter(|(it, _)| !it.assumes.is_empty() || it.name.is_some()).collect(),
+            _ => frames
+                .iter()
+                .copied()
+                .filter(|(it, _)| !it.assumes.is_empty() || it.name.is_some())
+                .collect(),
         };
         let is_bounded = match () {
             _ if !is_on => Term::FALSE,
             _ if general.is_some() || are_complete => Term::TRUE,
-            _ => self.evaluate(before, contract.span, |it| any(frames.iter().map(|frame| it.assumes(frame.0)))),
+            _ => self.evaluate(before, contract.span, |it| {
+                any(frames.iter().map(|frame| it.assumes(frame.0)))
+            }),
         };
         let written = self.overwrite(function, &chosen, before, call);
         self.when(self.terms.not(is_bounded), |this| this.write_anything(function, contract, call));
         let is_exact = frames.len() == 1 && general.is_some()
             || is_bounded == Term::TRUE && chosen.iter().all(|(_, it)| it.regions.is_empty());
         for (behavior, assigns) in frames.into_iter().filter(|_| is_on && !is_exact) {
-            self.judge(Role::Assume, after, [call.span, assigns.span], |it| {
+            self.judge(Role::Assume, after, [assigns.span; 2], |it| {
                 implies(it.assumes(behavior), it.unchanged(assigns, after.old, &written))
             });
         }
@@ -152,11 +157,18 @@ impl<'a> Lowerer<'a> {
             let mut except = Vec::new();
             for (behavior, assigns) in frames {
                 for region in it.listed_regions(assigns) {
-                    except.push(Region { guard: all([it.assumes(behavior), region.guard]), ..region });
+                    except.push(Region {
+                        guard: all([it.assumes(behavior), region.guard]),
+                        ..region
+                    });
                 }
             }
             has_regions = !except.is_empty();
-            it.in_state(When::Now, Type::Bool, |now| Node::Unchanged { since: now, until: now, except })
+            it.in_state(When::Now, Type::Bool, |now| Node::Unchanged {
+                since: now,
+                until: now,
+                except,
+            })
         });
         if has_regions {
             let input = self.call_input(function, &self.text(call.span), Shape::Bool, call);
@@ -189,14 +201,21 @@ impl<'a> Lowerer<'a> {
     fn write_anything(&mut self, function: SymbolId, contract: &Contract, call: &Call) {
         self.unknown_effects(function, call);
         let named = self.statics_named(contract).into_iter();
-        let objects: Vec<_> = named.filter_map(|id| self.havoc_global(function, id, call)).collect();
+        let objects: Vec<_> =
+            named.filter_map(|id| self.havoc_global(function, id, call)).collect();
         if !objects.is_empty() {
             let pointers = objects.into_iter().map(|object| (object, None)).collect();
             self.clobber(function, call, pointers, crate::compiled::Delivery::InPlace);
         }
     }
 
-    fn exit_by_contract(&mut self, contract: &Contract, is_certain: bool, view: &View, call: &Call) {
+    fn exit_by_contract(
+        &mut self,
+        contract: &Contract,
+        is_certain: bool,
+        view: &View,
+        call: &Call,
+    ) {
         let exits = match is_certain {
             true => Term::TRUE,
             false => self.choice("(exits)", Shape::Bool, call),
@@ -206,7 +225,7 @@ impl<'a> Lowerer<'a> {
             let view = View { exit_status: Some(status), ..view.clone() };
             for (behavior, clause) in clauses(contract, |it| &it.exits) {
                 if clause.usage != Usage::Check && this.options.is_on(CheckKind::Exits) {
-                    this.assume_clause(&view, behavior, clause, call);
+                    this.judge_in_behavior(Some(Role::Assume), &view, &[], behavior, clause);
                 }
             }
             this.claim_exits(Some(status), call.span);

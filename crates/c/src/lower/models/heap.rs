@@ -185,7 +185,7 @@ impl<'a> Lowerer<'a> {
         let source = Source { symbol: model.symbol, span: Some(model.span) };
         let site = self.stack_site(model.name, fill, align, source);
         let failure = || "the block is never freed".into();
-        let leak = (self.options.is_on(CheckKind::Leak))
+        let leak = (self.options.is_on(CheckKind::Leak) && self.has_checks())
             .then(|| self.check_id(CheckKind::Leak, model.span, failure));
         let site_data = &mut self.program.sites[site];
         (site_data.storage, site_data.leak) = (Storage::Heap, leak);

@@ -285,7 +285,13 @@ impl Lowerer<'_> {
         }
     }
 
-    pub fn call_input(&mut self, function: SymbolId, name: &str, shape: Shape, call: &Call) -> InputId {
+    pub fn call_input(
+        &mut self,
+        function: SymbolId,
+        name: &str,
+        shape: Shape,
+        call: &Call,
+    ) -> InputId {
         let origin = Origin::Call(self.user[self.user[function].name].to_owned());
         self.input(name, origin, shape, Source { symbol: Some(function), span: Some(call.span) })
     }
