@@ -49,7 +49,7 @@ fn scalar_at(
     };
     let choices = memory.objects.get(&object)?;
     // The pointer that names the object may point past its start.
-    offset = offset.checked_sub(choices.start)?;
+    offset = offset.checked_add_signed(choices.start.checked_neg()?)?;
     let mut place = match choices.source {
         ObjectSource::Static(id) => variable(origins.statics[id]?),
         ObjectSource::Site(site, _) => variable(origins.sites[site].symbol?),
