@@ -21,6 +21,8 @@ pub struct Support {
 pub struct Remarks {
     /// If the check is proved all the same, Quod supplied a fact that the annotations lack.
     pub diagnosis: Option<Diagnosis>,
+    /// Whether a check with a diagnosis is known to hold, by a proof that does not count for it.
+    pub is_true: bool,
     /// The loops whose invariants its deduction strengthened.
     pub strengthened: Vec<SpanId>,
     /// For a refuted check, the trusted things from which it was deduced. One of them is false.

@@ -20,6 +20,8 @@ pub(crate) struct Record {
     pub is_abandoned: bool,
     /// The same for the world `Separate` alone.
     pub is_abandoned_if_separate: bool,
+    /// Whether it has an outright proof that does not count, for not being a deduction.
+    pub is_true: bool,
     /// The best grade that its deductions have had so far.
     pub deduced: Option<Grade>,
     /// The unmodelled constructs that control can reach it from.

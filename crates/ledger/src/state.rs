@@ -163,9 +163,15 @@ impl State {
         let EntryRecord { checks, held, has_precondition, .. } = &mut self.entries[entry];
         let Some(record) = checks.get_mut(&check) else { return };
         let is_unbounded = !proof.assuming.iter().any(|assumption| assumption.is_bound());
-        if self.checks[check].needs_deduction {
+        let misses_callers = world == World::Separate && *has_precondition;
+        let CheckRecord { kind, needs_deduction, .. } = self.checks[check];
+        let is_on_executions = !matches!(kind, CheckKind::Lemma | CheckKind::Termination);
+        // A bound of Quod's own proves nothing, and says how far the search went.
+        let is_searched = is_on_executions && proof.own_bound().is_some();
+        if needs_deduction && !is_searched {
             record.is_abandoned |= is_unbounded;
-        } else if world == World::Separate && *has_precondition && proof.own_bound().is_none() {
+            record.is_true |= is_on_executions && !misses_callers && proof.assuming.is_empty();
+        } else if misses_callers && !is_searched {
             record.is_abandoned_if_separate |= is_unbounded;
         } else if let Some(held) = held {
             held.push((check, world, proof));

@@ -133,6 +133,12 @@ impl State {
             }
         }
         remarks.diagnosis = diagnoses.iter().rev().max_by_key(|it| it.0).map(|it| it.1.clone());
+        let mut records = self.nodes(check).map(|node| (node, self.record(node)));
+        remarks.is_true = remarks.diagnosis.is_some()
+            && records.all(|(node, record)| {
+                record.after.is_empty()
+                    && (record.is_true || resolution.grade(node) == Grade::Outright)
+            });
         remarks.strengthened.sort();
         remarks.strengthened.dedup();
         remarks

@@ -52,10 +52,17 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
 }
 
 fn options(arguments: &CheckArguments) -> Result<quod_c::Options, Error> {
+    let is_deductive = |name: &String| name == quod_driver::DEDUCTIVE_ENGINE;
+    let leaves_it_out = !arguments.engine.is_empty() && !arguments.engine.iter().any(is_deductive);
+    if arguments.as_written && leaves_it_out {
+        let cause = "under `--as-written` only the `wp` engine proves";
+        return Err(Error::input(cause, "add `wp` to `--engine`"));
+    }
     let mut options = arguments.program.options()?;
     if let Some(path) = &arguments.property {
         let (property, entries) = property::read(path)?;
         (options.property, options.entries) = (Some(property), entries);
+        options.checks = CheckKind::ALL.into();
     } else if let Some(harness) = &arguments.harness {
         options.entries = Entries::Harness(harness.clone());
     } else if !arguments.function.is_empty() {

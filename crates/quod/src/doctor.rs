@@ -31,7 +31,16 @@ pub fn doctor(arguments: DoctorArguments) -> Result<Code, Error> {
     show("CaDiCaL", Ok("built in".into()), "")?;
     for tool in Tool::ALL {
         let found = tool.discover().map(|it| format!("{} at {}", it.version, it.path.display()));
-        show(tool.name(), found, "for floating point, where one of Z3 and cvc5 is enough")?;
+        let purpose = match tool {
+            Tool::Z3 => "to prove contracts, lemmas and While programs, and for floating point",
+            Tool::Cvc5 => "only for floating point, and only if Z3 is missing",
+        };
+        let is_z3 = matches!(tool, Tool::Z3);
+        show(
+            tool.name(),
+            found.map(|it| if is_z3 { it + ", which proves contracts" } else { it }),
+            purpose,
+        )?;
     }
     Ok(Code::SUCCESS)
 }

@@ -40,9 +40,14 @@ impl ProgressLine {
         let refuted = count(|status| matches!(status, Status::Refuted { .. }));
         let entry = printable(&program.entries[progress.entry].function);
         let (seconds, total) = (elapsed.as_secs(), statuses.len());
-        print_aside(&format!(
-            "{ERASE_LINE}{seconds} s, in {entry:.24}: {open} of {total} checks open, {refuted} refuted"
-        ));
+        print_aside(&match progress.is_stalled {
+            true => format!(
+                "{ERASE_LINE}{seconds} s: {open} open, not following from the annotations; Ctrl-C says why"
+            ),
+            false => format!(
+                "{ERASE_LINE}{seconds} s, in {entry:.24}: {open} of {total} checks open, {refuted} refuted"
+            ),
+        });
         (self.due, self.is_shown) = (elapsed + INTERVAL, true);
     }
 }

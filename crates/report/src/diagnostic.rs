@@ -17,7 +17,7 @@ pub struct Diagnostic {
     level: Level<'static>,
     code: Option<&'static str>,
     title: String,
-    excerpt: Option<Excerpt>,
+    excerpts: Vec<Excerpt>,
     /// Each has a heading and lines.
     notes: Vec<(&'static str, Vec<String>)>,
 }
@@ -40,15 +40,17 @@ impl Diagnostic {
     }
 
     pub(crate) fn new(level: Level<'static>, title: impl Into<String>) -> Self {
-        Self { level, code: None, title: title.into(), excerpt: None, notes: Vec::new() }
+        Self { level, code: None, title: title.into(), excerpts: Vec::new(), notes: Vec::new() }
     }
 
     pub(crate) fn code(self, code: &'static str) -> Self {
         Self { code: Some(code), ..self }
     }
 
-    pub fn at(self, excerpt: impl Into<Option<Excerpt>>) -> Self {
-        Self { excerpt: excerpt.into(), ..self }
+    /// Adds an excerpt, if there is one.
+    pub fn at(mut self, excerpt: impl Into<Option<Excerpt>>) -> Self {
+        self.excerpts.extend(excerpt.into());
+        self
     }
 
     /// Adds a note, unless it has no lines.
@@ -75,7 +77,7 @@ impl Diagnostic {
             title = title.id(code);
         }
         let mut group = Group::with_title(title);
-        if let Some(excerpt) = &self.excerpt {
+        for excerpt in &self.excerpts {
             group = excerpt.add_to(group);
         }
         let notes = self.notes.iter().map(|(heading, lines)| {
@@ -103,6 +105,10 @@ impl From<&Place<'_>> for Excerpt {
 impl Excerpt {
     pub fn of(sources: &Sources, span: SpanId) -> Self {
         Self::from(&Places::new(sources).of(span))
+    }
+
+    pub(crate) fn labelled(place: &Place<'_>, label: &str) -> Self {
+        Self { label: Some(label.into()), ..Self::from(place) }
     }
 
     fn add_to<'a>(&'a self, group: Group<'a>) -> Group<'a> {

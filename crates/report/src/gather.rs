@@ -1,16 +1,20 @@
 //! Gathers a report from a program and its results.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use quod_driver::{Ending, Results};
-use quod_ir::{CheckId, Program};
+use quod_ir::{CheckId, CheckKind, Program, SpanId};
 use quod_ledger::{self as ledger, Verdict};
 
 use crate::model::*;
-use crate::printable::counted;
-use crate::source::Places;
-use crate::{counterexample, reason};
+use crate::printable::{abridged, counted};
+use crate::source::{Place, Places};
+use crate::{correctness, counterexample, diagnosis, reason, vacuity};
 
+/// How many of the claims that a check assumes are explained in its reason.
+const MAX_CLAIMS: usize = 3;
+const CODE_WIDTH: usize = 80;
 const JSON_FORMAT: u32 = 1;
 
 impl<'a> Report<'a> {
@@ -25,10 +29,22 @@ impl<'a> Report<'a> {
             matches!(status, ledger::Status::Refuted { .. })
         };
         let share = counterexample::share(results.statuses.iter().filter(is_refuted).count());
-        let mut builder = Builder { program, places, reproducers, share, assumed: Vec::new() };
-        let statuses = results.statuses.iter();
-        let checks = statuses.map(|(id, status)| builder.check(*id, status, results.ending));
-        let checks = checks.collect();
+        let loops = match program.specification.is_empty() {
+            true => BTreeMap::new(),
+            false => diagnosis::loops_of_claims(program),
+        };
+        let mut builder =
+            Builder { program, results, places, reproducers, share, loops, assumed: Vec::new() };
+        let checks = results.statuses.iter().map(|(id, status)| builder.check(*id, status));
+        let mut checks: Vec<_> = checks.collect();
+        let assumptions = (0..builder.assumed.len()).map(|id| builder.assumption(id));
+        let assumptions: Vec<_> = assumptions.collect();
+        explain_conditions(&mut checks, &assumptions);
+        let lemma_entry = program.specification.lemma_entry;
+        let entries = program.entries.iter().filter(|&(id, _)| Some(id) != lemma_entry);
+        let warnings = results.warnings.iter().map(|it| vacuity::describe(&builder.places, it));
+        let mut warnings: Vec<_> = warnings.collect();
+        warnings.sort_by_key(|it| it.place.clone().map(|place| (place.file, place.line)));
         let trusted = program.trusted.iter().map(|item| Trusted {
             kind: &item.kind,
             text: &item.text,
@@ -36,9 +52,12 @@ impl<'a> Report<'a> {
         });
         Report {
             verdict: Verdict::of(results.statuses.iter().map(|(_, status)| status)),
-            entries: program.entries.values().map(|entry| entry.function.as_str()).collect(),
+            as_written: results.as_written,
+            entries: entries.map(|(_, entry)| entry.function.as_str()).collect(),
             checks,
-            assumptions: (0..builder.assumed.len()).map(|id| builder.assumption(id)).collect(),
+            assumptions,
+            warnings,
+            correctness: correctness::of_entries(program, &builder.places, &results.statuses),
             trusted: trusted.collect(),
             unreached: &program.unreached,
             ..Report::unread(&program.target, results.ending, elapsed)
@@ -54,11 +73,15 @@ impl<'a> Report<'a> {
             ending,
             seconds: elapsed.as_millis() as f64 / 1000.0,
             target,
+            has_target: true,
+            as_written: false,
             entries: Vec::new(),
             checks: Vec::new(),
             assumptions: Vec::new(),
             trusted: Vec::new(),
             unreached: &[],
+            warnings: Vec::new(),
+            correctness: Vec::new(),
         }
     }
 
@@ -74,17 +97,25 @@ impl<'a> Report<'a> {
 
 struct Builder<'a> {
     program: &'a Program,
+    results: &'a Results,
     places: Places<'a>,
     reproducers: &'a Reproducers,
     /// How many inputs and steps a counterexample may show.
     share: usize,
+    /// The loop of each invariant and variant.
+    loops: BTreeMap<CheckId, SpanId>,
     /// In the order of their first use.
     assumed: Vec<ledger::Assumption>,
 }
 
 impl<'a> Builder<'a> {
-    fn check(&mut self, id: CheckId, status: &'a ledger::Status, ending: Ending) -> Check<'a> {
+    fn check(&mut self, id: CheckId, status: &'a ledger::Status) -> Check<'a> {
         let (program, check) = (self.program, &self.program.checks[id]);
+        let remarks = self.results.remarks.get(&id);
+        let diagnosis = remarks.and_then(|remarks| {
+            let (found, own_loop) = (remarks.diagnosis.as_ref()?, self.loops.get(&id).copied());
+            Some(diagnosis::describe(&self.places, check, own_loop, found, remarks.is_true))
+        });
         let status = match status {
             ledger::Status::Proved { engine } => Status::Proved { engine: *engine },
             ledger::Status::Refuted { engine, counterexample: found } => {
@@ -95,12 +126,23 @@ impl<'a> Builder<'a> {
             }
             ledger::Status::Conditional { engine, assuming } => {
                 let sets = assuming.iter().map(|set| set.iter().map(|&a| self.id_of(a)).collect());
-                Status::Conditional { engine, assuming: sets.collect() }
+                Status::Conditional { engine, assuming: sets.collect(), reason: None }
             }
             ledger::Status::Open { obstacles, bound } => {
-                Status::Open(reason::explain(program, &self.places, obstacles, *bound, ending))
+                let needs_deduction = self.results.as_written
+                    || matches!(check.kind, CheckKind::Lemma | CheckKind::Termination);
+                let (bound, diagnosis) = (*bound, diagnosis.as_ref());
+                let open = reason::Open { obstacles, bound, diagnosis, needs_deduction };
+                Status::Open(reason::explain(program, &self.places, open, self.results.ending))
             }
         };
+        let has_proof = matches!(status, Status::Proved { .. } | Status::Conditional { .. });
+        let supplied = remarks.filter(|_| has_proof).map(|remarks| {
+            let strengthened = remarks.strengthened.iter().map(|&span| self.places.of(span));
+            let diagnosed = diagnosis.as_ref().and_then(|found| found.of_loop.clone());
+            supplied(strengthened.chain(diagnosed.filter(|_| remarks.strengthened.is_empty())))
+        });
+        let in_doubt = remarks.iter().flat_map(|remarks| &remarks.in_doubt);
         Check {
             id: &check.name,
             kind: check.kind.name(),
@@ -109,6 +151,9 @@ impl<'a> Builder<'a> {
             text: &check.text,
             failure: &check.failure,
             status,
+            diagnosis,
+            supplied,
+            in_doubt: in_doubt.map(|&span| self.places.quote(span)).collect(),
         }
     }
 
@@ -127,10 +172,7 @@ impl<'a> Builder<'a> {
                 let advice = "to prove it outright, check a caller: a `main`, or `--harness NAME`";
                 ("entry", Some(entry), entry.assumption.clone().unwrap_or_default(), advice)
             }
-            ledger::Assumption::Claim(claim) => {
-                let claim = &self.program.checks[claim];
-                (claim.kind.name(), None, claim.text.clone(), "prove that first")
-            }
+            ledger::Assumption::Claim(claim) => return self.claim(AssumptionId(index), claim),
             ledger::Assumption::UserBound(rounds) | ledger::Assumption::OwnBound(rounds) => {
                 let rounds = counted(rounds as usize, "round");
                 let text = format!("every loop exits, and every recursion ends, within {rounds}");
@@ -139,6 +181,73 @@ impl<'a> Builder<'a> {
             }
         };
         let place = entry.and_then(|entry| entry.span).map(|span| self.places.of(span));
-        Assumption { id: AssumptionId(index), kind, place, text, advice }
+        Assumption { id: AssumptionId(index), kind, place, text, advice, claim: None }
+    }
+
+    fn claim(&self, id: AssumptionId, claim: CheckId) -> Assumption<'a> {
+        let (check, statuses) = (&self.program.checks[claim], &self.results.statuses);
+        let found = statuses.binary_search_by_key(&claim, |(check, _)| *check);
+        let (status, advice) = match found.map(|index| &statuses[index].1) {
+            Ok(ledger::Status::Refuted { .. }) => {
+                ("refuted", "repair what is refuted; a proof that assumes it says little")
+            }
+            _ => ("open", "once what is assumed is proved, so is the rest"),
+        };
+        let kind = match check.kind {
+            CheckKind::Requires | CheckKind::Ensures | CheckKind::Exits => "contract",
+            CheckKind::Assigns if self.loops.contains_key(&claim) => "invariant",
+            CheckKind::Assigns | CheckKind::Behaviors | CheckKind::Termination => "contract",
+            kind => kind.name(),
+        };
+        let (place, text) = (Some(self.places.of(check.span)), check.text.clone());
+        Assumption {
+            id,
+            kind,
+            place,
+            text,
+            advice,
+            claim: Some(Claim { check: &check.name, status }),
+        }
+    }
+}
+
+impl Assumption<'_> {
+    pub fn sentence(&self) -> String {
+        let (Some(claim), Some(place)) = (&self.claim, &self.place) else {
+            return self.text.clone();
+        };
+        let (code, place) = (abridged(&self.text, CODE_WIDTH), place.file_and_line());
+        format!("the {} `{code}` at {place}, which is {}", self.kind, claim.status)
+    }
+}
+
+fn supplied<'a>(loops: impl Iterator<Item = Place<'a>>) -> Supplied<'a> {
+    let loops: Vec<_> = loops.collect();
+    let places: Vec<_> = loops.iter().map(Place::file_and_line).collect();
+    let about = match places.len() {
+        0 => String::new(),
+        1 => format!(" about the loop at {}", places[0]),
+        _ => format!(" about the loops at {}", places.join(", ")),
+    };
+    Supplied { text: format!("Quod supplied a missing fact{about}"), loops }
+}
+
+/// Gives each check that assumes a claim the reason why that claim is not proved.
+fn explain_conditions(checks: &mut [Check], assumptions: &[Assumption]) {
+    let explain = |assumption: &Assumption| {
+        let claim = assumption.claim.as_ref()?;
+        Some(match checks.iter().find(|check| check.id == claim.check).map(|it| &it.status) {
+            Some(Status::Open(open)) => format!("{}: {}", assumption.sentence(), open.reason),
+            _ => assumption.sentence(),
+        })
+    };
+    let explanations: Vec<_> = assumptions.iter().map(explain).collect();
+    for check in checks {
+        if let Status::Conditional { assuming, reason, .. } = &mut check.status {
+            let claims = assuming[0].iter().filter_map(|id| explanations[id.0].as_deref());
+            let claims: Vec<_> = claims.take(MAX_CLAIMS).collect();
+            *reason =
+                (!claims.is_empty()).then(|| format!("it rests on {}", claims.join("; and on ")));
+        }
     }
 }

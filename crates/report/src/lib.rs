@@ -5,7 +5,10 @@
 //! - Every format shows the same [`Report`].
 //! - No control character of a user's source, path or name is passed on; see [`printable`].
 
+mod boundary;
+mod correctness;
 mod counterexample;
+mod diagnosis;
 mod diagnostic;
 mod gather;
 mod json;
@@ -15,6 +18,8 @@ mod reason;
 mod refutation;
 mod source;
 mod text;
+mod vacuity;
+mod weak_proof;
 
 pub use diagnostic::{Colour, Diagnostic, Excerpt};
 pub use model::{Report, Reproducer, Reproducers};

@@ -21,11 +21,17 @@ pub struct Report<'a> {
     pub(crate) ending: Ending,
     pub(crate) seconds: f64,
     pub(crate) target: &'a str,
+    /// False for a language whose integers are unbounded.
+    #[serde(skip)]
+    pub(crate) has_target: bool,
+    pub(crate) as_written: bool,
     pub(crate) entries: Vec<&'a str>,
     pub(crate) checks: Vec<Check<'a>>,
     pub(crate) assumptions: Vec<Assumption<'a>>,
     pub(crate) trusted: Vec<Trusted<'a>>,
     pub(crate) unreached: &'a [String],
+    pub(crate) warnings: Vec<Warning<'a>>,
+    pub(crate) correctness: Vec<Correctness<'a>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -39,24 +45,116 @@ pub(crate) struct Check<'a> {
     pub failure: &'a str,
     #[serde(flatten)]
     pub status: Status<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<Diagnosis<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supplied: Option<Supplied<'a>>,
+    /// For a refuted check, the trusted things from which it follows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub in_doubt: Vec<Quote<'a>>,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub(crate) enum Status<'a> {
-    Proved { engine: Option<&'static str> },
-    Refuted { engine: &'static str, counterexample: Box<Counterexample<'a>> },
-    Conditional { engine: &'static str, assuming: Vec<Vec<AssumptionId>> },
+    Proved {
+        engine: Option<&'static str>,
+    },
+    Refuted {
+        engine: &'static str,
+        counterexample: Box<Counterexample<'a>>,
+    },
+    Conditional {
+        engine: &'static str,
+        assuming: Vec<Vec<AssumptionId>>,
+        /// Why the claims that it assumes are not proved.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
     Open(Reason),
 }
 
 /// Why a check is open.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Reason {
     pub reason: String,
     pub advice: Option<String>,
     /// The most rounds of each loop that were searched without finding a failure.
     pub bound: Option<u32>,
+    /// The parts of `reason` that come after a diagnosis.
+    #[serde(skip)]
+    pub obstacles: Vec<String>,
+    /// The part of `reason` that says that a solver is missing or has failed.
+    #[serde(skip)]
+    pub solver: Option<String>,
+}
+
+/// A piece of the user's source.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Quote<'a> {
+    pub text: String,
+    #[serde(flatten)]
+    pub place: Place<'a>,
+}
+
+/// Why a check does not follow from the annotations as they are written.
+#[derive(Debug, Serialize)]
+pub(crate) struct Diagnosis<'a> {
+    pub premise: &'static str,
+    #[serde(rename = "loop")]
+    pub of_loop: Option<Place<'a>>,
+    /// The part of the clause that is not proved.
+    pub conjunct: Option<Quote<'a>>,
+    /// The part of that, inside the predicates that it applies.
+    pub inner: Option<Quote<'a>>,
+    pub state: Vec<Value<'a>>,
+    pub possibly_unreachable: bool,
+    pub cause: &'static str,
+    pub summary: String,
+    /// Whether the program is wrong or the proof is weak, as far as that is known.
+    #[serde(skip)]
+    pub verdict: &'static str,
+    pub advice: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Value<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+}
+
+/// A proof used a fact that the annotations lack.
+#[derive(Debug, Serialize)]
+pub(crate) struct Supplied<'a> {
+    pub text: String,
+    pub loops: Vec<Place<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Warning<'a> {
+    pub kind: &'static str,
+    #[serde(flatten)]
+    pub place: Option<Place<'a>>,
+    pub text: String,
+    pub clauses: Vec<Quote<'a>>,
+    pub dead_code: Option<Quote<'a>>,
+    pub advice: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Correctness<'a> {
+    pub function: &'a str,
+    /// `total` if there is no gap, and otherwise `partial`.
+    pub correctness: &'static str,
+    pub gaps: Vec<Gap<'a>>,
+}
+
+/// Something that keeps an entry from being known to terminate.
+#[derive(Debug, Serialize)]
+pub(crate) struct Gap<'a> {
+    pub reason: String,
+    #[serde(flatten)]
+    pub place: Option<Place<'a>>,
 }
 
 /// An index into the report's assumptions. It is shown as `a1`, `a2` and so on.
@@ -71,6 +169,16 @@ pub(crate) struct Assumption<'a> {
     pub place: Option<Place<'a>>,
     pub text: String,
     pub advice: &'static str,
+    #[serde(flatten)]
+    pub claim: Option<Claim<'a>>,
+}
+
+/// The check that an assumption is.
+#[derive(Debug, Serialize)]
+pub(crate) struct Claim<'a> {
+    pub check: &'a str,
+    /// `refuted` or `open`.
+    pub status: &'static str,
 }
 
 #[derive(Debug, Serialize)]

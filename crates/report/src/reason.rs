@@ -4,7 +4,7 @@ use quod_driver::Ending;
 use quod_ir::Program;
 use quod_ledger::Obstacle;
 
-use crate::model::Reason;
+use crate::model::{Diagnosis, Reason};
 use crate::source::Places;
 
 /// A check late in a program may follow hundreds of unmodelled constructs.
@@ -12,27 +12,50 @@ const MAX_OBSTACLES: usize = 3;
 
 type Cause = (String, Option<&'static str>);
 
+/// An open check.
+pub(crate) struct Open<'r> {
+    pub obstacles: &'r [Obstacle],
+    pub bound: Option<u32>,
+    pub diagnosis: Option<&'r Diagnosis<'r>>,
+    /// Whether no bounded search could make it conditional.
+    pub needs_deduction: bool,
+}
+
 pub(crate) fn explain(
     program: &Program,
     places: &Places<'_>,
-    obstacles: &[Obstacle],
-    bound: Option<u32>,
+    open: Open,
     ending: Ending,
 ) -> Reason {
+    let Open { obstacles, bound, diagnosis, needs_deduction } = open;
+    // Beside a diagnosis, the troubles of the search for a failure are no news.
+    let is_news = |obstacle: &&Obstacle| {
+        diagnosis.is_none() || !matches!(obstacle, Obstacle::TooLarge | Obstacle::NotReplayed)
+    };
+    let obstacles: Vec<_> = obstacles.iter().filter(is_news).collect();
     let shown = obstacles.iter().take(MAX_OBSTACLES);
     let mut causes: Vec<_> = shown.map(|obstacle| cause(program, places, obstacle)).collect();
     if obstacles.len() > MAX_OBSTACLES {
         causes.push((format!("and {} more", obstacles.len() - MAX_OBSTACLES), None));
     }
-    if causes.is_empty() || ending == Ending::Interrupted {
-        causes.push(cause_of_ending(ending));
+    if causes.is_empty() && diagnosis.is_none() || ending == Ending::Interrupted {
+        let (reason, advice) = cause_of_ending(ending);
+        let longer = (ending == Ending::Deadline).then_some("raise `--timeout`");
+        causes.push((reason, if needs_deduction { longer } else { advice }));
     }
     let (reasons, mut advice): (Vec<_>, Vec<_>) = causes.into_iter().unzip();
+    advice.insert(0, diagnosis.map(|found| found.advice.as_str()));
     advice.retain(Option::is_some);
     advice.dedup();
     let advice: Vec<_> = advice.into_iter().flatten().collect();
     let advice = (!advice.is_empty()).then(|| advice.join("; "));
-    Reason { reason: reasons.join("; "), advice, bound }
+    let all: Vec<_> =
+        diagnosis.map(Diagnosis::sentence).into_iter().chain(reasons.clone()).collect();
+    let solver = obstacles.iter().find_map(|obstacle| match obstacle {
+        Obstacle::Solver(message) => Some(message.clone()),
+        _ => None,
+    });
+    Reason { reason: all.join("; "), advice, bound, obstacles: reasons, solver }
 }
 
 fn cause(program: &Program, places: &Places<'_>, obstacle: &Obstacle) -> Cause {

@@ -13,7 +13,10 @@ const CODE_WIDTH: usize = 48;
 const INPUTS_WIDTH: usize = 80;
 
 pub(crate) fn diagnostic(check: &Check, found: &Counterexample, detail: Detail) -> Diagnostic {
-    let shown = failure(check, found, detail);
+    let quote = |it: &Quote| format!("`{}` at {}", abridged(&it.text, INPUTS_WIDTH), it.place);
+    let why = "the check follows from what is trusted here, so something in it is false";
+    let doubts = check.in_doubt.iter().map(quote).chain(check.in_doubt.first().map(|_| why.into()));
+    let shown = failure(check, found, detail).note("in doubt", doubts);
     match found.reproduction {
         Reproduction::Written(reproducer) => {
             let note = reproducer.note.iter().flat_map(|note| note.lines());

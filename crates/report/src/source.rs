@@ -7,6 +7,8 @@ use std::fmt;
 use quod_ir::{FileId, Sources, SpanId, Table};
 use serde::Serialize;
 
+use crate::model::Quote;
+
 /// Lines and columns count characters from 1.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Place<'a> {
@@ -43,9 +45,28 @@ impl<'a> Places<'a> {
             source_line: lines.get((span.line as usize).wrapping_sub(1)).unwrap_or(&""),
         }
     }
+
+    /// The text of `span` on one line, without the `@` that may start each line of an annotation.
+    pub fn quote(&self, span: SpanId) -> Quote<'a> {
+        let (place, file) = (self.of(span), self.sources.spans[span].file);
+        let lines = (1..).zip(self.lines[file].get().into_iter().flatten());
+        let later = lines.take(place.end_line as usize).skip(place.line as usize);
+        let later = later.map(|(number, line): (u32, _)| {
+            let end = if number == place.end_line { place.end_column } else { u32::MAX };
+            line[byte_range(line, 1, end)].trim_start().trim_start_matches('@')
+        });
+        let words = [place.text()].into_iter().chain(later).flat_map(str::split_whitespace);
+        Quote { text: words.collect::<Vec<_>>().join(" "), place }
+    }
 }
 
 impl<'a> Place<'a> {
+    pub fn contains(&self, other: &Place<'_>) -> bool {
+        self.file == other.file
+            && (self.line, self.column) <= (other.line, other.column)
+            && (other.end_line, other.end_column) <= (self.end_line, self.end_column)
+    }
+
     /// One past its last column in its first line.
     pub fn first_line_end(&self) -> u32 {
         if self.end_line == self.line { self.end_column } else { u32::MAX }

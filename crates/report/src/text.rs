@@ -11,7 +11,7 @@ use crate::json::verdict_name;
 use crate::model::*;
 use crate::printable::{abridged, counted};
 use crate::reason::cause_of_ending;
-use crate::{Colour, Diagnostic, printable, refutation};
+use crate::{Colour, Diagnostic, printable, refutation, vacuity, weak_proof};
 
 /// How many checks of a group, and names of a list, are shown in brief.
 const CHECKS: usize = 10;
@@ -36,7 +36,8 @@ struct Groups<'r> {
     proved: Vec<&'r Check<'r>>,
     refuted: Vec<(&'r Check<'r>, &'r Counterexample<'r>)>,
     conditional: BTreeMap<&'r [Vec<AssumptionId>], Vec<&'r Check<'r>>>,
-    open: BTreeMap<&'r Reason, Vec<&'r Check<'r>>>,
+    diagnosed: Vec<(&'r Check<'r>, &'r Diagnosis<'r>, &'r Reason)>,
+    open: BTreeMap<Reason, Vec<&'r Check<'r>>>,
 }
 
 impl Report<'_> {
@@ -50,19 +51,31 @@ impl Report<'_> {
         }
         let refuted = groups.refuted.iter();
         blocks.extend(refuted.map(|(check, found)| refutation::diagnostic(check, found, detail)));
+        let (shown, hidden) =
+            groups.diagnosed.split_at(groups.diagnosed.len().min(detail.limit(CHECKS)));
+        blocks.extend(shown.iter().map(|(c, found, why)| weak_proof::open(c, found, why, detail)));
+        if !hidden.is_empty() {
+            let reason = "they are not shown to follow from the annotations either".into();
+            let advice = Some("`--verbose` gives the diagnosis of each".into());
+            let checks: Vec<_> = hidden.iter().map(|(check, ..)| *check).collect();
+            blocks.push(open(&Reason { reason, advice, ..Reason::default() }, &checks, detail));
+        }
         let conditional = groups.conditional.iter();
         blocks.extend(conditional.map(|(sets, checks)| self.conditional(sets, checks, detail)));
         // One refutation answers a property, so the rest is of no interest.
         if self.ending != Ending::Refutation || detail == Detail::Full {
             blocks.extend(groups.open.iter().map(|(reason, checks)| open(reason, checks, detail)));
         }
+        let with_proof = groups.proved.iter().chain(groups.conditional.values().flatten());
+        blocks.extend(weak_proof::supplied(&with_proof.copied().collect::<Vec<_>>(), detail));
+        blocks.extend(self.warnings.iter().map(vacuity::diagnostic));
 
         let mut text: String = blocks.iter().map(|block| block.render(colour) + "\n").collect();
         let style = |style: Style| if colour == Colour::On { style.bold() } else { Style::new() };
         let mut line = |style: Style, heading: &str, rest: &str| {
             text += &format!("{style}{heading}{style:#}: {}\n", printable(rest));
         };
-        for (heading, rest) in self.boundary(&groups, detail) {
+        for (heading, rest) in self.boundary(detail) {
             line(style(Style::new()), heading, &rest);
         }
         let hue = match self.verdict {
@@ -96,9 +109,19 @@ impl Report<'_> {
                 Status::Conditional { assuming, .. } => {
                     groups.conditional.entry(assuming).or_default().push(check)
                 }
-                Status::Open(reason) => groups.open.entry(reason).or_default().push(check),
+                // What is wrong with a solver is said once, with all the checks that need it.
+                Status::Open(Reason { solver: Some(message), .. }) => {
+                    let reason = Reason { reason: message.clone(), ..Reason::default() };
+                    groups.open.entry(reason).or_default().push(check)
+                }
+                Status::Open(reason) => match &check.diagnosis {
+                    Some(found) => groups.diagnosed.push((check, found, reason)),
+                    None => groups.open.entry(reason.clone()).or_default().push(check),
+                },
             }
         }
+        // Annotations come first: what is wrong with them often explains the run-time checks.
+        groups.diagnosed.sort_by_key(|(_, found, _)| found.conjunct.is_none());
         groups
     }
 
@@ -114,7 +137,7 @@ impl Report<'_> {
         for (index, set) in sets.iter().enumerate() {
             let assumptions = set.iter().map(|id| &self.assumptions[id.0]);
             advice.extend(assumptions.clone().map(|assumption| assumption.advice));
-            let lines = assumptions.map(|assumption| &assumption.text);
+            let lines = assumptions.map(Assumption::sentence);
             shown = shown.note(if index == 0 { "assuming" } else { "or assuming" }, lines);
         }
         advice.sort_unstable();
@@ -122,33 +145,10 @@ impl Report<'_> {
         shown.note("at", list(checks, detail)).note("help", advice)
     }
 
-    /// What the verdict does not cover.
-    fn boundary(&self, groups: &Groups, detail: Detail) -> Vec<(&'static str, String)> {
-        let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for item in &self.trusted {
-            by_kind.entry(item.kind).or_default().push(item.text);
-        }
-        let trusted = by_kind.iter().map(|(kind, items)| {
-            ("trusted", format!("{}: {}", trusted_heading(kind), names(items, detail)))
-        });
-        let mut lines: Vec<_> = trusted.collect();
-        if !self.unreached.is_empty() {
-            lines.push(("not reached", names(self.unreached, detail)));
-        }
-        if !self.entries.is_empty() {
-            let mut scope = format!("{} on {}", names(&self.entries, detail), self.target);
-            if groups.refuted.len() < self.checks.len() {
-                scope += "; correctness is partial (termination is not checked)";
-            }
-            lines.push(("checked", scope));
-        }
-        lines
-    }
-
     fn summary(&self, groups: &Groups) -> String {
         let counts = [
             (groups.refuted.len(), "refuted"),
-            (groups.open.values().map(Vec::len).sum(), "open"),
+            (groups.open.values().map(Vec::len).sum::<usize>() + groups.diagnosed.len(), "open"),
             (groups.conditional.values().map(Vec::len).sum(), "conditional"),
             (groups.proved.len(), "proved"),
         ];
@@ -162,23 +162,28 @@ impl Report<'_> {
             (0, _) => format!("{} before the program was read", cause_of_ending(self.ending).0),
             _ => counts.collect::<Vec<_>>().join(", "),
         };
-        format!("{outcome} ({:.2} s)", self.seconds)
+        let warnings = match self.warnings.len() {
+            0 => String::new(),
+            count => format!(", with {}", counted(count, "warning")),
+        };
+        format!("{outcome}{warnings} ({:.2} s)", self.seconds)
     }
 }
 
 fn open(reason: &Reason, checks: &[&Check], detail: Detail) -> Diagnostic {
     let title = format!("{} undecided", counted(checks.len(), "check"));
-    let searched = reason.bound.map(|rounds| {
-        format!("no failure within {} of each loop", counted(rounds as usize, "round"))
-    });
     Diagnostic::new(Level::WARNING.with_name("open"), title)
         .note("reason", [&reason.reason])
-        .note("searched", searched)
+        .note("searched", searched(reason))
         .note("at", list(checks, detail))
         .note("help", &reason.advice)
 }
 
-fn list(checks: &[&Check], detail: Detail) -> Vec<String> {
+pub(crate) fn searched(reason: &Reason) -> Option<String> {
+    Some(format!("no failure within {} of each loop", counted(reason.bound? as usize, "round")))
+}
+
+pub(crate) fn list(checks: &[&Check], detail: Detail) -> Vec<String> {
     let (shown, hidden) = checks.split_at(checks.len().min(detail.limit(CHECKS)));
     let places: Vec<_> = shown.iter().map(|check| check.place.to_string()).collect();
     let place_width = places.iter().map(|place| place.chars().count()).max().unwrap_or(0);
@@ -190,7 +195,7 @@ fn list(checks: &[&Check], detail: Detail) -> Vec<String> {
     lines.chain(rest(hidden.len())).collect()
 }
 
-fn names(items: &[impl AsRef<str>], detail: Detail) -> String {
+pub(crate) fn names(items: &[impl AsRef<str>], detail: Detail) -> String {
     let (shown, hidden) = items.split_at(items.len().min(detail.limit(NAMES)));
     let shown = shown.iter().map(|item| abridged(item.as_ref(), detail.limit(2 * CODE_WIDTH)));
     shown.chain(rest(hidden.len())).collect::<Vec<_>>().join(", ")
@@ -198,17 +203,4 @@ fn names(items: &[impl AsRef<str>], detail: Detail) -> String {
 
 fn rest(hidden: usize) -> Option<String> {
     (hidden > 0).then(|| format!("and {hidden} more (`--verbose` lists them)"))
-}
-
-fn trusted_heading(kind: &str) -> &str {
-    match kind {
-        "no-body" => "functions with no body",
-        "undefined-object" => "objects that are never defined",
-        "assume" => "assumed",
-        "switched-off" => "kinds that are switched off",
-        "entry-state" => "entry state",
-        "fixed-address" => "fixed addresses",
-        "volatile" => "volatile reads",
-        _ => kind,
-    }
 }

@@ -14,7 +14,7 @@ use crate::exit::{self, Code};
 use crate::output;
 pub use program::ProgramArguments;
 
-/// Proves or refutes every check in a C program.
+/// Proves or refutes every check in a C or While program, its contracts included.
 #[derive(Parser)]
 #[command(name = "quod", version, args_override_self = true)]
 struct CommandLine {
@@ -60,7 +60,7 @@ pub struct CheckArguments {
     /// The order of the bounded search: `global` finds a shortest counterexample, `dfs` goes path by path
     #[arg(long, value_name = "ORDER")]
     pub search: Option<Search>,
-    /// `auto` is the embedded solver, with Z3 or cvc5 for floating point
+    /// `auto` is the embedded solver, with Z3 or cvc5 for floating point and unbounded integers
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub solver: Solver,
     /// The format of the report

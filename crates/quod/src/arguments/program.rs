@@ -17,7 +17,7 @@ pub struct ProgramArguments {
     /// C files (.c, .i or .h), which are linked together
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit
+    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination
     #[arg(long, value_name = "KIND,...", value_delimiter = ',', allow_hyphen_values = true,
           value_parser = kind_choice)]
     checks: Vec<KindChoice>,
@@ -75,7 +75,7 @@ impl ProgramArguments {
 
     fn kinds(&self) -> BTreeSet<CheckKind> {
         let is_listed = self.checks.iter().any(|choice| matches!(choice, KindChoice::Only(_)));
-        let mut kinds = if is_listed { BTreeSet::new() } else { CheckKind::ALL.into() };
+        let mut kinds = if is_listed { BTreeSet::new() } else { every_kind().collect() };
         for &choice in &self.checks {
             match choice {
                 KindChoice::Only(kind) | KindChoice::Add(kind) => kinds.insert(kind),
@@ -86,10 +86,14 @@ impl ProgramArguments {
     }
 }
 
+fn every_kind() -> impl Iterator<Item = CheckKind> {
+    CheckKind::ALL.into_iter().chain(CheckKind::ANNOTATIONS)
+}
+
 fn kind_choice(text: &str) -> Result<KindChoice, String> {
     let kind = |name: &str| {
-        let found = CheckKind::ALL.into_iter().find(|kind| kind.name() == name);
-        let names = CheckKind::ALL.map(CheckKind::name);
+        let found = every_kind().find(|kind| kind.name() == name);
+        let names: Vec<_> = every_kind().map(CheckKind::name).collect();
         found.ok_or_else(|| format!("the kinds are {}", names.join(", ")))
     };
     match text.trim().split_at_checked(1) {

@@ -1,0 +1,82 @@
+//! The lines of the text report that say what its verdict does not cover.
+
+use std::collections::BTreeMap;
+
+use quod_ledger::Verdict;
+
+use crate::model::Status;
+use crate::text::names;
+use crate::{Detail, Report};
+
+impl Report<'_> {
+    /// Each line has a heading.
+    pub(crate) fn boundary(&self, detail: Detail) -> Vec<(&'static str, String)> {
+        let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for item in &self.trusted {
+            by_kind.entry(item.kind).or_default().push(item.text);
+        }
+        let trusted = by_kind.iter().map(|(kind, items)| {
+            ("trusted", format!("{}: {}", trusted_heading(kind), names(items, detail)))
+        });
+        let mut lines: Vec<_> = trusted.collect();
+        if !self.unreached.is_empty() {
+            lines.push(("not reached", names(self.unreached, detail)));
+        }
+        for entry in self.correctness.iter().filter(|entry| !entry.gaps.is_empty()) {
+            let reasons: Vec<_> = entry.gaps.iter().map(|gap| &gap.reason).collect();
+            lines.push(("partial", format!("{}: {}", entry.function, names(&reasons, detail))));
+        }
+        let has_lemmas = self.checks.iter().any(|check| check.kind == "lemma");
+        let mut scope = match (self.entries.is_empty(), has_lemmas) {
+            (true, false) => return lines,
+            (true, true) => "lemmas".into(),
+            (false, true) => names(&self.entries, detail) + " and lemmas",
+            (false, false) => names(&self.entries, detail),
+        };
+        if self.has_target {
+            scope += &format!(" on {}", self.target);
+        }
+        if self.as_written {
+            scope += ", as written";
+        }
+        scope.extend(self.extent(detail).map(|extent| format!("; {extent}")));
+        lines.push(("checked", scope));
+        lines
+    }
+
+    /// Whether correctness is partial or total, if anything may be correct.
+    fn extent(&self, detail: Detail) -> Option<String> {
+        self.checks.iter().find(|check| !matches!(check.status, Status::Refuted { .. }))?;
+        let total = self.correctness.iter().filter(|entry| entry.gaps.is_empty());
+        let total: Vec<_> = total.map(|entry| entry.function).collect();
+        let claim = match self.verdict {
+            Verdict::Proved => "correctness is total",
+            Verdict::Refuted | Verdict::Open => "termination is proved",
+        };
+        Some(match total.len() {
+            _ if self.entries.is_empty() => return None,
+            0 if self.correctness.is_empty() => {
+                "correctness is partial (termination is not checked)".into()
+            }
+            0 => "correctness is partial (termination is not proved)".into(),
+            all if all == self.entries.len() => claim.into(),
+            _ => format!("{claim} for {}; elsewhere correctness is partial", names(&total, detail)),
+        })
+    }
+}
+
+fn trusted_heading(kind: &str) -> &str {
+    match kind {
+        "no-body" => "functions with no body",
+        "undefined-object" => "objects that are never defined",
+        "assume" => "assumed",
+        "admit" => "admitted",
+        "axiom" => "axioms",
+        "contract" => "contracts",
+        "switched-off" => "kinds that are switched off",
+        "entry-state" => "entry state",
+        "fixed-address" => "fixed addresses",
+        "volatile" => "volatile reads",
+        _ => kind,
+    }
+}

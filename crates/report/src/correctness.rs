@@ -1,0 +1,76 @@
+//! Tells partial correctness from total, for each entry that has annotations.
+
+use std::collections::BTreeSet;
+
+use quod_ir::analysis::{checks_of, reachable_procedures, termination};
+use quod_ir::{Action, CheckId, CheckKind, ProcedureId, Program, SpanId};
+use quod_ledger::Status;
+
+use crate::model::{Correctness, Gap};
+use crate::source::Places;
+
+pub(crate) fn of_entries<'a>(
+    program: &'a Program,
+    places: &Places<'a>,
+    statuses: &[(CheckId, Status)],
+) -> Vec<Correctness<'a>> {
+    if program.specification.is_empty() {
+        return Vec::new();
+    }
+    let proved = statuses.iter().filter(|(_, status)| matches!(status, Status::Proved { .. }));
+    let proved: BTreeSet<_> = proved.map(|(check, _)| *check).collect();
+    let entries = program.entries.iter().filter(|&(id, entry)| {
+        Some(id) != program.specification.lemma_entry && is_annotated(program, entry.harness)
+    });
+    let judge = |(_, entry): (_, &'a quod_ir::Entry)| {
+        let gaps = gaps(program, places, entry.harness, &proved);
+        let correctness = if gaps.is_empty() { "total" } else { "partial" };
+        Correctness { function: &entry.function, correctness, gaps }
+    };
+    entries.map(judge).collect()
+}
+
+fn is_annotated(program: &Program, root: ProcedureId) -> bool {
+    reachable_procedures(program, root).into_iter().any(|id| {
+        let mut statements = program.procedures[id].blocks.values().flat_map(|b| &b.statements);
+        program.specification.contracts.contains_key(&id)
+            || statements.any(|statement| matches!(statement.action, Action::Annotation(_)))
+    })
+}
+
+/// All that keeps the executions of `root` from being known to end.
+fn gaps<'a>(
+    program: &Program,
+    places: &Places<'a>,
+    root: ProcedureId,
+    proved: &BTreeSet<CheckId>,
+) -> Vec<Gap<'a>> {
+    let found = termination(program, root, |_, contract| contract.is_trusted);
+    let gap = |what: &str, span: Option<SpanId>, fault: &str| {
+        let place = span.map(|span| places.of(span));
+        let at = place.as_ref().map(|place| format!(" at {}", place.file_and_line()));
+        Gap { reason: format!("{what}{} {fault}", at.unwrap_or_default()), place }
+    };
+    let unproved = |check: &&CheckId| !proved.contains(check);
+    let cycles = found.unguarded.iter().map(|cycle| {
+        let what = if cycle.is_recursion { "the recursive call" } else { "the loop" };
+        gap(what, cycle.span, "has no variant")
+    });
+    let variants = found.variants.iter().filter(unproved);
+    let variants =
+        variants.map(|&id| gap("the variant", Some(program.checks[id].span), "is not proved"));
+    let constructs = checks_of(program, root).into_iter().map(|check| &program.checks[check]);
+    let constructs = (constructs.filter(|check| check.kind == CheckKind::Unmodelled))
+        .map(|check| gap(&check.failure, Some(check.span), "is not modelled"));
+    let mut gaps: Vec<_> = cycles.chain(variants).chain(constructs).collect();
+    if gaps.is_empty() {
+        gaps.extend(found.run_time_checks.iter().filter(unproved).map(|&check| {
+            let check = &program.checks[check];
+            let what = format!("the {} check", check.kind.name());
+            gap(&what, Some(check.span), "is not proved, and may be all that ends a loop")
+        }));
+    }
+    gaps.sort_by_key(|gap| gap.place.as_ref().map(|place| (place.line, place.column)));
+    gaps.dedup_by(|a, b| a.reason == b.reason);
+    gaps
+}
