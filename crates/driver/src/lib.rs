@@ -8,6 +8,8 @@ mod crew;
 mod scheduler;
 mod settings;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 
 pub use quod_engines::{DEDUCTIVE as DEDUCTIVE_ENGINE, Options as EngineOptions, Search};
 pub use settings::{Ending, Failure, Progress, Results, Settings, engine_names};
