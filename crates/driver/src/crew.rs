@@ -112,7 +112,25 @@ impl<'a> Crew<'a> {
     }
 
     pub fn is_deducing(&self) -> bool {
-        self.jobs.iter().any(|job| job.engine.name() == DEDUCTIVE && job.stage != Stage::Returned)
+        self.is_at_work(DEDUCTIVE)
+    }
+
+    /// How many checks are wanted by the engine at work that wants the most.
+    pub fn wanted(&self) -> usize {
+        let goal = |world| Goal { entry: self.entry, world };
+        if self.is_deducing() {
+            return self.ledger.wanted_by_deduction(self.entry).len();
+        }
+        match self.ledger.wanted(goal(World::Any)).len() {
+            0 if self.is_at_work(CONCRETE) => {
+                self.ledger.wanted_by_runs(goal(World::Separate)).len()
+            }
+            count => count,
+        }
+    }
+
+    fn is_at_work(&self, engine: &str) -> bool {
+        self.jobs.iter().any(|job| job.engine.name() == engine && job.stage != Stage::Returned)
     }
 
     fn spawn(&mut self, worker: usize) -> Result<(), Failure> {

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use quod_engines::{DEDUCTIVE, Engine, Subject};
-use quod_ir::{CheckId, EntryId, Program, World};
-use quod_ledger::{Goal, Ledger, Obstacle};
+use quod_ir::{CheckId, EntryId, Program};
+use quod_ledger::{Ledger, Obstacle};
 
 use crate::crew::Crew;
 use crate::{Ending, Failure, Progress, Results, Settings};
@@ -66,7 +66,6 @@ pub(crate) fn supervise(
         ledger,
         settings,
         engines,
-        deduces,
         progress,
         search_left: SEARCH_IN_ALL,
         lemmas_tried: BTreeSet::new(),
@@ -83,7 +82,6 @@ struct Supervisor<'a> {
     ledger: &'a Arc<Ledger>,
     settings: &'a Settings,
     engines: Vec<&'static dyn Engine>,
-    deduces: bool,
     progress: &'a mut dyn FnMut(Progress<'_>),
     /// What is left of [`SEARCH_IN_ALL`].
     search_left: Duration,
@@ -152,14 +150,6 @@ impl Supervisor<'_> {
         self.undecided_lemmas().any(|lemma| !self.lemmas_tried.contains(&lemma))
     }
 
-    /// How many checks are wanted by an engine that is still at work.
-    fn wanted(&self, entry: EntryId, is_deducing: bool) -> usize {
-        match is_deducing {
-            true => self.ledger.wanted_by_deduction(entry).len(),
-            false => self.ledger.wanted(Goal { entry, world: World::Any }).len(),
-        }
-    }
-
     /// `sharers` counts the entries of this round from `entry` on.
     fn work_on(
         &mut self,
@@ -167,14 +157,14 @@ impl Supervisor<'_> {
         share: Duration,
         sharers: usize,
     ) -> Result<Turn, Failure> {
-        if !self.ledger.is_reserved(entry) && self.wanted(entry, self.deduces) == 0 {
+        let mut crew = Crew::new(self.subject, self.ledger, self.settings, &self.engines, entry);
+        if !self.ledger.is_reserved(entry) && crew.wanted() == 0 {
             return Ok(Turn::Finished);
         }
         if self.subject.program.specification.lemma_entry == Some(entry) {
             self.lemmas_tried.extend(self.undecided_lemmas());
         }
         let search = (self.search_left / sharers as u32).max(SHORTEST_SEARCH);
-        let mut crew = Crew::new(self.subject, self.ledger, self.settings, &self.engines, entry);
         let start = Instant::now();
         let mut led_until = None;
         let (mut fewest, mut decided_at) = (usize::MAX, start);
@@ -186,7 +176,7 @@ impl Supervisor<'_> {
             let since_leader = (crew.leader_has_returned())
                 .then(|| led_until.get_or_insert_with(Instant::now).elapsed());
             let is_past = |wait| since_leader.is_some_and(|since| since >= wait);
-            let wanted = self.wanted(entry, crew.is_deducing());
+            let wanted = crew.wanted();
             if wanted < fewest {
                 (fewest, decided_at) = (wanted, Instant::now());
             }

@@ -9,7 +9,7 @@ use quod_ir::{CheckId, ProcedureId, Program, Table, World};
 use quod_ledger::{Goal, Ledger};
 use quod_solver::{Backend, KeepGoing};
 
-use crate::DEDUCTIVE;
+use crate::{CONCRETE, DEDUCTIVE};
 
 pub trait Engine: Sync {
     /// As in `--engine`.
@@ -122,6 +122,7 @@ impl Task<'_> {
     pub fn wanted(&self) -> Vec<CheckId> {
         match self.engine {
             DEDUCTIVE => self.ledger.wanted_by_deduction(self.goal.entry),
+            CONCRETE => self.ledger.wanted_by_runs(self.goal),
             _ => self.ledger.wanted(self.goal),
         }
     }

@@ -54,9 +54,20 @@ impl Ledger {
     pub fn wanted(&self, goal: Goal) -> Vec<CheckId> {
         let is_separate = goal.world == World::Separate;
         let is_of_interest = |record: &Record| {
-            !(record.is_abandoned || is_separate && record.is_abandoned_if_separate)
+            let is_abandoned =
+                record.is_abandoned || is_separate && record.is_abandoned_if_separate;
+            !record.is_unrefutable && !is_abandoned
         };
         self.state().unanswered(goal, self.revision(), is_of_interest)
+    }
+
+    /// The same for concrete runs. They evaluate formulas, and make pointers for a precondition,
+    /// that a symbolic search does not, so they go on where it has given up.
+    pub fn wanted_by_runs(&self, goal: Goal) -> Vec<CheckId> {
+        if !self.state().is_annotated {
+            return self.wanted(goal);
+        }
+        self.state().unanswered(goal, self.revision(), |record| !record.is_unrefutable)
     }
 
     /// The same for the engine that deduces: all that is neither refuted nor proved outright.

@@ -16,9 +16,11 @@ pub(crate) struct Record {
     pub deductions: Vec<Deduction>,
     pub diagnosis: Option<Diagnosis>,
     pub obstacles: Vec<Obstacle>,
-    /// Whether the engines that do not deduce can add nothing, in any world.
+    /// Whether it is known that no execution breaks it, though that does not prove it.
+    pub is_unrefutable: bool,
+    /// Whether an exhaustive search has left it undecided.
     pub is_abandoned: bool,
-    /// The same for the world `Separate` alone.
+    /// Whether the world `Separate` has no more to say of it.
     pub is_abandoned_if_separate: bool,
     /// Whether it has an outright proof that does not count, for not being a deduction.
     pub is_true: bool,

@@ -17,6 +17,7 @@ use crate::{
 pub(crate) struct State {
     pub entries: Table<EntryId, EntryRecord>,
     pub checks: Table<CheckId, CheckRecord>,
+    pub is_annotated: bool,
     /// Where lemmas are decided.
     lemma_entry: Option<EntryId>,
     /// The refuted checks that have a deduction at the counterexample's entry.
@@ -29,7 +30,8 @@ pub(crate) struct State {
 
 pub(crate) struct EntryRecord {
     has_assumption: bool,
-    has_precondition: bool,
+    /// Whether its pointers may be such as the world `Separate` leaves out, with nothing assumed.
+    is_wider_than_separate: bool,
     pub checks: BTreeMap<CheckId, Record>,
     pub invariants: Vec<Arc<Invariants>>,
     /// While a leading engine has the entry, the proofs that are held back.
@@ -67,11 +69,12 @@ impl State {
             }
             for (&check, record) in &mut records {
                 checks[check].reached_from.push(id);
-                record.is_abandoned = checks[check].kind == CheckKind::Termination;
+                record.is_unrefutable = checks[check].kind == CheckKind::Termination;
             }
             entries.push(EntryRecord {
                 has_assumption: entry.assumption.is_some(),
-                has_precondition: specification.entries_with_precondition.contains(&id),
+                is_wider_than_separate: specification.entries_with_precondition.contains(&id)
+                    || specification.lemma_entry == Some(id),
                 checks: records,
                 invariants: Vec::new(),
                 held: None,
@@ -82,6 +85,7 @@ impl State {
         State {
             entries,
             checks,
+            is_annotated: !specification.is_empty(),
             lemma_entry,
             disputed: Vec::new(),
             claimed: FxHashMap::default(),
@@ -160,19 +164,18 @@ impl State {
     }
 
     pub fn prove(&mut self, entry: EntryId, check: CheckId, world: World, proof: Proof) {
-        let EntryRecord { checks, held, has_precondition, .. } = &mut self.entries[entry];
+        let EntryRecord { checks, held, is_wider_than_separate, .. } = &mut self.entries[entry];
         let Some(record) = checks.get_mut(&check) else { return };
         let is_unbounded = !proof.assuming.iter().any(|assumption| assumption.is_bound());
-        let misses_callers = world == World::Separate && *has_precondition;
         let CheckRecord { kind, needs_deduction, .. } = self.checks[check];
         let is_on_executions = !matches!(kind, CheckKind::Lemma | CheckKind::Termination);
         // A bound of Quod's own proves nothing, and says how far the search went.
         let is_searched = is_on_executions && proof.own_bound().is_some();
-        if needs_deduction && !is_searched {
-            record.is_abandoned |= is_unbounded;
-            record.is_true |= is_on_executions && !misses_callers && proof.assuming.is_empty();
-        } else if misses_callers && !is_searched {
+        if world == World::Separate && *is_wider_than_separate && !is_searched {
             record.is_abandoned_if_separate |= is_unbounded;
+        } else if needs_deduction && !is_searched {
+            record.is_unrefutable |= is_unbounded;
+            record.is_true |= is_on_executions && proof.assuming.is_empty();
         } else if let Some(held) = held {
             held.push((check, world, proof));
         } else {

@@ -111,12 +111,13 @@ fn a_lemma_on_demand_is_a_check_once_a_proof_uses_it() {
 
 #[test]
 fn separate_pointers_prove_nothing_under_a_precondition() {
-    let mut program = program(&[Pointer]);
+    let mut program = program(&[Pointer, Lemma]);
     program.specification.entries_with_precondition.push(MAIN);
     let ledger = Ledger::new(&program);
     ledger.prove(SEPARATE, [CheckId(0)], "bmc", None);
     assert!(matches!(status(&ledger, 0), Status::Open { .. }));
     assert_eq!((ledger.wanted(SEPARATE).len(), ledger.wanted(ANY).len()), (0, 1));
+    assert_eq!(ledger.wanted_by_runs(SEPARATE), [CheckId(0)]);
     refute(&ledger, MAIN, 0);
     assert!(ledger.contradiction().is_none());
 }
