@@ -10,7 +10,8 @@ pub type KeepGoing = Arc<dyn Fn() -> bool + Send + Sync>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
-    /// The embedded solver, and Z3 or else cvc5 for the queries that need floating point.
+    /// The embedded solver, and Z3 or else cvc5 for the queries that need floating point or
+    /// unbounded integers.
     #[default]
     Automatic,
     Embedded,

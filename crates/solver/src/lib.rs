@@ -11,6 +11,7 @@ mod embedded;
 mod interface;
 mod pulse;
 mod smt;
+mod unbounded;
 
 use std::path::PathBuf;
 
@@ -24,8 +25,8 @@ pub use smt::kill_children;
 pub fn start(backend: Backend, keep_going: KeepGoing) -> Box<dyn Solver> {
     let located = |tool: Tool| tool.locate().map(|path| (tool, path));
     let solver: Box<dyn Solver> = match backend {
-        Backend::Automatic => Box::new(automatic::Automatic::new(keep_going)),
-        Backend::Embedded => Box::new(embedded::Embedded::new(keep_going)),
+        Backend::Automatic => Box::new(automatic::Automatic::new(true, keep_going)),
+        Backend::Embedded => Box::new(automatic::Automatic::new(false, keep_going)),
         Backend::Z3 => Box::new(smt::External::new(located(Tool::Z3), keep_going)),
         Backend::Cvc5 => Box::new(smt::External::new(located(Tool::Cvc5), keep_going)),
     };

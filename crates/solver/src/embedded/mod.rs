@@ -9,7 +9,7 @@ mod products;
 mod refine;
 mod words;
 
-use quod_logic::{Evaluator, Model, Term, TermTable, Terms};
+use quod_logic::{Evaluator, Model, Term, TermTable};
 
 use self::blast::Blaster;
 use self::candidate::Candidate;
@@ -17,7 +17,7 @@ use self::circuit::Bit;
 use self::clauses::Clauses;
 use self::refine::{Fault, Refiner};
 use crate::pulse::Pulse;
-use crate::{Answer, KeepGoing, Solver, Unknown};
+use crate::{Answer, KeepGoing, Unknown};
 
 /// After this many rounds of a query, faults are mended whether or not they matter to the model.
 const SELECTIVE_ROUNDS: u32 = 8;
@@ -44,11 +44,13 @@ impl Embedded {
         Self { pulse: Pulse::new(keep_going), facts: Vec::new(), encoding: None }
     }
 
-    pub fn facts(&self) -> &[Term] {
-        &self.facts
+    pub fn assert(&mut self, fact: Term) {
+        if fact != Term::TRUE {
+            self.facts.push(fact);
+        }
     }
 
-    /// `None` if the answer depends on what floating operators compute.
+    /// `None` if the answer depends on what floating operators compute. No term is unbounded.
     pub fn decide(
         &mut self,
         table: &TermTable,
@@ -74,20 +76,6 @@ impl Embedded {
                 return Some(Answer::Unknown(Unknown::TooLarge));
             }
         }
-    }
-}
-
-impl Solver for Embedded {
-    fn assert(&mut self, _: &Terms, fact: Term) {
-        if fact != Term::TRUE {
-            self.facts.push(fact);
-        }
-    }
-
-    fn check(&mut self, terms: &Terms, assumptions: &[Term], effort: Option<u32>) -> Answer {
-        self.decide(&terms.table(), assumptions, effort).unwrap_or_else(|| {
-            Answer::Unknown(Unknown::Failed("floating point needs Z3 or cvc5".into()))
-        })
     }
 }
 

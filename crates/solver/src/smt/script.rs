@@ -1,4 +1,4 @@
-//! Terms as SMT-LIB definitions. Every name is a letter and a number.
+//! Terms as SMT-LIB definitions. Every name is a letter and numbers.
 //!
 //! A float is a bit-vector among terms. Here it has two views, its bits and a value of the
 //! floating theory, each defined only if it is used. So a chain of operators stays in the theory.
@@ -31,6 +31,7 @@ pub struct Script {
     dialect: Option<Tool>,
     defined: FxHashSet<View>,
     arrays: FxHashSet<ArrayId>,
+    cells: FxHashSet<(Term, Term)>,
 }
 
 /// Spells one definition, and notes the views that it needs and that are not yet defined.
@@ -147,6 +148,22 @@ impl Script {
             self.defined.insert(view);
         }
         Ok(name(table, View(root, None)))
+    }
+
+    /// Defines what `array` has at `index`, which need not be a term, and gives its name.
+    pub fn define_cell(
+        &mut self,
+        table: &TermTable,
+        array: Term,
+        index: Term,
+        pulse: &mut Pulse,
+    ) -> Result<String, Unknown> {
+        let name = format!("c{}_{}", array.index(), index.index());
+        let (whole, at) = (self.define(table, array, pulse)?, self.define(table, index, pulse)?);
+        if self.cells.insert((array, index)) {
+            let _ = writeln!(self.text, "(define-fun {name} () Int (select {whole} {at}))");
+        }
+        Ok(name)
     }
 
     pub fn assert(

@@ -5,8 +5,11 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use quod_logic::{ArrayId, Evaluator, Kind, Model, Symbol, Term, TermTable, Valuation};
-use rustc_hash::FxHashSet;
+use num_bigint::BigInt;
+use quod_logic::{
+    ArrayId, BinaryOp, Evaluator, Kind, Model, Sort, Symbol, Term, TermTable, Valuation, integer,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::process::Process;
 use super::script::{self, Script};
@@ -17,6 +20,8 @@ use crate::{Answer, Tool, Unknown};
 const END: &str = "end-of-reply";
 /// No solver needs more to print one value with its name.
 const BYTES_PER_VALUE: usize = 256;
+/// Nor more for the digits of an integer that has a code.
+const BYTES_PER_INTEGER: usize = integer::MAX_BITS as usize / 3;
 
 pub struct Session {
     tool: Tool,
@@ -63,7 +68,10 @@ impl Session {
             let _ = writeln!(request, "(assert {})", self.script.define(table, assumption, pulse)?);
         }
         let wanted = observed(table, &roots);
-        let names = wanted.iter().map(|&term| self.script.define(table, term, pulse));
+        let names = wanted.iter().map(|observed| match *observed {
+            Observed::Term(term) => self.script.define(table, term, pulse),
+            Observed::Cell(array, index) => self.script.define_cell(table, array, index, pulse),
+        });
         let names = names.collect::<Result<Vec<_>, _>>()?;
         // Z3's incremental core is far slower on floats than its tactic that blasts them.
         let blasts = self.tool == Tool::Z3 && self.script.has_floats;
@@ -73,11 +81,14 @@ impl Session {
             "unsat" => Answer::Unsat,
             "unknown" => return Err(Unknown::Failed("could not decide a query".into())),
             "sat" => {
-                let values = self.values(&names, &mut patience, pulse)?;
+                let values = self.values(&names, table.has_unbounded(), &mut patience, pulse)?;
                 let model = model(table, &wanted, &values);
                 let mut evaluator = Evaluator::new(model.clone());
                 if !roots.iter().all(|&root| evaluator.holds(table, root)) {
-                    return Err(Unknown::Failed("gave a wrong model".into()));
+                    return Err(match evaluator.is_exact() {
+                        true => Unknown::Failed("gave a wrong model".into()),
+                        false => Unknown::TooLarge,
+                    });
                 }
                 Answer::Sat(model)
             }
@@ -113,6 +124,7 @@ impl Session {
     fn values(
         &mut self,
         names: &[String],
+        has_integers: bool,
         patience: &mut Duration,
         pulse: &mut Pulse,
     ) -> Result<Vec<u128>, Unknown> {
@@ -120,7 +132,8 @@ impl Session {
             return Ok(Vec::new());
         }
         let request = format!("(get-value ({}))", names.join(" "));
-        let reply = self.ask(&request, BYTES_PER_VALUE * names.len(), patience, pulse)?;
+        let each = BYTES_PER_VALUE + if has_integers { BYTES_PER_INTEGER } else { 0 };
+        let reply = self.ask(&request, each * names.len(), patience, pulse)?;
         let mut words = reply
             .split(|c: char| c.is_whitespace() || "()".contains(c))
             .filter(|word| !word.is_empty());
@@ -129,6 +142,8 @@ impl Session {
             match words.next()? {
                 "false" => Some(0),
                 "true" => Some(1),
+                "-" => Some(integer::encode(&-words.next()?.parse::<BigInt>().ok()?)),
+                word if !word.starts_with('#') => Some(integer::encode(&word.parse().ok()?)),
                 word => match word.split_at_checked(2)? {
                     ("#b", digits) => u128::from_str_radix(digits, 2).ok(),
                     ("#x", digits) => u128::from_str_radix(digits, 16).ok(),
@@ -140,9 +155,20 @@ impl Session {
     }
 }
 
-/// The symbols and selects under the roots, operands first.
-fn observed(table: &TermTable, roots: &[Term]) -> Vec<Term> {
+/// A part of a model.
+#[derive(Clone, Copy)]
+enum Observed {
+    /// A symbol or a select.
+    Term(Term),
+    /// What an array symbol has at an index.
+    Cell(Term, Term),
+}
+
+/// What the values of the roots depend on, operands first.
+fn observed(table: &TermTable, roots: &[Term]) -> Vec<Observed> {
     let (mut seen, mut leaves) = (FxHashSet::default(), Vec::new());
+    // For each array, the symbols that it is made from.
+    let mut origins: FxHashMap<Term, Vec<Term>> = FxHashMap::default();
     for &root in roots {
         table.post_order(
             root,
@@ -150,8 +176,20 @@ fn observed(table: &TermTable, roots: &[Term]) -> Vec<Term> {
             |seen, term| seen.contains(&term),
             |seen, term| {
                 seen.insert(term);
-                if matches!(table.kind(term), Kind::Symbol(_) | Kind::Select(..)) {
-                    leaves.push(term);
+                match (table.kind(term), table.sort(term)) {
+                    (Kind::Symbol(_), Sort::Array) => _ = origins.insert(term, vec![term]),
+                    (kind, Sort::Array) => {
+                        let parts = kind.operands().filter_map(|part| origins.get(&part));
+                        let mut symbols: Vec<_> = parts.flatten().copied().collect();
+                        symbols.sort();
+                        symbols.dedup();
+                        origins.insert(term, symbols);
+                    }
+                    (Kind::Symbol(_) | Kind::Select(..), _) => leaves.push(Observed::Term(term)),
+                    (Kind::Binary(BinaryOp::Read, array, index), _) => {
+                        leaves.extend(origins[&array].iter().map(|&it| Observed::Cell(it, index)))
+                    }
+                    _ => {}
                 }
             },
         );
@@ -171,16 +209,25 @@ impl Valuation for &Growing {
     fn element(&self, array: ArrayId, index: u128) -> u128 {
         self.0.borrow().element(array, index)
     }
+
+    fn cell(&self, array: Symbol, index: u128) -> u128 {
+        self.0.borrow().cell(array, index)
+    }
 }
 
-fn model(table: &TermTable, observed: &[Term], numbers: &[u128]) -> Model {
+fn model(table: &TermTable, observed: &[Observed], numbers: &[u128]) -> Model {
     let model = Growing::default();
     let mut evaluator = Evaluator::new(&model);
-    for (&term, &number) in observed.iter().zip(numbers) {
+    for (&observed, &number) in observed.iter().zip(numbers) {
+        let (Observed::Term(term) | Observed::Cell(term, _)) = observed;
         let value = script::value(table.sort(term), number);
-        match table.kind(term) {
-            Kind::Symbol(symbol) => model.0.borrow_mut().symbols.insert(symbol, value),
-            Kind::Select(array, index) => {
+        match (table.kind(term), observed) {
+            (Kind::Symbol(symbol), Observed::Cell(_, index)) => {
+                let index = evaluator.value(table, index);
+                model.0.borrow_mut().cells.insert((symbol, index), value)
+            }
+            (Kind::Symbol(symbol), _) => model.0.borrow_mut().symbols.insert(symbol, value),
+            (Kind::Select(array, index), _) => {
                 let index = evaluator.value(table, index);
                 model.0.borrow_mut().elements.insert((array, index), value)
             }
