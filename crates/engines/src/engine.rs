@@ -46,6 +46,13 @@ pub struct Options {
     pub as_written: bool,
 }
 
+impl Options {
+    /// Whether the user has set the bound or the order of the search, which only `bmc` follows.
+    pub fn asks_for_bounded_search(self) -> bool {
+        self.unwind.is_some() || self.search != Search::Automatic
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Search {
     /// Whatever decides soonest.

@@ -8,7 +8,7 @@ use quod_ir::World;
 use crate::symbolic::{
     Executor, Frames, Halt, Limits, Possibility, Prover, Strategy, Unrolling, Workspace,
 };
-use crate::{Engine, Search, Task};
+use crate::{Engine, Task};
 
 const FIRST_EFFORT: u32 = 2_000;
 /// Loops with a constant count are unrolled while an attempt has done less work than this.
@@ -17,6 +17,8 @@ const MAX_WORK: u64 = 20_000_000;
 const MAX_DEPTH: u32 = 200;
 /// With any pointers at all, most checks that are left are false, and deeper attempts only cost time.
 const MAX_DEPTH_IN_ANY_WORLD: u32 = 3;
+/// A claim that is still not exact at this depth is likely to stay so.
+const MAX_DEPTH_IF_INEXACT: u32 = 3;
 
 pub struct Induction;
 
@@ -34,8 +36,7 @@ impl Engine for Induction {
     }
 
     fn run(&self, task: &Task<'_>) {
-        // The user asked for a bounded search.
-        if task.options.unwind.is_none() && task.options.search == Search::Automatic {
+        if !task.options.asks_for_bounded_search() {
             let _halted: Result<(), Halt> = prove(task);
         }
     }
@@ -62,6 +63,11 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
                 task.ledger.abandon(task.goal.entry, doubts.undecidable());
             }
             if !unrolling.has_induction_step && !doubts.needs_unrolling_again {
+                break;
+            }
+            if depth > MAX_DEPTH_IF_INEXACT
+                && task.wanted().iter().all(|it| doubts.inexact.contains(it))
+            {
                 break;
             }
             was_hard = !doubts.hard.is_empty();

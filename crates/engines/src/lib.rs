@@ -12,6 +12,7 @@ mod engine;
 mod induction;
 mod run;
 mod symbolic;
+mod translate;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 

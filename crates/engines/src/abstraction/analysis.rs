@@ -7,6 +7,7 @@ use quod_ir::*;
 use quod_logic::{Symbol, Term};
 use rustc_hash::FxHashMap;
 
+use super::annotations::Translation;
 use super::context::{Context, Path};
 use super::fixpoint::{self, Unfinished};
 use super::frame::Frame;
@@ -54,6 +55,8 @@ pub struct Analysis<'a> {
     pub active: Vec<ProcedureId>,
     /// What each summarised procedure may call, itself included; sorted.
     pub reach: FxHashMap<ProcedureId, Vec<ProcedureId>>,
+    /// By the address of each annotation that has been met.
+    pub translations: FxHashMap<*const Annotation, Translation>,
     task: &'a Task<'a>,
     effort: Effort,
     steps: u64,
@@ -75,6 +78,7 @@ pub fn analyse<'a>(
         summaries: None,
         active: Vec::new(),
         reach: FxHashMap::default(),
+        translations: FxHashMap::default(),
         task,
         effort,
         steps: 0,

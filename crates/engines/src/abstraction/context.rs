@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::memory::{Contents, Life, Location, Object, ObjectId, Targets, Value};
 use super::numbers::{Progression, Range, Reading};
 use super::places::{self, Place, Role};
+use crate::translate::Scope;
 
 /// How many terms one statement may visit. Past that, they are unknown.
 const FUEL: u32 = 2000;
@@ -49,6 +50,7 @@ pub struct Context<'a> {
     pub program: &'a Program,
     /// The program's terms, and more over ghosts.
     pub terms: Terms,
+    pub scope: Scope,
     /// Whether states keep linear relations.
     pub is_relational: Cell<bool>,
     /// Whether a summary is being worked out. Its joins may hide the rounds of a recursion.
@@ -70,6 +72,7 @@ impl<'a> Context<'a> {
         Context {
             program,
             terms: program.terms.clone().into(),
+            scope: Scope::of(program),
             is_relational: Cell::new(false),
             is_summarising: Cell::new(false),
             fuel: Cell::new(FUEL),
@@ -175,7 +178,7 @@ impl<'a> Context<'a> {
             (object::NULL | object::CALLER_NULL, 0) => Targets::only(ObjectId::NULL),
             (object, _) => Targets::only(ObjectId::of(object)),
         });
-        Value { number: Range::constant(sort.width(), bits), targets }
+        Value { number: Range::of_constant(sort, bits), targets }
     }
 
     pub fn footprint(&self, term: Term) -> Footprint {

@@ -143,7 +143,7 @@ impl<'a> Frame<'_, 'a> {
         })
     }
 
-    fn execute(&mut self, state: &mut State<'a>, action: &Action) -> Option<()> {
+    fn execute(&mut self, state: &mut State<'a>, action: &'a Action) -> Option<()> {
         match *action {
             Action::Assign { target, value } => state.assign(target.into(), value)?,
             Action::Assume { property, .. } => {
@@ -188,7 +188,7 @@ impl<'a> Frame<'_, 'a> {
             Action::Havoc { .. } | Action::Print { .. } => {
                 action.target().into_iter().for_each(|target| state.forget(target.into()))
             }
-            Action::Annotation(_) => unreachable!("no front end emits annotations"),
+            Action::Annotation(ref annotation) => self.analysis.annotate(state, annotation)?,
             Action::Call { .. } => unreachable!("calls are run with their block"),
         }
         Some(())

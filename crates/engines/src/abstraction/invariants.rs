@@ -99,7 +99,9 @@ impl Writer<'_> {
 
     fn range(&self, number: Term, range: Range) -> Vec<Term> {
         let (terms, width) = (&self.terms, range.width());
-        if let Some(bits) = range.value() {
+        if terms.sort(number) == Sort::Int {
+            return self.integers(number, range);
+        } else if let Some(bits) = range.value() {
             return vec![terms.eq(number, terms.constant(terms.sort(number), bits))];
         } else if range.is_wide() || terms.sort(number) == Sort::Bool {
             return Vec::new();
@@ -114,6 +116,23 @@ impl Writer<'_> {
         let fixed = numbers.stride.trailing_zeros();
         if (1..width).contains(&fixed) {
             facts.push(terms.eq(terms.extract(number, 0, fixed), terms.int(fixed, numbers.low)));
+        }
+        facts
+    }
+
+    fn integers(&self, number: Term, range: Range) -> Vec<Term> {
+        let (terms, numbers, (low, high)) = (&self.terms, range.hull(Signed), range.ends());
+        if let Some(value) = low.filter(|_| low == high) {
+            return vec![terms.eq(number, terms.integer(value))];
+        }
+        let mut facts = Vec::from_iter(low.map(|low| terms.int_le(terms.integer(low), number)));
+        facts.extend(high.map(|high| terms.int_le(number, terms.integer(high))));
+        if numbers.stride > 1 {
+            let aligned =
+                terms.int_sub(number, terms.integer(numbers.low.rem_euclid(numbers.stride)));
+            facts.push(terms.is_zero(terms.int_rem(aligned, terms.integer(numbers.stride))));
+        } else if numbers.low < 0 && numbers.high > 0 && !range.contains(0) {
+            facts.push(terms.not(terms.is_zero(number)));
         }
         facts
     }
@@ -138,6 +157,22 @@ impl Writer<'_> {
         let terms = &self.terms;
         let is_leading = form.terms().next()?.1 > 0;
         let form = if is_equation && !is_leading { form.negated() } else { *form };
+        if self.context.place(form.terms().next()?.0).sort == Sort::Int {
+            let mut sides = [form.constant, -form.constant].map(|k| terms.integer(k.max(0)));
+            for (symbol, factor) in form.terms() {
+                let side = &mut sides[usize::from(factor < 0)];
+                *side = terms.int_add(
+                    *side,
+                    terms.int_mul(self.number(symbol), terms.integer(factor.abs())),
+                );
+            }
+            let [left, right] = sides;
+            return Some(if is_equation {
+                terms.eq(left, right)
+            } else {
+                terms.int_le(left, right)
+            });
+        }
         let sizes = form.terms().map(|(s, k)| k.abs() << self.context.place(s).sort.width());
         let width = (sizes.sum::<i128>() + form.constant.abs()).ilog2() + 2;
         let mut sides = [form.constant, -form.constant].map(|k| terms.int(width, k.max(0)));

@@ -4,6 +4,7 @@
 //! Each covers every execution of the entry in both worlds, so a check that it never doubts holds.
 
 mod analysis;
+mod annotations;
 mod context;
 mod domain;
 mod fixpoint;

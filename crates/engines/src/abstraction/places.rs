@@ -90,7 +90,11 @@ pub fn of_variables(program: &Program) -> Vec<Place> {
     let places = program.variables.iter().map(|(id, variable)| Place {
         role: variable.owner.map_or(Role::Global, Role::Local),
         sort: variable.sort,
-        reading: if is_unsigned[id] { Reading::Unsigned } else { Reading::Signed },
+        reading: if is_unsigned[id] && variable.sort != Sort::Int {
+            Reading::Unsigned
+        } else {
+            Reading::Signed
+        },
         is_alias: writes[id] <= 1,
     });
     places.collect()

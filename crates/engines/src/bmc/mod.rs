@@ -7,7 +7,7 @@ mod cases;
 mod deepening;
 mod paths;
 
-use quod_ir::{CheckId, World};
+use quod_ir::{CheckId, CheckKind, World};
 use quod_ledger::{Assumption, Obstacle};
 
 use self::deepening::Deepening;
@@ -50,10 +50,11 @@ impl Engine for BoundedModelChecking {
 /// Searches all paths at once, ever deeper.
 fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Result<(), Halt> {
     let mut deepening = Deepening::new(task.options);
-    let mut may_split = task.options.search == Search::Automatic && task.options.unwind.is_none();
+    let mut may_split = !task.options.asks_for_bounded_search();
     loop {
         let wanted = task.wanted();
-        if wanted.is_empty() {
+        let checks = &task.subject.program.checks;
+        if wanted.iter().all(|&check| checks[check].kind == CheckKind::Termination) {
             return Ok(());
         }
         let unrolling =

@@ -75,6 +75,7 @@ impl<'a> Executor<'a> {
             return Ok(None);
         }
         let suspended = std::mem::take(&mut state.locals);
+        let snapshots = (!state.snapshots.is_empty()).then(|| std::mem::take(&mut state.snapshots));
         if let Some(caller) = self.stack.last_mut() {
             caller.suspended = suspended;
         }
@@ -102,6 +103,9 @@ impl<'a> Executor<'a> {
         let Some(mut state) = returned else { return Ok(None) };
         objects.into_iter().for_each(|object| self.memory.end(&mut state.heap, object));
         let result = state.locals.get(result_slot).copied();
+        if snapshots.is_some() || !state.snapshots.is_empty() {
+            state.snapshots = snapshots.unwrap_or_default();
+        }
         let caller = self.stack.last_mut();
         state.locals =
             caller.map(|caller| std::mem::take(&mut caller.suspended)).unwrap_or_default();
@@ -252,6 +256,8 @@ impl<'a> Executor<'a> {
             + join_variables(terms, selector, &mut ours.globals, &theirs.globals, |_| true);
         self.out.work += joined * SYMBOLIC_WORK;
         self.memory.join(selector, &mut ours.heap, &theirs.heap);
+        self.join_snapshots(selector, &mut ours, &theirs);
+        ours.conforms = terms.ite(selector, ours.conforms, theirs.conforms);
         ours.facts.join(&theirs.facts);
         ours.survived = terms.ite(selector, ours.survived, theirs.survived);
         State { guard, ..ours }

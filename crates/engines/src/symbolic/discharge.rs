@@ -23,6 +23,8 @@ pub struct Doubts {
     failing: BTreeSet<CheckId>,
     /// Those that cannot be proved from it, though they may yet be refuted.
     blocked: BTreeSet<CheckId>,
+    /// Those with a claim that it does not have exactly.
+    pub inexact: BTreeSet<CheckId>,
     /// Those for which the effort ran out.
     pub hard: BTreeSet<CheckId>,
     /// Whether a failure was found at which the unrolling has not looked for leaks.
@@ -35,7 +37,7 @@ impl Doubts {
     }
 
     fn may_fail(&self, check: CheckId) -> bool {
-        self.failing.contains(&check) || self.hard.contains(&check)
+        [&self.failing, &self.hard, &self.inexact].iter().any(|checks| checks.contains(&check))
     }
 
     /// The checks that the unrolling's executions neither break nor let be proved.
@@ -45,7 +47,11 @@ impl Doubts {
 
     fn covers(&self, obligation: &Obligation) -> bool {
         self.failing.contains(&obligation.check)
-            || (obligation.meaning != Meaning::Fails && self.blocked.contains(&obligation.check))
+            || match obligation.meaning {
+                Meaning::Fails => false,
+                Meaning::Inexact => self.inexact.contains(&obligation.check),
+                _ => self.blocked.contains(&obligation.check),
+            }
     }
 }
 
@@ -94,6 +100,7 @@ impl Prover<'_> {
                     for found in self.explain(unrolling, &group, model)? {
                         match found.meaning {
                             Meaning::Fails => doubts.failing.insert(found.check),
+                            Meaning::Inexact => doubts.inexact.insert(found.check),
                             _ => doubts.blocked.insert(found.check),
                         };
                     }

@@ -26,7 +26,7 @@ impl Executor<'_> {
         let variable = &self.program.variables[id];
         let values = if variable.owner.is_some() { &state.locals } else { &state.globals };
         let value = values.get(self.workspace.slots[id]).copied();
-        value.unwrap_or_else(|| self.terms.constant(variable.sort, 0))
+        value.unwrap_or_else(|| self.terms.constant(self.workspace.scope.sort(id), 0))
     }
 
     pub(super) fn assign(&mut self, state: &mut State, id: VariableId, value: Term) {

@@ -14,6 +14,7 @@ use super::names::{Names, Place};
 use super::state::State;
 use super::unrolling::{Condition, Domain, Meaning, Obligation, Unrolling};
 use crate::Task;
+use crate::translate::Scope;
 
 /// With what hangs on each term, this is about 500 MB.
 const MAX_TERMS: usize = 4_000_000;
@@ -25,6 +26,7 @@ pub(super) const SYMBOLIC_WORK: u64 = 16;
 /// What the unrollings of one engine share.
 pub struct Workspace {
     pub terms: Terms,
+    pub(super) scope: Scope,
     pub(super) names: Names,
     /// Where each variable is, among the globals or the locals of its procedure.
     pub(super) slots: Table<VariableId, u32>,
@@ -98,11 +100,13 @@ impl Workspace {
             siblings.push(id);
             siblings.len() as u32 - 1
         });
+        let scope = Scope::of(program);
         Self {
             terms: Terms::new(),
             names: Names::default(),
             slots: slots.collect(),
-            tracks_written,
+            tracks_written: tracks_written || scope.reads_memory,
+            scope,
             globals,
             locals,
         }
@@ -162,6 +166,7 @@ impl<'a> Executor<'a> {
         Ok(Unrolling {
             work,
             is_generalised,
+            is_inexact: executor.out.is_inexact || executor.memory.is_vague,
             census: executor.memory.into_census(),
             ..executor.out
         })
@@ -213,7 +218,10 @@ impl<'a> Executor<'a> {
 
     pub(super) fn oblige(&mut self, state: &State, check: CheckId, when: Term, meaning: Meaning) {
         if when != Term::FALSE && self.is_judged(check) {
-            let condition = self.condition(state, when);
+            let mut condition = self.condition(state, when);
+            if self.program.checks[check].kind.needs_precondition() {
+                condition.rest = self.terms.and(condition.rest, state.conforms);
+            }
             self.out.obligations.push(Obligation { check, condition, meaning });
         }
     }

@@ -1,6 +1,6 @@
 //! Ranges that a path has established for terms. They settle many branches with no solver.
 
-use quod_logic::{BinaryOp, Bounds, Kind, Sort, Term, Terms, UnaryOp};
+use quod_logic::{BinaryOp, Bounds, IntegerOp, Kind, Sort, Term, Terms, UnaryOp};
 
 use super::trie::Trie;
 
@@ -9,7 +9,8 @@ const RANGE_DEPTH: u32 = 3;
 const CONDITION_DEPTH: u32 = 6;
 const LEARNING_DEPTH: u32 = 16;
 
-/// Signed ranges by term; a Boolean is 0 or 1. They hold on every execution of the state.
+/// Signed ranges by term; a Boolean is 0 or 1, and an unbounded integer's ends are as in
+/// [`Bounds`]. They hold on every execution of the state.
 #[derive(Clone, Default)]
 pub struct Facts(Trie<(i64, i64)>);
 
@@ -54,7 +55,7 @@ impl Facts {
 
     fn bounds_within(&self, terms: &Terms, term: Term, depth: u32) -> Bounds {
         let (kind, sort, mut bounds) = (terms.kind(term), terms.sort(term), terms.bounds(term));
-        if !matches!(sort, Sort::Bits(..=64)) || matches!(kind, Kind::Const(_)) {
+        if !matches!(sort, Sort::Bits(..=64) | Sort::Int) || matches!(kind, Kind::Const(_)) {
             return bounds;
         }
         if depth > 0 && matches!(kind, Kind::Unary(..) | Kind::Binary(..) | Kind::Ite(..)) {
@@ -105,7 +106,7 @@ impl Facts {
                 }
             }
             Kind::Ite(choice, a, b) => decide(if decide(choice)? { a } else { b }),
-            Kind::Binary(op, a, b) if matches!(terms.sort(a), Sort::Bits(..=64)) => {
+            Kind::Binary(op, a, b) if matches!(terms.sort(a), Sort::Bits(..=64) | Sort::Int) => {
                 compare(op, terms.width(a), self.bounds(terms, a), self.bounds(terms, b))
             }
             _ => None,
@@ -148,8 +149,44 @@ impl Facts {
             Kind::Binary(op, a, b) if matches!(terms.sort(a), Sort::Bits(..=64)) => {
                 self.learn_comparison(terms, op, a, b, holds)
             }
+            Kind::Binary(op, a, b) if terms.sort(a) == Sort::Int => {
+                self.learn_of_integers(terms, op, a, b, holds)
+            }
             _ => true,
         }
+    }
+
+    fn learn_of_integers(
+        &mut self,
+        terms: &Terms,
+        op: BinaryOp,
+        left: Term,
+        right: Term,
+        holds: bool,
+    ) -> bool {
+        let (small, large) = if holds { (left, right) } else { (right, left) };
+        let [(a, b), (c, d)] = [small, large].map(|term| self.bounds(terms, term).integer_range());
+        let gap = i64::from(holds);
+        let (small_range, large_range) = match (op, a) {
+            (BinaryOp::Eq, _) if holds => ((c, d), (a, b)),
+            (BinaryOp::Eq, Some(k)) if a == b => {
+                ((a, b), ((c == a).then_some(k + 1), (d == a).then_some(k - 1)))
+            }
+            (BinaryOp::Eq, _) => return true,
+            _ => ((None, d.map(|d| d - gap)), (a.map(|a| a + gap), None)),
+        };
+        [(small, small_range), (large, large_range)].into_iter().all(|(term, (low, high))| {
+            let before = self.bounds(terms, term);
+            let low =
+                low.filter(|&low| low < i64::MAX).map_or(before.low, |low| low.max(before.low));
+            let high = high
+                .filter(|&high| high > i64::MIN)
+                .map_or(before.high, |high| high.min(before.high));
+            if low <= high && (low, high) != (before.low, before.high) {
+                self.0.insert(term.index() as u32, (low, high));
+            }
+            low <= high
+        })
     }
 
     fn learn_comparison(
@@ -199,7 +236,7 @@ impl Facts {
 fn compare(op: BinaryOp, width: u32, left: Bounds, right: Bounds) -> Option<bool> {
     let less = |(a, b): (i128, i128), (c, d): (i128, i128)| (b < c || a >= d).then_some(b < c);
     match op {
-        BinaryOp::Slt => less(left.range(), right.range()),
+        BinaryOp::Slt | BinaryOp::Integer(IntegerOp::Lt) => less(left.range(), right.range()),
         BinaryOp::Ult => less(left.unsigned_range(width), right.unsigned_range(width)),
         BinaryOp::Eq if left.high < right.low || right.high < left.low => Some(false),
         BinaryOp::Eq => (left.low == right.high && left.high == right.low).then_some(true),

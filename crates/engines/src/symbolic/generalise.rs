@@ -182,9 +182,11 @@ impl Executor<'_> {
         let mut state = State {
             guard: latest.guard.clone(),
             survived: latest.survived,
+            conforms: latest.conforms,
             facts: latest.facts.clone(),
             ..origin.state.clone()
         };
+        self.forget_snapshots_of_loop(&mut state, head);
         for (&id, drift) in &origin.frame.variables {
             let old = self.variable(&origin.state, id);
             let value = match terms.sort(old) {
@@ -241,6 +243,7 @@ impl Executor<'_> {
             let id = VariableId::from(symbol);
             let variable = &self.program.variables[id];
             usable &= !variable.sort.is_pointer()
+                && self.workspace.scope.sort(id) == variable.sort
                 && (variable.owner.is_none()
                     || self.local_matters(self.workspace.slots[id], Some(head)));
         });

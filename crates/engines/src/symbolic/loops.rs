@@ -184,6 +184,6 @@ impl Executor<'_> {
         let changed = earlier.locals.differences(&state.locals);
         !changed.iter().any(|&(slot, ..)| self.local_matters(slot, Some(head)))
             && earlier.globals.differences(&state.globals).is_empty()
-            && earlier.heap.is_same_as(&state.heap)
+            && earlier.has_same_memory(state)
     }
 }

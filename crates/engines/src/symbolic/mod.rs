@@ -5,6 +5,7 @@
 //! A [`Prover`] decides those conditions. Symbols are named by where they arise, so a deeper
 //! unrolling shares its terms, and the solver's clauses, with the ones before it.
 
+mod annotations;
 mod control;
 mod discharge;
 mod evaluate;
@@ -20,8 +21,10 @@ mod prover;
 mod replay;
 mod state;
 mod statements;
+mod tidy;
 mod trie;
 mod unrolling;
+mod view;
 mod witness;
 
 pub use executor::{Executor, Halt, Limits, Strategy, Workspace};

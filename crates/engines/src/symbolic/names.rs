@@ -20,6 +20,7 @@ pub enum Part {
     Object(u32),
     Pointee(Term),
     Base,
+    Size,
     Sort(Sort),
 }
 

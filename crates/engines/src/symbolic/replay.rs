@@ -2,17 +2,12 @@
 
 use quod_ir::{CheckKind, World};
 use quod_ledger::Obstacle;
-use quod_logic::{Evaluator, Model, Sort, Term};
+use quod_logic::{Evaluator, Model};
 
 use super::executor::Halt;
-use super::prover::{Possibility, Prover};
-use super::unrolling::{Choice, Meaning, Obligation, Unrolling};
+use super::prover::Prover;
+use super::unrolling::{Meaning, Obligation, Unrolling};
 use super::witness::Witness;
-
-/// Before a counterexample is shown, the solver is asked for one with inputs this small.
-const SMALL_INPUT: i128 = 100;
-const MAX_TIDIED_INPUTS: usize = 64;
-const TIDYING_EFFORT: u32 = 200;
 
 impl Prover<'_> {
     /// The obligations that the model breaks. If the interpreter does not agree, the ledger hears why.
@@ -26,10 +21,15 @@ impl Prover<'_> {
         let exact: Vec<_> = group.iter().map(|o| self.exact(o.condition)).collect();
         let broken: Vec<usize> =
             (0..group.len()).filter(|&at| model.holds(&terms.table(), exact[at])).collect();
+        if !model.is_exact() {
+            return Err(Halt::TooLarge);
+        }
         assert!(!broken.is_empty(), "the solver's model does not satisfy the query");
         let is_real = task.goal.world == World::Separate && !unrolling.is_generalised;
         if task.goal.world == World::Separate
-            && let Some(&first) = broken.iter().find(|&&at| group[at].meaning == Meaning::Fails)
+            && let Some(&first) = [Meaning::Fails, Meaning::Inexact]
+                .iter()
+                .find_map(|&meaning| broken.iter().find(|&&at| group[at].meaning == meaning))
         {
             let tidied =
                 if is_real { self.tidy(unrolling, exact[first], &mut model)? } else { None };
@@ -48,6 +48,8 @@ impl Prover<'_> {
         {
             let is_leak = task.subject.program.checks[obligation.check].kind == CheckKind::Leak;
             let obstacle = match obligation.meaning {
+                _ if unrolling.is_inexact => continue,
+                Meaning::Inexact => continue,
                 Meaning::FixedAddress => Obstacle::FixedAddress,
                 Meaning::LostBeforeFailure => Obstacle::LostBeforeFailure,
                 Meaning::Fails if is_leak && unrolling.census.has_exposed => {
@@ -60,33 +62,5 @@ impl Prover<'_> {
             }
         }
         Ok(broken.into_iter().map(|at| group[at]).collect())
-    }
-
-    /// A model of `failure` with small inputs, which people read more easily, if one comes cheaply.
-    fn tidy(
-        &mut self,
-        unrolling: &Unrolling,
-        failure: Term,
-        model: &mut Evaluator<Model>,
-    ) -> Result<Option<Evaluator<Model>>, Halt> {
-        let terms = &self.workspace.terms;
-        let mut small = Vec::new();
-        for &(guard, choice) in &unrolling.choices {
-            if let Choice::Input(value) = choice
-                && let Sort::Bits(width @ 9..) = terms.sort(value)
-                && model.holds(&terms.table(), guard)
-            {
-                let shifted = terms.add(value, terms.int(width.into(), SMALL_INPUT));
-                small.push(terms.ule(shifted, terms.int(width.into(), 2 * SMALL_INPUT)));
-            }
-        }
-        let all_small = terms.all(small.iter().copied());
-        if small.len() > MAX_TIDIED_INPUTS || model.holds(&terms.table(), all_small) {
-            return Ok(None);
-        }
-        Ok(match self.ask(&[failure, all_small], Some(TIDYING_EFFORT))? {
-            Possibility::Possible(model) => Some(model),
-            _ => None,
-        })
     }
 }

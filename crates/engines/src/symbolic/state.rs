@@ -1,5 +1,9 @@
 //! The state of a set of executions at one place.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use quod_ir::SnapshotId;
 use quod_logic::{Term, Terms};
 
 use super::facts::Facts;
@@ -13,11 +17,15 @@ pub struct State {
     /// That no earlier check failed and no switched-off behaviour occurred. It is kept out of the
     /// guard because most queries are settled without it.
     pub survived: Term,
+    /// That no earlier `requires` check failed.
+    pub conforms: Term,
     pub facts: Facts,
     /// By slot; a variable that is not there is zero.
     pub globals: Trie<Term>,
     pub locals: Trie<Term>,
     pub heap: Heap,
+    /// Those of the present call. One that is not here is unknown.
+    pub snapshots: Rc<BTreeMap<SnapshotId, Heap>>,
 }
 
 impl Default for State {
@@ -25,15 +33,24 @@ impl Default for State {
         Self {
             guard: Guard::default(),
             survived: Term::TRUE,
+            conforms: Term::TRUE,
             facts: Facts::default(),
             globals: Trie::default(),
             locals: Trie::default(),
             heap: Heap::default(),
+            snapshots: Rc::default(),
         }
     }
 }
 
 impl State {
+    pub fn has_same_memory(&self, other: &State) -> bool {
+        let mut pairs = self.snapshots.iter().zip(other.snapshots.iter());
+        self.heap.is_same_as(&other.heap)
+            && self.snapshots.len() == other.snapshots.len()
+            && pairs.all(|(a, b)| a.0 == b.0 && a.1.is_same_as(b.1))
+    }
+
     /// Keeps the executions in which `condition` holds. Gives whether there may be any.
     #[must_use]
     pub fn restrict(&mut self, terms: &Terms, condition: Term) -> bool {

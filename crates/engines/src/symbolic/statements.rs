@@ -1,7 +1,7 @@
 //! The symbolic meaning of each statement.
 
 use quod_ir::{Action, Assumed, CheckId, Property, Storage, World};
-use quod_logic::{Sort, Term};
+use quod_logic::{Kind, Sort, Term};
 
 use super::executor::{Executor, Halt, SYMBOLIC_WORK, Strategy};
 use super::memory::Judgement;
@@ -18,6 +18,7 @@ impl Executor<'_> {
         let value = match *action {
             Action::Assume { property, reason } => return Ok(self.assume(state, property, reason)),
             Action::Assert { check, property } => return Ok(self.assert(state, check, property)),
+            Action::Annotation(ref annotation) => return Ok(self.annotate(state, annotation)),
             Action::Call { callee, ref arguments, .. } => {
                 let arguments: Vec<_> =
                     arguments.iter().map(|&a| self.evaluate(state, a)).collect();
@@ -99,14 +100,18 @@ impl Executor<'_> {
         self.place.fresh(&self.workspace.names)
     }
 
-    fn choose(&mut self, state: &State, choice: Choice) {
+    pub(super) fn choose(&mut self, state: &State, choice: Choice) {
         self.out.choices.push((state.guard.term(), choice));
     }
 
     fn havoc(&mut self, state: &mut State, sort: Sort) -> Term {
         if !sort.is_pointer() {
             let value = self.input(sort);
-            self.choose(state, Choice::Input(value));
+            let choice = match self.terms.kind(value) {
+                Kind::Symbol(array) if sort == Sort::Array => Choice::Array(array),
+                _ => Choice::Input(value),
+            };
+            self.choose(state, choice);
             return value;
         }
         if self.task.goal.world == World::Any {

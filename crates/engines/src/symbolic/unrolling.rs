@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use quod_ir::CheckId;
-use quod_logic::Term;
+use quod_logic::{Symbol, Term};
 
 use super::memory::Census;
 use super::names::{Name, Route};
@@ -20,6 +20,10 @@ pub struct Unrolling {
     pub has_induction_step: bool,
     /// Whether it has more than the real executions, for that reason or another.
     pub is_generalised: bool,
+    /// Whether an annotation that is not exact may have let in executions that are not real.
+    pub is_inexact: bool,
+    /// Where all of these hold, a model is likelier to be a real execution.
+    pub(super) exactness: Vec<Term>,
     /// The first few inputs, with the values that they have in the obligations and the cuts.
     pub domains: Vec<Domain>,
     /// Checks that may also fail in ways that the obligations do not show.
@@ -69,6 +73,8 @@ pub enum Meaning {
     FixedAddress,
     /// A block is lost, but the execution ends at another check, so no run could show the leak.
     LostBeforeFailure,
+    /// The claim's value is not known here. The interpreter or another engine may know it.
+    Inexact,
 }
 
 #[derive(Clone, Copy)]
@@ -76,4 +82,6 @@ pub(super) enum Choice {
     Input(Term),
     Object(u32),
     Clobber(Name),
+    Overwrite(Name),
+    Array(Symbol),
 }

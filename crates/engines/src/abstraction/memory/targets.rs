@@ -132,14 +132,14 @@ impl From<Range> for Value {
 impl Value {
     pub fn any(sort: Sort) -> Value {
         Value {
-            number: Range::any(sort.width()),
+            number: Range::any(Range::width_of(sort)),
             targets: sort.is_pointer().then_some(Targets::Any),
         }
     }
 
     pub fn zero(sort: Sort) -> Value {
         let targets = sort.is_pointer().then(|| Targets::only(ObjectId::NULL));
-        Value { number: Range::constant(sort.width(), 0), targets }
+        Value { number: Range::of_constant(sort, 0), targets }
     }
 
     pub fn start_of(object: ObjectId, width: u32) -> Value {

@@ -1,5 +1,6 @@
-//! Sets of machine integers: strided intervals, one for each sign.
+//! Sets of integers: strided intervals, one for each sign.
 
+mod integers;
 mod operations;
 mod progression;
 mod range;

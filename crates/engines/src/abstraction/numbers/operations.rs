@@ -30,6 +30,11 @@ impl Range {
     /// The operands are not pointers, and nor is the result, which has `width` bits.
     pub fn binary(self, op: BinaryOp, right: Range, width: u32) -> Range {
         use BinaryOp::*;
+        match op {
+            Integer(op) => return self.integer_operation(op, right),
+            Read => return Range::any(width),
+            _ => {}
+        }
         if let (Some(a), Some(b)) = (self.value(), right.value()) {
             return Range::constant(width, apply_binary(op, right.width(), a, b));
         }
@@ -97,7 +102,7 @@ impl Range {
         parts.fold(Range::empty(width), Range::join)
     }
 
-    fn pairs(
+    pub(super) fn pairs(
         self,
         right: Range,
         reading: Reading,
@@ -134,7 +139,7 @@ fn exact(op: BinaryOp, a: Progression, b: Progression) -> Progression {
 }
 
 /// Rounded towards zero. Each operand has one sign, and the divisor is not zero.
-fn quotient(a: Progression, b: Progression) -> Progression {
+pub(super) fn quotient(a: Progression, b: Progression) -> Progression {
     match b.value() {
         Some(k) if k > 0 && (a.low >= 0 || gcd(a.low, a.stride) % k == 0) => a.floor_divided(k),
         _ => a.corners(b, |a, b| a / b),
@@ -142,7 +147,7 @@ fn quotient(a: Progression, b: Progression) -> Progression {
 }
 
 /// With the sign of the dividend. Each operand has one sign, and the divisor is not zero.
-fn remainder(a: Progression, b: Progression) -> Progression {
+pub(super) fn remainder(a: Progression, b: Progression) -> Progression {
     match b.value() {
         _ if a.low < 0 => remainder(a.negated(), b).negated(),
         _ if b.low < 0 => remainder(a, b.negated()),

@@ -2,7 +2,7 @@
 
 use quod_logic::Symbol;
 
-use super::{Bounds, Linear, MAX_FACTS, Relations};
+use super::{Bounds, INFINITE, Linear, MAX_FACTS, Relations};
 
 /// Widening loosens a bound to the first of these that covers it, before it gives the bound up.
 const THRESHOLDS: [i128; 2] = [-1, 0];
@@ -50,7 +50,7 @@ impl Relations {
             // One that the bounds imply is worth keeping if they may yet be widened.
             let may_matter = a.is_some() && b.is_some()
                 || a.or(b).is_some_and(|bound| bound == most && !moved.is_empty());
-            if may_matter || most < form.maximum(hull) {
+            if most < INFINITE && (may_matter || most < form.maximum(hull)) {
                 joined.add(form.offset(-most));
             }
         }

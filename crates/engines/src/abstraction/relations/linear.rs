@@ -8,6 +8,12 @@ const MAX_TERMS: usize = 4;
 /// With these limits, a form's value over numbers of up to 80 bits fits an `i128`.
 const MAX_FACTOR: i128 = i32::MAX as i128;
 const MAX_CONSTANT: i128 = 1 << 110;
+/// As a bound, it or its negation stands for none. It is beyond every value of a form.
+pub const INFINITE: i128 = 1 << 120;
+
+pub fn finite(bound: i128) -> Option<i128> {
+    (bound.abs() < INFINITE).then_some(bound)
+}
 
 /// A constant plus multiples of symbols. Operations give `None` where the result is too large.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,9 +111,11 @@ impl Linear {
         }
     }
 
-    /// Its greatest value when each symbol ranges freely within its bounds.
+    /// Its greatest value when each symbol ranges freely within its bounds, or `INFINITE`.
     pub fn maximum(&self, bounds: impl Fn(Symbol) -> (i128, i128)) -> i128 {
-        let extreme = |(symbol, k)| k * if k > 0 { bounds(symbol).1 } else { bounds(symbol).0 };
-        self.constant + self.terms().map(extreme).sum::<i128>()
+        let most = self.terms().try_fold(self.constant, |sum, (symbol, k)| {
+            Some(sum + k * finite(if k > 0 { bounds(symbol).1 } else { bounds(symbol).0 })?)
+        });
+        most.unwrap_or(INFINITE)
     }
 }

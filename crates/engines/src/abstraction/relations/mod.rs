@@ -8,7 +8,7 @@ mod join;
 mod linear;
 
 pub use envelope::Envelope;
-pub use linear::Linear;
+pub use linear::{INFINITE, Linear, finite};
 use quod_logic::Symbol;
 
 const MAX_FACTS: usize = 64;
@@ -26,6 +26,13 @@ pub struct Relations {
     /// Symbols that equal a form, and occur in no fact or other alias. They keep chains of copies
     /// out of the search.
     aliases: Vec<(Symbol, Linear)>,
+}
+
+/// The symbol's bounds, as forms that are at most zero.
+fn limits(symbol: Symbol, bounds: Bounds<'_>) -> Vec<Linear> {
+    let (own, (low, high)) = (Linear::symbol(symbol), bounds(symbol));
+    let above = finite(high).map(|high| own.offset(-high));
+    above.into_iter().chain(finite(low).map(|low| own.negated().offset(low))).collect()
 }
 
 impl Relations {
@@ -96,7 +103,11 @@ impl Relations {
                     }
                     let Some((form, times)) = form.eliminate(symbol, fact) else { continue };
                     let (scale, most) = (scale * times, form.maximum(bounds));
-                    best = best.min(if scale == 1 { most } else { most.div_euclid(scale) });
+                    best = best.min(if scale == 1 || most == INFINITE {
+                        most
+                    } else {
+                        most.div_euclid(scale)
+                    });
                     if best <= enough {
                         return best;
                     }
@@ -153,9 +164,7 @@ impl Relations {
             let (heir, form) = self.aliases.remove(index);
             if let Some(zero) = form.minus(&Linear::symbol(heir)) {
                 self.substitute(symbol, &zero);
-                let (low, high) = bounds(symbol);
-                let own = Linear::symbol(symbol);
-                let limits = [own.offset(-high), own.negated().offset(low)];
+                let limits = limits(symbol, bounds);
                 return limits.iter().filter_map(|l| Some(l.eliminate(symbol, &zero)?.0)).collect();
             }
         }
@@ -163,8 +172,7 @@ impl Relations {
         let old: Vec<_> = self.facts.extract_if(.., |fact| fact.factor(symbol) != 0).collect();
         let is_equation = |a: &&Linear| old.contains(&a.negated());
         let equation = old.iter().filter(is_equation).min_by_key(|fact| fact.arity());
-        let (own, (low, high)) = (Linear::symbol(symbol), bounds(symbol));
-        let limits = [own.offset(-high), own.negated().offset(low)];
+        let limits = limits(symbol, bounds);
         let all = || old.iter().chain(&limits);
         let implied: Vec<_> = match equation {
             Some(zero) => all().filter_map(|fact| fact.eliminate(symbol, zero)).collect(),

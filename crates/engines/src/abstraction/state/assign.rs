@@ -17,7 +17,7 @@ impl State<'_> {
     pub fn assign(&mut self, symbol: Symbol, term: Term) -> Option<()> {
         let (context, place) = (self.context, self.context.place(symbol));
         let is_related =
-            self.is_relational() && (2..=Range::MAX_WIDTH).contains(&place.sort.width());
+            self.is_relational() && (2..=Range::MAX_WIDTH).contains(&Range::width_of(place.sort));
         if is_related
             && let Some(Kind::Ite(condition, a, b)) = context.visit(term)
             && context.terms.value(a).and(context.terms.value(b)).is_none()
@@ -32,12 +32,22 @@ impl State<'_> {
             return Some(());
         }
         let mut value = self.value(term);
-        let number = is_related.then(|| self.exactly(term, place.reading));
+        let number = match place.sort {
+            _ if !is_related => None,
+            Sort::Int => self.integer_form(term),
+            _ => Some(self.exactly(term, place.reading)),
+        };
         if let Some(number) = number.filter(|number| number.has_symbols() && !self.is_plain(term)) {
-            let (low, high) =
-                (-self.maximum(&number.negated(), i128::MIN), self.maximum(&number, i128::MIN));
-            value.number =
-                value.number.meet(Range::between(place.sort.width(), place.reading, low, high));
+            let most = |number| self.maximum(number, i128::MIN);
+            value.number = value.number.meet(match place.sort {
+                Sort::Int => self.integers_of(&number),
+                sort => Range::between(
+                    sort.width(),
+                    place.reading,
+                    -most(&number.negated()),
+                    most(&number),
+                ),
+            });
         }
         if value.number.is_empty() {
             return None;
@@ -84,7 +94,8 @@ impl State<'_> {
                 Rc::make_mut(&mut self.relations).define(symbol, &number, place.is_alias);
             }
             Some(number) => {
-                let sort = Sort::bits(range.width());
+                let sort =
+                    if place.sort == Sort::Int { Sort::Int } else { Sort::bits(range.width()) };
                 let scratch = self.context.ghost(Role::Scratch(place.reading), sort, place.reading);
                 self.put(scratch, range.into());
                 Rc::make_mut(&mut self.relations).define(scratch, &number, true);

@@ -87,6 +87,9 @@ impl State<'_> {
                 }
                 Some(())
             }
+            Kind::Binary(_, a, _) if terms.sort(a) == Sort::Int => {
+                self.assume_of_integers(condition, holds)
+            }
             Kind::Symbol(_) => self.refine(condition, Range::truth(Some(holds))),
             _ => (self.truth(condition) != Some(!holds)).then_some(()),
         }
@@ -129,6 +132,12 @@ impl State<'_> {
     }
 
     fn assume_equality(&mut self, a: Term, b: Term, holds: bool) -> Option<()> {
+        self.refine_equality(a, b, holds)?;
+        let Some(difference) = self.difference(a, b, self.reading_of(a)) else { return Some(()) };
+        self.assume_zero(&difference, holds)
+    }
+
+    pub(super) fn refine_equality(&mut self, a: Term, b: Term, holds: bool) -> Option<()> {
         for (term, other) in [(a, b), (b, a)] {
             match self.number(other) {
                 other if holds => self.refine(term, other)?,
@@ -138,12 +147,15 @@ impl State<'_> {
                 }
             }
         }
-        let Some(difference) = self.difference(a, b, self.reading_of(a)) else { return Some(()) };
+        Some(())
+    }
+
+    pub(super) fn assume_zero(&mut self, number: &Envelope, holds: bool) -> Option<()> {
         if !holds {
-            return self.assume_nonzero(&difference);
+            return self.assume_nonzero(number);
         }
-        self.assume_at_most(&difference, 0)?;
-        self.assume_at_most(&difference.negated(), 0)
+        self.assume_at_most(number, 0)?;
+        self.assume_at_most(&number.negated(), 0)
     }
 
     pub(super) fn assume_nonzero(&mut self, number: &Envelope) -> Option<()> {

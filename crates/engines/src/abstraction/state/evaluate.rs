@@ -1,6 +1,6 @@
 //! The values that a term may have.
 
-use quod_logic::{BinaryOp, Kind, OBJECT_BITS, Term, UnaryOp};
+use quod_logic::{BinaryOp, IntegerOp, Kind, OBJECT_BITS, Sort, Term, UnaryOp};
 
 use super::State;
 use super::notes::Claim;
@@ -23,8 +23,9 @@ impl State<'_> {
         let terms = &self.context.terms;
         let sort = terms.sort(term);
         match self.context.visit(term) {
-            None | Some(Kind::Select(..) | Kind::Store(..)) => Range::any(sort.width()),
-            Some(Kind::Const(bits)) => Range::constant(sort.width(), bits),
+            None | Some(Kind::Select(..) | Kind::Store(..)) => Range::any(Range::width_of(sort)),
+            Some(Kind::Const(bits)) => Range::of_constant(sort, bits),
+            Some(Kind::Symbol(symbol)) if sort == Sort::Int => self.range(symbol).stretched(),
             Some(Kind::Symbol(symbol)) => self.range(symbol),
             Some(Kind::Unary(UnaryOp::OffsetOf, a) | Kind::Binary(BinaryOp::Pointer, _, a)) => {
                 self.number(a)
@@ -44,7 +45,7 @@ impl State<'_> {
                         None => self.given(condition, holds).map(|state| state.number(arm)),
                     };
                     let arms = arm(a, true).into_iter().chain(arm(b, false));
-                    arms.reduce(Range::join).unwrap_or(Range::any(sort.width()))
+                    arms.reduce(Range::join).unwrap_or(Range::any(Range::width_of(sort)))
                 }
             },
         }
@@ -56,7 +57,7 @@ impl State<'_> {
             return Range::truth(None);
         }
         let (left, right) = (self.number(a), self.number(b));
-        let result = left.binary(op, right, terms.width(term));
+        let result = left.binary(op, right, Range::width_of(terms.sort(term)));
         if result.value().is_some() {
             return result;
         }
@@ -81,6 +82,9 @@ impl State<'_> {
                 Kind::Unary(UnaryOp::ObjectOf, p),
                 Kind::Unary(UnaryOp::ObjectOf, q),
             ) => Range::truth(self.share_object(p, q)),
+            (BinaryOp::Integer(IntegerOp::Mul), ..) if a == b => {
+                result.meet(Range::integers_between(Some(0), None))
+            }
             _ => result,
         }
     }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use quod_logic::{BinaryOp, Kind, Symbol, Term, UnaryOp, signed};
+use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, UnaryOp, signed};
 
 use super::State;
 use crate::abstraction::numbers::Reading::{Signed, Unsigned};
 use crate::abstraction::numbers::{Range, Reading, gcd};
 use crate::abstraction::places::Role;
-use crate::abstraction::relations::{Envelope, Linear};
+use crate::abstraction::relations::{Envelope, INFINITE, Linear};
 
 impl State<'_> {
     /// The number that the term, of at most 64 bits, stands for in this reading.
@@ -115,7 +115,7 @@ impl State<'_> {
     pub(super) fn maximum(&self, number: &Envelope, enough: i128) -> i128 {
         let enough = enough.saturating_mul(number.scale).saturating_add(number.scale - 1);
         let most = self.relations.maximum(&number.high, enough, &|symbol| self.bounds(symbol));
-        if number.scale == 1 { most } else { most.div_euclid(number.scale) }
+        if number.scale == 1 || most == INFINITE { most } else { most.div_euclid(number.scale) }
     }
 
     pub(super) fn is_at_most(&self, number: &Envelope, limit: i128) -> bool {
@@ -155,6 +155,9 @@ impl State<'_> {
         let slack = fact.negated().maximum(|symbol| self.bounds(symbol));
         if slack < 0 {
             return None;
+        }
+        if fact.terms().any(|(symbol, _)| self.context.place(symbol).sort == Sort::Int) {
+            return self.tighten_integers(fact);
         }
         for (symbol, factor) in fact.terms() {
             let ((low, high), place) = (self.bounds(symbol), self.context.place(symbol));

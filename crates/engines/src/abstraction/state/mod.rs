@@ -6,6 +6,7 @@ mod access;
 mod assign;
 mod assume;
 mod evaluate;
+mod integers;
 mod join;
 mod lifetime;
 mod linearise;
@@ -22,13 +23,13 @@ use std::rc::Rc;
 
 use notes::Note;
 use quod_ir::Id;
-use quod_logic::Symbol;
+use quod_logic::{Sort, Symbol};
 
 use super::context::Context;
 use super::memory::{Object, ObjectId, Targets, Value};
 use super::numbers::Range;
 use super::places::Role;
-use super::relations::Relations;
+use super::relations::{INFINITE, Relations};
 use super::trie::Trie;
 
 /// Copies share nearly everything. Of a symbol that it does not list, nothing is known.
@@ -75,7 +76,7 @@ impl<'a> State<'a> {
     }
 
     pub fn range(&self, symbol: Symbol) -> Range {
-        let any = || Range::any(self.context.place(symbol).sort.width());
+        let any = || Range::any(Range::width_of(self.context.place(symbol).sort));
         self.numbers.get(symbol.0).copied().unwrap_or_else(any)
     }
 
@@ -96,6 +97,10 @@ impl<'a> State<'a> {
     /// The bounds of the number that the symbol stands for in relations.
     pub fn bounds(&self, symbol: Symbol) -> (i128, i128) {
         let place = self.context.place(symbol);
+        if place.sort == Sort::Int {
+            let (low, high) = self.range(symbol).ends();
+            return (low.unwrap_or(-INFINITE), high.unwrap_or(INFINITE));
+        }
         match (self.numbers.get(symbol.0), place.role) {
             (Some(range), _) => range.bounds(place.reading),
             (None, Role::Size(_) | Role::Prefix(_) | Role::Terminator(_)) => {

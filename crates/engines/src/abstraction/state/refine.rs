@@ -30,6 +30,8 @@ impl State<'_> {
             }
             Kind::Unary(UnaryOp::ObjectOf, pointer) => self.refine_object(pointer, wanted),
             Kind::Unary(op, a) => self.refine_unary(op, a, new),
+            Kind::Binary(BinaryOp::Integer(op), a, b) => self.refine_integers(op, (a, b), new),
+            Kind::Binary(BinaryOp::Read, ..) => Some(()),
             Kind::Binary(op, a, b) => self.refine_binary(op, a, b, new),
             Kind::Ite(condition, a, b) => {
                 for (excluded, taken, holds) in [(b, a, true), (a, b, false)] {
@@ -47,6 +49,7 @@ impl State<'_> {
     /// Narrows the symbol's own range.
     pub(super) fn narrow(&mut self, symbol: Symbol, wanted: Range) -> Option<()> {
         let new = Some(self.range(symbol).meet(wanted)).filter(|new| !new.is_empty())?;
+        let new = if self.context.place(symbol).sort == Sort::Int { new.stretched() } else { new };
         if self.numbers.set(symbol.0, Some(new))
             && let Some(targets) = self.targets.get(symbol.0)
             && !new.contains(0)

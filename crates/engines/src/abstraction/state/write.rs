@@ -164,6 +164,17 @@ impl State<'_> {
         self.ghosts_in(&reached, everywhere).into_iter().for_each(|ghost| self.forget(ghost));
     }
 
+    /// Some bytes of the pointer's object, or of any object, get any values.
+    pub fn overwrite(&mut self, pointer: Option<Term>) {
+        let targets = pointer.map_or(Targets::Any, |pointer| self.targets_of(pointer));
+        let everywhere = Location::bytes(0, END / 8);
+        for id in self.writable(&targets) {
+            self.forget_measure(Role::Terminator(id));
+            self.edit(id, |contents| contents.blend(everywhere, Range::any(8).into()));
+        }
+        self.ghosts_in(&targets, everywhere).into_iter().for_each(|ghost| self.forget(ghost));
+    }
+
     fn writable(&self, targets: &Targets) -> Vec<ObjectId> {
         let mut objects = targets.known().map(<[_]>::to_vec).unwrap_or_else(|| {
             let statics =

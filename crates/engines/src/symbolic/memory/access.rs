@@ -1,6 +1,6 @@
 //! Loads, stores, copies and fills through a pointer.
 
-use quod_ir::Access;
+use quod_ir::{Access, Fill};
 use quod_logic::{Sort, Term};
 
 use super::contents::{Contents, Layer, MAX_CELL_OFFSET, Range, Source};
@@ -8,7 +8,7 @@ use super::datum::Datum;
 use super::spot::Spot;
 use super::targets::Target;
 use super::{Change, Memory};
-use crate::symbolic::names::Name;
+use crate::symbolic::names::{Name, Part};
 use crate::symbolic::state::State;
 
 /// A copy or fill of at most this many bytes is made cell by cell.
@@ -116,6 +116,33 @@ impl Memory<'_> {
                     let (range, source) = (Range { start: target.spot, size }, Source::Byte(byte));
                     memory.push_layer(contents, |below| Layer::Range { range, source, below });
                 }
+            });
+        }
+    }
+
+    /// Where `condition` holds, gives any bytes to a range that is accessible.
+    pub(super) fn write_any(
+        &mut self,
+        state: &mut State,
+        to: Term,
+        size: Term,
+        condition: Term,
+        name: Name,
+    ) {
+        let Some(size) = self.size(state, size).filter(|_| condition != Term::FALSE) else {
+            return;
+        };
+        for target in self.targets_to_write(state, to, size.low) {
+            let target =
+                Target { condition: self.terms.and(target.condition, condition), ..target };
+            let name = self.names.under(name, Part::Object(target.object));
+            let source = Source::Copy {
+                contents: self.filled(Fill::Any, name, target.object),
+                from: target.spot,
+            };
+            self.update(state, target, size.high, false, |memory, contents| {
+                let range = Range { start: target.spot, size };
+                memory.push_layer(contents, |below| Layer::Range { range, source, below });
             });
         }
     }

@@ -45,7 +45,9 @@ impl Memory<'_> {
 
     /// Notes a change to what may be a caller's object that the state does not have.
     pub fn change_unlisted(&mut self) {
-        let has_callers = self.program.entries[self.goal.entry].assumption.is_some();
+        self.has_changed_unlisted = true;
+        let has_callers =
+            self.has_precondition || self.program.entries[self.goal.entry].assumption.is_some();
         if self.generalises && has_callers && self.callers != Callers::Outside {
             self.callers = Callers::Void;
         }

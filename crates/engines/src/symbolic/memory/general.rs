@@ -142,8 +142,12 @@ impl Memory<'_> {
 
     /// Forgets the contents of every object that can be written.
     pub(super) fn generalise_all(&mut self, heap: &mut Heap, name: Name) {
+        self.generalise_objects(heap, self.listed_objects(heap), name);
+    }
+
+    pub(super) fn generalise_objects(&mut self, heap: &mut Heap, objects: Vec<u32>, name: Name) {
         let everything = || Footprint { ranges: vec![(0, u64::MAX)], ..Footprint::default() };
-        let footprints = self.listed_objects(heap).into_iter().map(|number| (number, everything()));
+        let footprints = objects.into_iter().map(|number| (number, everything()));
         self.generalise(heap, &footprints.collect(), name);
     }
 }

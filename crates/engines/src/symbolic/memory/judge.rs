@@ -35,7 +35,7 @@ impl Memory<'_> {
         for (number, condition) in self.possible_objects(state, pointer) {
             match number {
                 object::FIXED => judgement.is_unknown = condition,
-                object::CALLER_NULL => {
+                object::CALLER_NULL if !self.has_precondition => {
                     judgement.is_left_out = terms.or(judgement.is_left_out, condition)
                 }
                 ..object::FIRST_STATIC => {}
@@ -54,7 +54,7 @@ impl Memory<'_> {
                         ),
                     };
                     judgement.passes = terms.or(judgement.passes, terms.and(is_here, fits));
-                    if object.kind == ObjectKind::Caller {
+                    if object.kind == ObjectKind::Caller && !self.has_precondition {
                         judgement.is_left_out = terms.or(judgement.is_left_out, is_here);
                     }
                 }

@@ -8,6 +8,7 @@ mod addresses;
 mod callers;
 mod contents;
 mod datum;
+mod frames;
 mod general;
 mod judge;
 mod objects;
@@ -16,7 +17,7 @@ mod read;
 mod spot;
 mod targets;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use quod_ir::{Program, World};
@@ -63,6 +64,12 @@ pub struct Memory<'a> {
     generalises: bool,
     /// Whether that has made a difference.
     pub is_loose: bool,
+    /// Whether an overwrite has forgotten more than it may write.
+    pub is_vague: bool,
+    /// Whether an object that the states do not list may have been changed.
+    has_changed_unlisted: bool,
+    /// Whether the entry's precondition, and no assumption, says what its caller's pointers are.
+    has_precondition: bool,
     tracks_written: bool,
     objects: FxHashMap<u32, Rc<Object>>,
     /// The objects that an entry's caller supplied.
@@ -93,6 +100,8 @@ pub struct Memory<'a> {
 pub struct Census {
     pub names: FxHashMap<u32, Name>,
     pub bases: FxHashMap<u32, Term>,
+    /// Those of the caller's objects that have sizes of their own.
+    pub sizes: BTreeMap<u32, Term>,
     /// For each object, the offsets at which a caller's pointer was read, and what it points to.
     pub pointees: FxHashMap<u32, Vec<(Term, u32)>>,
     /// Whether any object's address was taken.
@@ -113,6 +122,7 @@ impl<'a> Memory<'a> {
         goal: Goal,
         generalises: bool,
     ) -> Self {
+        let specification = &program.specification;
         Memory {
             program,
             terms: &workspace.terms,
@@ -122,6 +132,10 @@ impl<'a> Memory<'a> {
             pointer_bytes: u64::from(program.pointer_width / 8),
             generalises: generalises || goal.world == World::Any,
             is_loose: goal.world == World::Any,
+            is_vague: false,
+            has_changed_unlisted: false,
+            has_precondition: specification.entries_with_precondition.contains(&goal.entry)
+                || specification.lemma_entry == Some(goal.entry),
             tracks_written: workspace.tracks_written,
             objects: FxHashMap::default(),
             caller_objects: Vec::new(),

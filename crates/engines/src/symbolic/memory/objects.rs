@@ -118,7 +118,17 @@ impl Memory<'_> {
     }
 
     pub(super) fn caller_object(&mut self, name: Name) -> u32 {
-        let size = self.offset(self.program.max_size());
+        let size = match self.has_precondition {
+            true => {
+                let size = self.names.symbol(
+                    self.terms,
+                    self.names.under(name, Part::Size),
+                    Sort::bits(self.width - 1),
+                );
+                self.terms.resize(size, self.width, false)
+            }
+            false => self.offset(self.program.max_size()),
+        };
         let number = self.create(name, Fill::Caller, |initial, birth| Object {
             kind: ObjectKind::Caller,
             size,
@@ -129,6 +139,7 @@ impl Memory<'_> {
             contemporaries: Trie::default(),
         });
         self.caller_objects.push(number);
+        self.census.sizes.extend(self.has_precondition.then_some((number, size)));
         number
     }
 
@@ -198,7 +209,7 @@ impl Memory<'_> {
         let mut size = self.offset(0);
         for &(number, condition) in self.objects_of(pointer).iter() {
             let own = match number {
-                object::FIXED if self.generalises => {
+                object::FIXED if self.generalises || self.is_vague => {
                     self.is_loose = true;
                     self.unknown(Sort::bits(self.width))
                 }

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use num_integer::gcd;
 use quod_ir::object;
 use quod_logic::{ArrayId, Sort, Term};
 use rustc_hash::FxHashMap;
 
 use super::contents::{Contents, Layer, Range, Source};
 use super::datum::Datum;
-use super::spot::{Congruence, Spot, gcd};
+use super::spot::{Congruence, Spot};
 use super::{Memory, WORD, WORD_BYTES};
 use crate::symbolic::names::{Name, Part};
 

@@ -1,5 +1,6 @@
 //! Where in an object an access may be.
 
+use num_integer::gcd;
 use quod_logic::{BinaryOp, Bounds, Kind, Term, Terms};
 
 use crate::symbolic::facts::Facts;
@@ -21,10 +22,6 @@ pub struct Spot {
 pub struct Congruence {
     pub modulus: u64,
     pub residue: i128,
-}
-
-pub fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl Congruence {
