@@ -12,6 +12,7 @@
 //!   limits needs a large stack, here and in any recursive walk of the tree.
 
 pub mod acsl;
+mod comments;
 mod constant;
 mod error;
 mod ids;
@@ -47,6 +48,7 @@ pub const MAX_CHAIN: u32 = 50_000;
 /// Reads, preprocesses, parses and types each file as one translation unit.
 pub fn parse_files(paths: &[impl AsRef<Path>], options: &Options) -> Result<Program, Error> {
     let mut program = Program::new(options.target.clone());
+    let mut shared = parse::Shared::default();
     for path in paths {
         let path = path.as_ref();
         let mut text = Vec::new();
@@ -54,7 +56,7 @@ pub fn parse_files(paths: &[impl AsRef<Path>], options: &Options) -> Result<Prog
             .and_then(|file| file.take(source::MAX_TEXT as u64 + 1).read_to_end(&mut text))
             .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?;
         let loaded = load::load(&mut program, path, text, path.is_file(), options)?;
-        parse::unit(&mut program, loaded, options)?;
+        parse::unit(&mut program, loaded, options, &mut shared)?;
     }
     Ok(program)
 }
@@ -63,6 +65,6 @@ pub fn parse_files(paths: &[impl AsRef<Path>], options: &Options) -> Result<Prog
 pub fn parse_source(name: &str, text: &str, options: &Options) -> Result<Program, Error> {
     let mut program = Program::new(options.target.clone());
     let loaded = load::load(&mut program, Path::new(name), text.into(), false, options)?;
-    parse::unit(&mut program, loaded, options)?;
+    parse::unit(&mut program, loaded, options, &mut parse::Shared::default())?;
     Ok(program)
 }

@@ -40,7 +40,11 @@ pub(crate) fn run(input: &Input, options: &Options, keep_comments: bool) -> Resu
 
 fn command(input: &Input, options: &Options, keep_comments: bool) -> Command {
     let mut command = Command::new(&options.cc);
-    command.args(["-E", "-w"]).args(keep_comments.then_some("-C")).args(options.target.cc_flags);
+    command.args(["-E", "-w"]).args(options.target.cc_flags);
+    if keep_comments {
+        // With the definitions, so that macros can be expanded within annotations.
+        command.args(["-C", "-dD"]);
+    }
     command.args(options.standard.iter().map(|standard| format!("-std={standard}")));
     for flag in &options.flags {
         match flag {

@@ -23,6 +23,8 @@ pub(crate) struct Lexed {
     /// Where each line's tokens start, according to the line markers.
     pub lines: Vec<MarkedLine>,
     pub annotations: Vec<AnnotationComment>,
+    /// The bytes of each `#define` and `#undef`, if the preprocessor was asked to keep them.
+    pub definitions: Vec<Range<usize>>,
     pub pragmas: Pragmas,
     /// The first token that is not C, and why.
     pub fault: Option<(u32, &'static str)>,
@@ -55,6 +57,15 @@ pub(crate) struct Pragmas {
 }
 
 pub(crate) fn lex(text: &[u8], dialect: Dialect, names: &mut Names) -> Lexed {
+    lex_output(text, dialect, names, false)
+}
+
+pub(crate) fn lex_output(
+    text: &[u8],
+    dialect: Dialect,
+    names: &mut Names,
+    keeps_definitions: bool,
+) -> Lexed {
     let mut lexed = Lexed { tokens: Vec::with_capacity(text.len() / 5), ..Lexed::default() };
     let mut packing = Packing::default();
     let (mut file, mut line_shift) = (0, 0u32);
@@ -79,6 +90,12 @@ pub(crate) fn lex(text: &[u8], dialect: Dialect, names: &mut Names) -> Lexed {
                 continue;
             }
             Tok::Directive => {
+                if keeps_definitions
+                    && (spelling.starts_with(b"#define ") || spelling.starts_with(b"#undef "))
+                {
+                    lexed.definitions.push(start..end);
+                    continue;
+                }
                 match directive::parse(spelling) {
                     Directive::Marker { line: next, path, is_system } => {
                         line_shift = next.wrapping_sub(line + 1);
@@ -140,7 +157,7 @@ fn intern(spelling: &[u8], names: &mut Names) -> Name {
 }
 
 /// Errs towards yes, which only costs a run of the compiler.
-fn may_be_predefined(name: &[u8]) -> bool {
+pub(crate) fn may_be_predefined(name: &[u8]) -> bool {
     match name {
         b"linux" | b"unix" | b"i386" | b"_LP64" | b"_ILP32" | b"_Pragma" => true,
         b"__linux" | b"__unix" | b"__i386" | b"__i686" | b"__x86_64" | b"__amd64" | b"__k8" => true,

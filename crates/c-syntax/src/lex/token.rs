@@ -25,8 +25,12 @@ pub(crate) enum Tok {
     Assign, StarAssign, SlashAssign, PercentAssign, PlusAssign, MinusAssign, ShlAssign, ShrAssign,
     AmpAssign, CaretAssign, PipeAssign,
 
+    // These come only from annotations. A `Builtin` is a word that starts with a backslash.
+    AnnotationOpen, AnnotationClose, GhostOpen, GhostClose,
+    Builtin, DotDot, Implies, Iff, CaretCaret, BitImplies, BitIff, Repeat,
+
     Typedef, Extern, Static, Auto, Register, ThreadLocal, Inline, Noreturn,
-    Const, Volatile, Restrict, Atomic, Alignas, Attribute,
+    Const, Volatile, Restrict, Atomic, Ghost, Alignas, Attribute,
     Void, Bool, Char, Short, Int, Long, Signed, Unsigned, Int128, Float, Double, Complex,
     Float16, Float32, Float32x, Float64, Float64x, Float80, Float128,
     Struct, Union, Enum, Typeof, AutoType, VaList,
@@ -138,6 +142,8 @@ impl Tok {
         match self {
             Self::LParen | Self::LBracket | Self::LBrace => 1,
             Self::RParen | Self::RBracket | Self::RBrace => -1,
+            Self::AnnotationOpen | Self::GhostOpen => 1,
+            Self::AnnotationClose | Self::GhostClose => -1,
             _ => 0,
         }
     }
@@ -155,6 +161,8 @@ impl Tok {
             Self::Semicolon => "`;`",
             Self::Colon => "`:`",
             Self::Assign => "`=`",
+            Self::AnnotationClose | Self::GhostClose => "the end of the annotation",
+            Self::Gt => "`>`",
             Self::While => "`while`",
             Self::String => "a string",
             Self::Identifier => "a name",

@@ -93,6 +93,9 @@ impl Parser<'_> {
     pub(super) fn expected(&self, what: &str) -> Box<Error> {
         let found = match self.peek() {
             Tok::End => "the end of the file".into(),
+            Tok::AnnotationOpen => "an annotation".into(),
+            Tok::GhostOpen => "ghost code".into(),
+            Tok::AnnotationClose | Tok::GhostClose => "the end of the annotation".into(),
             _ => format!("`{}`", String::from_utf8_lossy(self.spelling())),
         };
         self.error(self.here(), format!("expected {what}, found {found}"))

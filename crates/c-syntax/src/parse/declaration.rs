@@ -20,6 +20,7 @@ impl Parser<'_> {
             return Err(self.expected("a declaration"));
         }
         let (start, outer_bindings) = (self.at, self.bindings.len());
+        let mut contract = self.logic.pending_contract.take();
         let specifiers = self.specifiers()?;
         let mut is_first = true;
         while !is_first || self.peek() != Tok::Semicolon {
@@ -41,15 +42,31 @@ impl Parser<'_> {
                         && self.at_type_name(0)
             };
             if is_first && let Some(parameters) = declarator.parameters.take_if(starts_body) {
-                return self.function_definition(start, &specifiers, &declarator, *parameters);
+                let parameters = *parameters;
+                return self.function_definition(
+                    start,
+                    &specifiers,
+                    &declarator,
+                    parameters,
+                    contract,
+                );
             }
+            let (name, parameters) = (declarator.name, declarator.parameters.take());
             if let Some(kind) = self.init_declarator(&specifiers, declarator)? {
                 statements.push(self.add_statement(kind, self.span_from(start)));
+            }
+            if let Some(Meaning::Symbol(symbol)) = name.and_then(|name| self.scopes.lookup(name))
+                && self.program[symbol].storage == Storage::Function
+            {
+                self.annotate_function(symbol, &parameters.unwrap_or_default(), contract.take())?;
             }
             is_first = false;
             if !self.eat(Tok::Comma) {
                 break;
             }
+        }
+        if let Some(contract) = contract {
+            return Err(self.misplaced_contract(contract));
         }
         self.bindings.truncate(outer_bindings);
         self.expect(Tok::Semicolon)
@@ -70,6 +87,7 @@ impl Parser<'_> {
             let ty = attributes.symbol.align.map_or(ty, |align| types.aligned(ty, align));
             return self.declare_typedef(name, span, ty).map(|()| None);
         }
+        let ty = self.ghost_if_due(ty);
         let is_definition = self.eat(Tok::Assign);
         if is_definition && self.program.types.is_function(ty) {
             return Err(self.error(span, "a function cannot have an initialiser"));
@@ -171,7 +189,7 @@ impl Parser<'_> {
         Ok(is_function.then_some((declarator.ty, declarator.attributes.symbol)))
     }
 
-    fn undeclared(&self, name: Name, span: Span) -> Box<crate::Error> {
+    pub(super) fn undeclared(&self, name: Name, span: Span) -> Box<crate::Error> {
         let name = &self.program[name];
         let help = match name {
             "NULL" | "size_t" => "add `#include <stddef.h>`",

@@ -31,6 +31,8 @@ pub(super) struct Declarator {
 #[derive(Default)]
 pub(super) struct Parameters {
     pub list: Vec<Parameter>,
+    /// How many of the last ones are in a ghost list of their own.
+    pub ghosts: usize,
     pub variadic: bool,
     pub has_prototype: bool,
     /// The array lengths in their types.
@@ -228,9 +230,6 @@ impl Parser<'_> {
             has_more = !parameters.variadic && self.eat(Tok::Comma);
         }
         self.expect(Tok::RParen)?;
-        parameters.scope = self.scopes.close_keeping();
-        parameters.bindings = self.bindings.split_off(outer_bindings);
-        self.locals.truncate(outer_locals);
         if let Some(void) = parameters.list.iter().find(|p| self.program.types.is_void(p.ty)) {
             if void.name.is_some() || parameters.list.len() > 1 || parameters.variadic {
                 return Err(
@@ -239,6 +238,10 @@ impl Parser<'_> {
             }
             parameters.list.clear();
         }
+        self.ghost_parameters(&mut parameters)?;
+        parameters.scope = self.scopes.close_keeping();
+        parameters.bindings = self.bindings.split_off(outer_bindings);
+        self.locals.truncate(outer_locals);
         Ok(parameters)
     }
 
@@ -273,6 +276,7 @@ impl Parser<'_> {
             TypeKind::Function(_) => self.program.types.pointer_to(ty),
             _ => ty,
         };
+        let ty = self.ghost_if_due(ty);
         if let Some(name) = name {
             self.declare_new(name, span, Meaning::Parameter(ty, span))?;
         }

@@ -271,7 +271,8 @@ impl Parser<'_> {
                     self.subscript(expr, index, self.span_from(start))?
                 }
                 Tok::LParen => {
-                    let arguments = self.nested(Self::arguments)?;
+                    let mut arguments = self.nested(Self::arguments)?;
+                    self.ghost_arguments(expr, &mut arguments)?;
                     self.call(expr, arguments, self.span_from(start))?
                 }
                 operator @ (Tok::Dot | Tok::Arrow) => {

@@ -32,6 +32,7 @@ impl Parser<'_> {
         specifiers: &Specifiers,
         declarator: &Declarator,
         mut parameters: Parameters,
+        contract: Option<u32>,
     ) -> Result<()> {
         let &Declarator { span, mut ty, ref attributes, .. } = declarator;
         let name = declarator.name.expect("the declarator is named");
@@ -61,6 +62,8 @@ impl Parser<'_> {
             is_definition: true,
         })?;
 
+        self.annotate_function(symbol, &parameters, contract)?;
+        self.logic.function = Some(symbol);
         self.function = Some(Body {
             name,
             result,

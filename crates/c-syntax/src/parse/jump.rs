@@ -60,6 +60,11 @@ impl Labels {
         }
     }
 
+    /// The label of this name, if it comes before the current point.
+    pub fn placed(&self, name: Name) -> Option<LabelId> {
+        self.by_name.get(&name).copied().filter(|label| self.barrier_of.contains_key(label))
+    }
+
     pub fn local_count(&self) -> usize {
         self.hidden.len()
     }
@@ -103,6 +108,7 @@ impl Parser<'_> {
         let span = self.here();
         let label = self.label_use()?;
         self.body().labels.gotos.push((label, span));
+        self.note_goto(label, span);
         Ok(label)
     }
 
@@ -138,6 +144,7 @@ impl Parser<'_> {
                 return Err(self.error(span, "this label is defined twice"));
             }
             self.body().labels.placed.push(label);
+            self.note_label(label, span)?;
             self.program.labels[label.index()].span = span;
             statements.push(self.add_statement(StmtKind::Label(label), span));
         }
@@ -212,6 +219,7 @@ impl Parser<'_> {
                 return Err(self.error(span, format!("a `goto` cannot jump into {what}")));
             }
         }
+        self.check_ghost_jumps()?;
         Ok(labels.placed)
     }
 }

@@ -1,6 +1,7 @@
 //! The grammar of C, by recursive descent. One pass: each construct is handed to
 //! [`typing`](crate::typing) as soon as it is read.
 
+mod acsl;
 mod asm;
 mod attribute;
 mod builtin;
@@ -19,6 +20,7 @@ mod statement;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use acsl::Shared;
 pub(crate) use attribute::Attributes;
 pub(crate) use specifier::{Specifiers, StorageClass};
 
@@ -61,6 +63,8 @@ pub(crate) struct Parser<'a> {
     /// The records whose members are being read.
     open_records: Vec<RecordId>,
     va_list: Option<TypeId>,
+    logic: acsl::Logic,
+    shared: &'a mut Shared,
 }
 
 /// What surrounds the construct being read.
@@ -70,6 +74,7 @@ pub(crate) struct Context {
     pub is_unevaluated: bool,
     pub in_static_initializer: bool,
     pub in_parameters: bool,
+    pub is_ghost: bool,
 }
 
 /// Adds the translation unit that was loaded to `program`.
@@ -77,6 +82,7 @@ pub(crate) fn unit(
     program: &mut Program,
     loaded: Loaded,
     options: &Options,
+    shared: &mut Shared,
 ) -> std::result::Result<(), Error> {
     let Loaded { file, first_token, pragmas, annotations } = loaded;
     let unit = Unit { file, symbols: Vec::new(), assembly: Vec::new(), annotations };
@@ -101,6 +107,8 @@ pub(crate) fn unit(
         function: None,
         open_records: Vec::new(),
         va_list: None,
+        logic: acsl::Logic::default(),
+        shared,
     };
     parser.translation_unit().map_err(|error| *error)
 }
@@ -114,10 +122,27 @@ impl Parser<'_> {
                 self.scopes.declare(name, Meaning::Typedef(TypeId::int(kind)));
             }
         }
+        self.external_declarations(Tok::End)?;
+        self.link_contracts();
+        for (name, target) in std::mem::take(&mut self.pragmas.weak) {
+            if let Some(linked) = self.linked.get(&name) {
+                let attributes = &mut self.program.symbols[linked.symbol.index()].attributes;
+                attributes.weak = true;
+                attributes.alias = target.or(attributes.alias);
+            }
+        }
+        self.complete_tentative_definitions()
+    }
+
+    fn external_declarations(&mut self, end: Tok) -> Result<()> {
         loop {
             match self.peek() {
-                Tok::End => break,
+                next if next == end => return Ok(()),
                 Tok::Semicolon | Tok::Extension => _ = self.bump(),
+                Tok::AnnotationOpen => self.global_annotation()?,
+                Tok::GhostOpen => {
+                    self.ghost(|parser| parser.external_declarations(Tok::GhostClose))?
+                }
                 Tok::Asm => {
                     let start = self.at;
                     self.asm()?;
@@ -127,14 +152,6 @@ impl Parser<'_> {
                 _ => self.declaration(&mut Vec::new())?,
             }
         }
-        for (name, target) in std::mem::take(&mut self.pragmas.weak) {
-            if let Some(linked) = self.linked.get(&name) {
-                let attributes = &mut self.program.symbols[linked.symbol.index()].attributes;
-                attributes.weak = true;
-                attributes.alias = target.or(attributes.alias);
-            }
-        }
-        self.complete_tentative_definitions()
     }
 
     pub fn in_function(&self) -> bool {

@@ -50,6 +50,7 @@ impl Parser<'_> {
             Some(Meaning::Typedef(_)) => return Err(self.expected("an expression")),
             None => self.declare_implicitly(name, span, is_called)?,
         };
+        self.check_ghost_use(symbol, span)?;
         self.bump();
         self.program.symbols[symbol.index()].is_used |= !self.context.is_unevaluated;
         Ok(self.add(ExprKind::Symbol(symbol), self.program[symbol].ty, span))

@@ -74,7 +74,9 @@ impl Parser<'_> {
         self.open_records.push(id);
         let (mut members, mut spans) = (Vec::new(), Vec::new());
         while !self.eat(Tok::RBrace) {
-            self.member_declaration(&mut members, &mut spans)?;
+            if !self.skip_ghost_fields()? {
+                self.member_declaration(&mut members, &mut spans)?;
+            }
         }
         self.open_records.pop();
         let packing = &self.pragmas.packing;

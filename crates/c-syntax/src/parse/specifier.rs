@@ -89,6 +89,7 @@ pub(super) fn qualifier(token: Tok) -> Option<Qualifiers> {
         Tok::Volatile => Qualifiers::VOLATILE,
         Tok::Restrict => Qualifiers::RESTRICT,
         Tok::Atomic => Qualifiers::ATOMIC,
+        Tok::Ghost => Qualifiers::GHOST,
         _ => return None,
     })
 }

@@ -17,19 +17,24 @@ impl Parser<'_> {
         self.expect(Tok::LBrace)?;
         let outer_labels = self.body().labels.local_count();
         self.local_label_declarations()?;
-        loop {
-            self.labels(statements)?;
-            match self.peek() {
-                Tok::RBrace | Tok::End => break,
-                _ if self.at_declaration()? => self.declaration(statements)?,
-                _ => statements.push(self.nested(Self::statement)?),
-            }
-        }
+        self.items(statements)?;
         self.body().labels.close_local(outer_labels);
         self.expect(Tok::RBrace)
     }
 
-    fn at_declaration(&mut self) -> Result<bool> {
+    /// Reads declarations and statements, up to the end of a block or of ghost code.
+    pub(super) fn items(&mut self, statements: &mut Vec<StmtId>) -> Result<()> {
+        loop {
+            self.statement_prefixes(statements)?;
+            match self.peek() {
+                Tok::RBrace | Tok::GhostClose | Tok::End => return Ok(()),
+                _ if self.at_declaration()? => self.declaration(statements)?,
+                _ => statements.push(self.nested(Self::statement)?),
+            }
+        }
+    }
+
+    pub(super) fn at_declaration(&mut self) -> Result<bool> {
         let start = self.at;
         loop {
             if self.at_attribute() {
@@ -75,9 +80,9 @@ impl Parser<'_> {
         })
     }
 
-    fn substatement(&mut self) -> Result<StmtId> {
+    pub(super) fn substatement(&mut self) -> Result<StmtId> {
         self.implicit_block(|parser, statements| {
-            parser.labels(statements)?;
+            parser.statement_prefixes(statements)?;
             let is_block = parser.peek() == Tok::LBrace;
             statements.push(if is_block {
                 parser.statement()?
@@ -88,15 +93,23 @@ impl Parser<'_> {
         })
     }
 
-    fn statement(&mut self) -> Result<StmtId> {
+    pub(super) fn statement(&mut self) -> Result<StmtId> {
         self.ignored_attributes()?;
+        let annotation = self.skip_loop_annotation()?;
         let start = self.at;
+        self.check_ghost_statement()?;
         let kind = match self.peek() {
+            Tok::AnnotationOpen => return self.statement_with_contract(),
             Tok::If => return self.if_statement(),
             Tok::While | Tok::Do | Tok::For | Tok::Switch => {
                 return self.implicit_block(|parser, statements| {
-                    let kind = parser.loop_or_switch(statements)?;
-                    statements.push(parser.add_statement(kind, parser.span_from(start)));
+                    let is_loop = parser.peek() != Tok::Switch;
+                    let kind = parser.loop_or_switch(statements, annotation)?;
+                    let statement = parser.add_statement(kind, parser.span_from(start));
+                    if is_loop {
+                        parser.leave_loop(statement);
+                    }
+                    statements.push(statement);
                     Ok(())
                 });
             }
@@ -117,13 +130,18 @@ impl Parser<'_> {
             parser.bump();
             let condition = parser.parenthesized(Self::controlling_expression)?;
             let then = parser.substatement()?;
+            let mut after = Vec::new();
             let otherwise = match (parser.eat(Tok::Else), parser.peek()) {
+                (false, Tok::GhostOpen) if parser.peek_at(1) == Tok::Else => {
+                    Some(parser.ghost_else(&mut after)?)
+                }
                 (false, _) => None,
                 (true, Tok::If) => Some(parser.chained(Self::if_statement)?),
                 (true, _) => Some(parser.substatement()?),
             };
             let kind = StmtKind::If { condition, then, otherwise };
             statements.push(parser.add_statement(kind, parser.span_from(start)));
+            statements.append(&mut after);
             Ok(())
         })
     }
@@ -140,9 +158,16 @@ impl Parser<'_> {
         Ok(body)
     }
 
-    fn loop_or_switch(&mut self, before: &mut Vec<StmtId>) -> Result<StmtKind> {
+    fn loop_or_switch(
+        &mut self,
+        before: &mut Vec<StmtId>,
+        annotation: Option<u32>,
+    ) -> Result<StmtKind> {
         let keyword = self.peek();
         self.bump();
+        if matches!(keyword, Tok::While | Tok::Do) {
+            self.enter_loop(annotation)?;
+        }
         Ok(match keyword {
             Tok::While => {
                 let condition = self.parenthesized(Self::controlling_expression)?;
@@ -155,18 +180,23 @@ impl Parser<'_> {
                 self.expect(Tok::Semicolon)?;
                 StmtKind::DoWhile { body, condition }
             }
-            Tok::For => self.for_statement(before)?,
+            Tok::For => self.for_statement(before, annotation)?,
             _ => self.switch_statement()?,
         })
     }
 
-    fn for_statement(&mut self, before: &mut Vec<StmtId>) -> Result<StmtKind> {
+    fn for_statement(
+        &mut self,
+        before: &mut Vec<StmtId>,
+        annotation: Option<u32>,
+    ) -> Result<StmtKind> {
         self.expect(Tok::LParen)?;
         if self.at_declaration()? {
             self.declaration(before)?;
         } else if let Some(first) = self.clause(Tok::Semicolon, Self::expression_value)? {
             before.push(self.add_statement(StmtKind::Expr(first), self.program[first].span));
         }
+        self.enter_loop(annotation)?;
         let condition = self.clause(Tok::Semicolon, Self::controlling_expression)?;
         let step = self.clause(Tok::RParen, Self::expression_value)?;
         Ok(StmtKind::For { condition, step, body: self.loop_body()? })
@@ -247,7 +277,10 @@ impl Parser<'_> {
         let span = self.span_from(start);
         while block
             .statements
-            .pop_if(|&mut last| matches!(self.program[last].kind, StmtKind::Empty))
+            .pop_if(|&mut last| {
+                matches!(self.program[last].kind, StmtKind::Empty)
+                    && !self.program.acsl.assertions.contains_key(&last)
+            })
             .is_some()
         {}
         let value = match block.statements.last().map(|&last| &self.program[last].kind) {

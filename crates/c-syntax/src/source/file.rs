@@ -15,6 +15,7 @@ pub(super) struct Text {
     pub bytes: Vec<u8>,
     line_starts: OnceLock<Vec<usize>>,
     lexemes: OnceLock<Vec<Lexeme>>,
+    annotations: OnceLock<Vec<Lexeme>>,
 }
 
 /// Drops a byte-order mark, and ends a line at a lone carriage return, as compilers do.
@@ -37,7 +38,12 @@ pub(crate) fn read_regular(path: &Path) -> Option<Vec<u8>> {
 
 impl Text {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes, line_starts: OnceLock::new(), lexemes: OnceLock::new() }
+        Self {
+            bytes,
+            line_starts: OnceLock::new(),
+            lexemes: OnceLock::new(),
+            annotations: OnceLock::new(),
+        }
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -51,6 +57,15 @@ impl Text {
     pub fn lexemes(&self) -> &[Lexeme] {
         let is_code = |lexeme: &Lexeme| !matches!(lexeme.kind, Tok::Comment | Tok::Directive);
         self.lexemes.get_or_init(|| Scanner::new(&self.bytes).filter(is_code).collect())
+    }
+
+    /// The comments that start with `@`.
+    pub fn annotations(&self) -> &[Lexeme] {
+        let is_marked = |lexeme: &Lexeme| {
+            lexeme.kind == Tok::Comment
+                && self.bytes[lexeme.start + 2..lexeme.end].starts_with(b"@")
+        };
+        self.annotations.get_or_init(|| Scanner::new(&self.bytes).filter(is_marked).collect())
     }
 
     /// The bytes of a line, without its end.

@@ -33,12 +33,18 @@ impl Sources {
 
     /// Whether `span` starts in a system header. This reads no file.
     pub fn is_system(&self, span: Span) -> bool {
-        self.output_line(span.first).is_some_and(|line| self.files[line.file.index()].is_system)
+        let origin = self.stream(span.first).origin(span.first).map(|origin| origin.file);
+        let file = origin.or_else(|| Some(self.output_line(span.first)?.file));
+        file.is_some_and(|file| self.files[file.index()].is_system)
     }
 
     /// An error that points at `span`.
     pub fn error(&self, span: Span, message: impl Into<String>) -> Error {
-        let Location { file, line, column, end_line, end_column } = self.locate(span);
+        self.error_at(self.locate(span), message)
+    }
+
+    pub(crate) fn error_at(&self, location: Location, message: impl Into<String>) -> Error {
+        let Location { file, line, column, end_line, end_column } = location;
         let source_line = self.line(file, line).map(Cow::into_owned);
         let end_column = match &source_line {
             Some(text) if end_line != line => text.chars().count() as u32 + 1,
@@ -56,17 +62,28 @@ impl Sources {
         Location { file, line, column, end_line, end_column }
     }
 
-    /// Where a comment is that the preprocessor printed on that line.
-    pub(crate) fn locate_comment(&self, (file, line): (FileId, u32), comment: &[u8]) -> Location {
-        let find = || {
-            let text = self.file_text(file)?;
-            let line = text.line(line)?;
-            let first_line = comment.split(|&byte| byte == b'\n').next()?;
-            let start = line.start + memchr::memmem::find(&text.bytes[line], first_line)?;
-            let length = crate::lex::Scanner::new(&text.bytes[start..]).next()?.end;
-            Some(self.locate_bytes(file, start..start + length))
-        };
-        find().unwrap_or(Location { file, line, column: 1, end_line: line, end_column: 1 })
+    /// The bytes of a comment that the preprocessor printed on that line. It is not `previous`.
+    pub(crate) fn find_comment(
+        &self,
+        (file, line): (FileId, u32),
+        comment: &[u8],
+        previous: Option<usize>,
+    ) -> Option<Range<usize>> {
+        // The preprocessor joins lines, and rewrites a `//` comment in the arguments of a macro.
+        fn essence(comment: &[u8]) -> impl Iterator<Item = &u8> {
+            comment.iter().filter(|byte| !byte.is_ascii_whitespace() && !b"\\/*".contains(byte))
+        }
+        let text = self.file_text(file)?;
+        let all = text.annotations();
+        let later =
+            all[all.partition_point(|it| it.line < line)..].iter().take(SHORT_SPAN as usize);
+        let mut same = later
+            .filter(|it| essence(&text.bytes[it.start..it.end]).eq(essence(comment)))
+            .map(|it| (it.start..it.end, it.line));
+        let first = same.next()?;
+        let is_taken = |bytes: &Range<usize>| previous.is_some_and(|start| bytes.start <= start);
+        let next = same.find(|it| is_taken(&first.0) && it.1 == first.1 && !is_taken(&it.0));
+        Some(next.unwrap_or(first).0)
     }
 
     fn output_line(&self, token: u32) -> Option<&Line> {
@@ -76,18 +93,26 @@ impl Sources {
 
     /// The file of a token, and its bytes there; or only its line, if the file cannot be read.
     fn place(&self, token: u32) -> (FileId, Result<Range<usize>, u32>) {
+        let stream = self.stream(token);
+        if let Some(origin) = stream.origin(token) {
+            return (origin.file, Ok(origin.bytes.clone()));
+        }
+        let is_code = |at: &u32| stream.origin(*at).is_none();
         let Some(line) = self.output_line(token) else {
-            let stream = self.stream(token);
             let token = self.tokens[token as usize];
             return (stream.file, Ok(token.start as usize..token.end as usize));
         };
         let places = line.places.get_or_init(|| {
             let spelled = |at| (self.tokens[at as usize].kind, self.spelling(at));
-            let output: Vec<_> = line.tokens.clone().map(spelled).collect();
+            let output: Vec<_> = line.tokens.clone().filter(is_code).map(spelled).collect();
             align::align(self.file_text(line.file)?, line.number, &output)
         });
         // The `End` token is on no line, and stands at the last one before it.
-        let index = (token.min(line.tokens.end - 1) - line.tokens.start) as usize;
+        let last = token.min(line.tokens.end - 1);
+        let index = match stream.origins.is_empty() {
+            true => (last - line.tokens.start) as usize,
+            false => (line.tokens.start..=last).filter(is_code).count() - 1,
+        };
         (line.file, places.as_ref().map(|places| places[index].clone()).ok_or(line.number))
     }
 

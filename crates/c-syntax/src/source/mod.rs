@@ -87,6 +87,25 @@ struct Stream {
     output: Option<Vec<u8>>,
     /// The lines of `output`.
     lines: Vec<Line>,
+    /// In order.
+    origins: Vec<Origin>,
+}
+
+/// A token of an annotation, which is not in the text of its stream.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    /// Counted from the start of the stream.
+    pub token: u32,
+    pub file: FileId,
+    pub bytes: Range<usize>,
+    pub spelling: Box<[u8]>,
+}
+
+impl Stream {
+    fn origin(&self, token: u32) -> Option<&Origin> {
+        let found = self.origins.binary_search_by_key(&(token - self.first_token), |it| it.token);
+        Some(&self.origins[found.ok()?])
+    }
 }
 
 /// The tokens that the preprocessor printed for one original line.
@@ -127,9 +146,21 @@ impl Sources {
 
     pub(crate) fn spelling(&self, token: u32) -> &[u8] {
         let stream = self.stream(token);
+        if let Some(origin) = stream.origin(token) {
+            return &origin.spelling;
+        }
         let text = stream.output.as_ref().or_else(|| Some(&self.file_text(stream.file)?.bytes));
         let token = self.tokens[token as usize];
         text.map_or(&[], |text| &text[token.start as usize..token.end as usize])
+    }
+
+    pub(crate) fn bytes(&self, file: FileId) -> &[u8] {
+        self.file_text(file).map_or(&[], |text| &text.bytes)
+    }
+
+    /// Says which tokens of the stream that was added last are from annotations.
+    pub(crate) fn set_origins(&mut self, origins: Vec<Origin>) {
+        self.streams.last_mut().expect("a stream was added").origins = origins;
     }
 
     pub(crate) fn may_have_annotations(&self, file: FileId) -> bool {
@@ -190,7 +221,7 @@ impl Sources {
     ) -> u32 {
         let first_token = self.tokens.len() as u32;
         self.tokens.extend_from_slice(&lexed.tokens);
-        self.streams.push(Stream { first_token, file, output, lines });
+        self.streams.push(Stream { first_token, file, output, lines, origins: Vec::new() });
         first_token
     }
 }

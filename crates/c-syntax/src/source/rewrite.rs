@@ -77,9 +77,9 @@ impl Sources {
         let (mut at, mut depth) = (from.last, 0_u32);
         loop {
             match self.tokens[at as usize].kind {
-                Tok::LParen | Tok::LBracket | Tok::LBrace => depth += 1,
+                kind if kind.bracket() > 0 => depth += 1,
                 // A name may start inside the parentheses of its declarator.
-                Tok::RParen | Tok::RBracket | Tok::RBrace => depth = depth.saturating_sub(1),
+                kind if kind.bracket() < 0 => depth = depth.saturating_sub(1),
                 kind if kind == Tok::End || (depth == 0 && kinds.contains(&kind)) => {
                     break Span::token(at);
                 }

@@ -194,6 +194,8 @@ impl Qualifiers {
     pub const VOLATILE: Self = Self(2);
     pub const RESTRICT: Self = Self(4);
     pub const ATOMIC: Self = Self(8);
+    /// ACSL's `\ghost`, which every ghost variable has. It is never displayed.
+    pub const GHOST: Self = Self(16);
 
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0

@@ -199,6 +199,7 @@ impl Parser<'_> {
     pub fn assignable(&mut self, expr: ExprId, to: TypeId) -> Result<ExprId> {
         let value = self.value(expr)?;
         let (from, to) = (self.program[value].ty, self.program.types.unqualified(to));
+        self.check_ghost_pointer(value, to)?;
         let is_intrinsic_result = self.is_complex_or_vector(to)
             && matches!(self.program[value].kind, ExprKind::Unsupported { .. });
         if to != TypeId::VOID && (from == to || self.can_convert(from, to) || is_intrinsic_result) {
@@ -209,6 +210,7 @@ impl Parser<'_> {
 
     pub fn cast(&mut self, operand: ExprId, to: TypeId, span: Span) -> Result<ExprId> {
         let value = self.value(operand)?;
+        self.check_ghost_pointer(value, to)?;
         let types = &self.program.types;
         let (from, to) = (self.program[value].ty, types.unqualified(to));
         let is_vector = |ty| matches!(types.kind(ty), TypeKind::Vector(..));

@@ -177,6 +177,8 @@ impl Parser<'_> {
             "an array cannot be assigned to"
         } else if self.has_const_part(ty) {
             "this is `const`, so it cannot be changed"
+        } else if self.context.is_ghost && !types.qualifiers(ty).contains(Qualifiers::GHOST) {
+            "ghost code can change only ghost variables, and what `\\ghost` pointers point to"
         } else {
             return self.require_complete(ty, span).map(|()| types.unqualified(ty));
         };

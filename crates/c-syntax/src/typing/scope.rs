@@ -69,6 +69,13 @@ impl Scopes {
         self.find(key(name), 0)
     }
 
+    /// All the meanings of `name`: the visible one, then each that the last hides.
+    pub fn meanings(&self, name: Name) -> impl Iterator<Item = Meaning> {
+        let visible = self.visible.get(key(name)).copied().flatten();
+        std::iter::successors(visible, |&position| self.declared[position as usize].hidden)
+            .map(|position| self.declared[position as usize].meaning)
+    }
+
     /// The meaning of `name`, if the innermost scope declares it.
     pub fn innermost(&self, name: Name) -> Option<Meaning> {
         self.find(key(name), self.innermost_start())

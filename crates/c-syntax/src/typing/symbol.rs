@@ -51,6 +51,9 @@ impl Parser<'_> {
             attributes: SymbolAttributes::default(),
         };
         let symbol = SymbolId::push(&mut self.program.symbols, symbol);
+        if self.context.is_ghost || self.program.types.qualifiers(ty).contains(Qualifiers::GHOST) {
+            self.program.acsl.ghost_symbols.insert(symbol);
+        }
         match storage {
             Storage::Automatic if self.in_function() => self.locals.push(symbol),
             Storage::Automatic | Storage::Parameter => {}
@@ -95,6 +98,7 @@ impl Parser<'_> {
         attributes: SymbolAttributes,
     ) -> SymbolId {
         let id = self.add_symbol(name, ty, Storage::Function, Linkage::External, span);
+        self.program.acsl.ghost_symbols.remove(&id);
         let symbol = &mut self.program.symbols[id.index()];
         (symbol.is_implicit, symbol.attributes) = (true, attributes);
         id
@@ -222,6 +226,8 @@ impl Parser<'_> {
             matches!(earlier.definition, Definition::Initialized(_) | Definition::Function(_));
         let fault = if !replaces && !types.compatible(earlier.ty, ty) {
             format!("is declared as {}, but was {}", self.quoted(ty), self.quoted(earlier.ty))
+        } else if self.context.is_ghost != self.program.acsl.ghost_symbols.contains(&id) {
+            "is declared both in ghost code and outside it".into()
         } else if is_definition && is_defined && !yields {
             "is defined twice".into()
         } else if is_static
