@@ -115,6 +115,7 @@ impl Representation {
     /// A value as users read it. A pointer is only told from null.
     pub fn display(self, sort: Sort, value: u128) -> String {
         match self {
+            _ if sort == Sort::Int => quod_logic::integer::decode(value).to_string(),
             Self::Signed if sort != Sort::Bool => signed(value, sort.width()).to_string(),
             Self::Signed | Self::Unsigned => value.to_string(),
             Self::Float(format) => format.decimal(value),

@@ -33,9 +33,7 @@ impl Report<'_> {
             (false, true) => names(&self.entries, detail) + " and lemmas",
             (false, false) => names(&self.entries, detail),
         };
-        if self.has_target {
-            scope += &format!(" on {}", self.target);
-        }
+        scope += &format!(" on {}", self.target);
         if self.as_written {
             scope += ", as written";
         }

@@ -2,6 +2,7 @@
 
 use quod_ir::{Origin, Program, Representation};
 use quod_ledger::{self as ledger, Event, InputValue};
+use quod_logic::Sort;
 
 use crate::model::*;
 use crate::printable::equation;
@@ -27,7 +28,9 @@ pub(crate) fn describe<'a>(
     let omitted_calls = found.calls.len().saturating_sub(MAX_CALLS.min(share));
     let cut_steps = found.trace.len().saturating_sub(share);
     let calls = found.calls[omitted_calls..].iter().map(|&span| places.of(span));
-    let inputs = found.inputs.iter().take(share).map(|value| input(program, places, value));
+    // The elements of arrays that were read are among the values shown from memory.
+    let scalars = found.inputs.iter().take(share).filter(|chosen| chosen.sort != Sort::Array);
+    let inputs = scalars.map(|value| input(program, places, value));
     let memory = found.memory.shown.iter().map(|read| Input {
         name: &read.name,
         value: read.value.clone(),
@@ -74,7 +77,8 @@ fn step<'a>(program: &Program, places: &Places<'a>, step: &ledger::Step) -> Step
         Event::Assigned(variable, value) => {
             let variable = &program.variables[variable];
             let shown = variable.shown.unwrap_or(Representation::Unsigned);
-            ("assign", Some(equation(&variable.name, &shown.display(variable.sort, value))))
+            let value = (variable.sort != Sort::Array).then(|| shown.display(variable.sort, value));
+            ("assign", value.map(|value| equation(&variable.name, &value)))
         }
         Event::Branched(taken) => ("branch", Some(taken.to_string())),
         Event::Called => ("call", None),

@@ -73,7 +73,6 @@ impl<'a> Report<'a> {
             ending,
             seconds: elapsed.as_millis() as f64 / 1000.0,
             target,
-            has_target: true,
             as_written: false,
             entries: Vec::new(),
             checks: Vec::new(),
@@ -87,6 +86,16 @@ impl<'a> Report<'a> {
 
     pub fn verdict(&self) -> Verdict {
         self.verdict
+    }
+
+    /// Puts these commands, by the names of their checks, in the place of all reproducers.
+    pub fn set_replays(&mut self, mut commands: BTreeMap<&str, Vec<String>>) {
+        for check in &mut self.checks {
+            if let Status::Refuted { counterexample, .. } = &mut check.status {
+                counterexample.reproduction =
+                    Reproduction::Replay { replay: commands.remove(check.id) };
+            }
+        }
     }
 
     /// Adds the answer to a property, which is the last line of the text.

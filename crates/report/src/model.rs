@@ -21,9 +21,6 @@ pub struct Report<'a> {
     pub(crate) ending: Ending,
     pub(crate) seconds: f64,
     pub(crate) target: &'a str,
-    /// False for a language whose integers are unbounded.
-    #[serde(skip)]
-    pub(crate) has_target: bool,
     pub(crate) as_written: bool,
     pub(crate) entries: Vec<&'a str>,
     pub(crate) checks: Vec<Check<'a>>,
@@ -239,7 +236,13 @@ pub(crate) struct Call<'a> {
 #[serde(untagged)]
 pub(crate) enum Reproduction<'a> {
     Written(&'a Reproducer),
-    Missing { reproducer_error: &'a str },
+    Missing {
+        reproducer_error: &'a str,
+    },
+    /// For a language that Quod itself runs: the command, if there is one.
+    Replay {
+        replay: Option<Vec<String>>,
+    },
 }
 
 /// A file that supplies a counterexample's inputs.

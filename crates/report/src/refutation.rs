@@ -17,14 +17,15 @@ pub(crate) fn diagnostic(check: &Check, found: &Counterexample, detail: Detail) 
     let why = "the check follows from what is trusted here, so something in it is false";
     let doubts = check.in_doubt.iter().map(quote).chain(check.in_doubt.first().map(|_| why.into()));
     let shown = failure(check, found, detail).note("in doubt", doubts);
-    match found.reproduction {
+    match &found.reproduction {
         Reproduction::Written(reproducer) => {
             let note = reproducer.note.iter().flat_map(|note| note.lines());
             shown.note("reproduce", [command(reproducer)]).note("note", note)
         }
         Reproduction::Missing { reproducer_error } => {
-            shown.note("no reproducer", [reproducer_error])
+            shown.note("no reproducer", [*reproducer_error])
         }
+        Reproduction::Replay { replay } => shown.note("replay", replay.as_deref().map(shell_line)),
     }
 }
 
@@ -121,14 +122,17 @@ fn calls(found: &Counterexample, detail: Detail) -> Vec<String> {
 
 fn command(reproducer: &Reproducer) -> String {
     let executable = quoted(&reproducer.executable);
-    let build: Vec<_> = reproducer.build.iter().map(|word| quoted(word)).collect();
-    format!("{} -o {executable} && {executable}", build.join(" "))
+    format!("{} -o {executable} && {executable}", shell_line(&reproducer.build))
+}
+
+fn shell_line(words: &[String]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
 }
 
 fn quoted(word: &str) -> String {
     // The library would quote the `=` and `,` of most flags, which a shell leaves alone.
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-=,_./".contains(c);
-    if word.starts_with('-') && word.chars().all(is_plain) {
+    if !word.is_empty() && word.chars().all(is_plain) {
         return word.into();
     }
     shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
