@@ -107,6 +107,7 @@ impl Lowerer<'_> {
 
     pub fn declare(&mut self, id: SymbolId, initializer: Option<&Initializer>, span: Span) {
         let symbol = &self.tree[id];
+        self.mark_declaration(id);
         if let Local::Object { pointer, site } = self.local(id) {
             self.origins.sites[site] = self.source_of(id, span);
             if self.tree.types.is_variable_length(symbol.ty) {

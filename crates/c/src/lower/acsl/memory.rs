@@ -182,8 +182,7 @@ impl Translator<'_, '_> {
     /// `None` if it must be loaded.
     fn read_variable(&mut self, symbol: SymbolId, when: When, leaf: Leaf) -> Option<Formula> {
         let ty = self.lowerer.modelled_type(leaf.ty)?;
-        let is_too_early = when == self.view.pre && matches!(when, When::At(_));
-        if self.tree[symbol].storage == Storage::Automatic && is_too_early {
+        if self.lowerer.is_too_early(symbol, when) {
             return Some(unmodelled("a local variable before its declaration", ty));
         }
         let Some(variable) = self.lowerer.variable_of(symbol) else {

@@ -73,6 +73,8 @@ pub(super) struct Notes<'a> {
     view: state::View,
     points: Vec<state::Point>,
     labels: FxHashMap<LabelId, state::When>,
+    /// For each local, how many points come before its declaration.
+    declared: FxHashMap<SymbolId, usize>,
     /// The statement contracts around the current statement, the innermost last.
     open: Vec<statement::OpenContract<'a>>,
 }

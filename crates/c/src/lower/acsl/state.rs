@@ -100,6 +100,19 @@ impl Lowerer<'_> {
         }
     }
 
+    pub fn mark_declaration(&mut self, local: SymbolId) {
+        let notes = &mut self.frame.notes;
+        if notes.function.is_some() {
+            notes.declared.insert(local, notes.points.len());
+        }
+    }
+
+    /// Whether a variable had not been declared in that state.
+    pub(super) fn is_too_early(&self, symbol: SymbolId, when: When) -> bool {
+        let declared = self.frame.notes.declared.get(&symbol);
+        matches!((when, declared), (When::At(point), Some(&first)) if point < first)
+    }
+
     pub(super) fn when_is(&self, state: State, view: &View) -> When {
         match state {
             State::Here => view.here,
