@@ -90,8 +90,7 @@ fn carries(sort: Sort, ty: Type) -> bool {
     match (sort, ty) {
         (Sort::Bits(width), Type::Machine { bits, .. }) => width == bits,
         (Sort::Bool, Type::Bool) | (Sort::Pointer(_), Type::Pointer { .. }) => true,
-        (Sort::Bool | Sort::Bits(_) | Sort::Pointer(_), _) => false,
-        #[allow(unreachable_patterns)]
-        _ => matches!(ty, Type::Integer | Type::Array),
+        (Sort::Int, Type::Integer) | (Sort::Array, Type::Array) => true,
+        _ => false,
     }
 }

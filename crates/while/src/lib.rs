@@ -1,0 +1,99 @@
+//! The front end for the small languages: While programs, and control-flow automata.
+//!
+//! Text is [parsed](parse) to a [`syntax`] tree, whose names and types are resolved, and which is
+//! then lowered to the IR. `docs/while.md` is the manual.
+//!
+//! Invariants:
+//! - It reads no file, and the tree knows nothing of the IR.
+//! - Every fault of the input is found before lowering starts.
+//! - The tree nests at most [`MAX_NESTING`] deep. Chains are lists, of any length.
+
+mod error;
+mod lower;
+pub mod parse;
+mod resolve;
+pub mod syntax;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use quod_ir::{CheckKind, Program, SourceFile};
+
+pub use error::Error;
+
+pub const MAX_NESTING: usize = 200;
+pub const MAX_BYTES: usize = 4 << 20;
+pub const MAX_DIGITS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    While,
+    Automaton,
+}
+
+impl Language {
+    /// By the file's extension.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "while" => Some(Self::While),
+            "cfa" => Some(Self::Automaton),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The kinds that are on.
+    pub checks: BTreeSet<CheckKind>,
+    pub entries: Entries,
+}
+
+/// Where executions start. The top level is called `main`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Entries {
+    /// The top level, the lemmas, and each procedure with a specification; with no top level, every
+    /// procedure.
+    #[default]
+    Default,
+    /// The contracts of other procedures are trusted, and lemmas are checked if they are used.
+    Procedures(Vec<String>),
+    /// `main` alone, with nothing trusted.
+    Run,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let checks = CheckKind::ALL.into_iter().chain(CheckKind::ANNOTATIONS).collect();
+        Self { checks, entries: Entries::Default }
+    }
+}
+
+/// `text` has no byte-order mark.
+pub fn compile(
+    language: Language,
+    path: &Path,
+    text: &str,
+    options: &Options,
+) -> Result<Program, Error> {
+    let source = SourceFile { path: path.into(), text: text.into() };
+    match language {
+        Language::While => {
+            let file = parse::file(text)?;
+            let symbols = resolve::file(&file)?;
+            let plan = lower::Plan::new(&file, &symbols, &options.entries)?;
+            Ok(lower::file(&file, &symbols, &plan, source, options))
+        }
+        Language::Automaton => {
+            let automaton = parse::automaton(text)?;
+            let symbols = resolve::automaton(&automaton)?;
+            if let Entries::Procedures(names) = &options.entries
+                && let Some(name) = names.iter().find(|&name| name != syntax::MAIN)
+            {
+                return Err(Error::new(format!("no procedure `{name}` is defined"))
+                    .help("an automaton has no procedures; leave out `--function`"));
+            }
+            Ok(lower::automaton(&automaton, &symbols, source, options))
+        }
+    }
+}

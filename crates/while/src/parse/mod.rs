@@ -1,0 +1,161 @@
+//! Text to syntax trees, by recursive descent. The text has no byte-order mark.
+
+mod automaton;
+mod declaration;
+mod expression;
+mod lex;
+mod statement;
+
+use rustc_hash::FxHashSet;
+
+use self::lex::{Kind, Token};
+use crate::error::{Error, Result};
+use crate::syntax::{Automaton, File, Name, Span};
+use crate::{Language, MAX_NESTING};
+
+pub fn file(text: &str) -> Result<File> {
+    Parser::new(text, Language::While)?.file()
+}
+
+pub fn automaton(text: &str) -> Result<Automaton> {
+    Parser::new(text, Language::Automaton)?.automaton()
+}
+
+struct Parser<'t> {
+    text: &'t str,
+    tokens: Vec<Token>,
+    next: usize,
+    depth: usize,
+    /// Known in advance, since `x := p(1)` may come before `p`.
+    procedures: FxHashSet<&'t str>,
+}
+
+impl<'t> Parser<'t> {
+    fn new(text: &'t str, language: Language) -> Result<Self> {
+        let tokens = lex::tokens(text, language)?;
+        let headings = tokens.windows(2).filter(|pair| pair[0].kind == Kind::Fixed("procedure"));
+        let procedures = headings.map(|pair| pair[1].span.text(text)).collect();
+        Ok(Self { text, tokens, next: 0, depth: 0, procedures })
+    }
+
+    fn ahead(&self, count: usize) -> Token {
+        self.tokens[(self.next + count).min(self.tokens.len() - 1)]
+    }
+
+    fn peek(&self) -> Token {
+        self.ahead(0)
+    }
+
+    fn previous(&self) -> Token {
+        self.tokens[self.next.saturating_sub(1)]
+    }
+
+    /// From `start` to the last token that was taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.previous().span)
+    }
+
+    fn is_at(&self, word: &'static str) -> bool {
+        self.peek().kind == Kind::Fixed(word)
+    }
+
+    /// For a word that is a keyword only here.
+    fn is_at_name(&self, word: &str) -> bool {
+        self.peek().kind == Kind::Name && self.peek().span.text(self.text) == word
+    }
+
+    fn eat(&mut self, word: &'static str) -> bool {
+        let is_next = self.is_at(word);
+        self.next += usize::from(is_next);
+        is_next
+    }
+
+    fn expect(&mut self, word: &'static str, help: &str) -> Result {
+        if self.eat(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`")).help(help)) }
+    }
+
+    /// Closes the bracket at `opening`.
+    fn close(&mut self, word: &'static str, opening: Span) -> Result {
+        if self.eat(word) {
+            return Ok(());
+        }
+        let help = format!("the `{}` at {} is not closed", opening.text(self.text), opening.start);
+        Err(self.expected(&format!("`{word}`")).help(help))
+    }
+
+    fn expected(&self, what: &str) -> Error {
+        let Token { kind, span } = self.peek();
+        let found = match kind {
+            Kind::End => "the end of the file".into(),
+            Kind::EndOfLine => "the end of the line".into(),
+            _ => format!("`{}`", span.text(self.text)),
+        };
+        Error::at(span, format!("expected {what}, found {found}"))
+    }
+
+    /// The `;` that is missing belongs after the last token, which may be on an earlier line.
+    fn missing_semicolon(&self, help: &str) -> Error {
+        let (error, end) = (self.expected("`;`").help(help), self.previous().span.end);
+        match self.peek().span.start.line > end.line {
+            true => Error { span: Some(Span { start: end, end }), ..error },
+            false => error,
+        }
+    }
+
+    fn unsupported(&self, what: &str) -> Error {
+        Error::at(self.peek().span, format!("{what} not supported"))
+            .help("Quod checks sequential programs, with `assume`, `assert` and `choose`")
+    }
+
+    fn name(&mut self) -> Result<Name> {
+        match self.peek().kind {
+            Kind::Name => Ok(self.take_as_name()),
+            Kind::Fixed(word)
+                if self.peek().span.text(self.text).starts_with(char::is_alphabetic) =>
+            {
+                Err(self.expected("a name").help(format!("`{word}` is a keyword")))
+            }
+            _ => Err(self.expected("a name").help("a name starts with a letter or `_`")),
+        }
+    }
+
+    fn take_as_name(&mut self) -> Name {
+        let span = self.peek().span;
+        self.next += 1;
+        Name { text: span.text(self.text).into(), span }
+    }
+
+    /// One item or more, with commas between.
+    fn separated<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// `(item, item)`, or `()`.
+    fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let opening = self.peek().span;
+        self.expect("(", "write `()` for an empty list")?;
+        let items = if self.is_at(")") { Vec::new() } else { self.separated(item)? };
+        self.close(")", opening).and(Ok(items))
+    }
+
+    /// Goes a level deeper, until the enclosing call of `nested` ends.
+    fn deepen(&mut self) -> Result {
+        self.depth += 1;
+        if self.depth <= MAX_NESTING {
+            return Ok(());
+        }
+        Err(Error::at(self.peek().span, format!("this nests more than {MAX_NESTING} deep"))
+            .help("name its parts with variables, functions or procedures"))
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let depth = self.depth;
+        let result = self.deepen().and_then(|()| parse(self));
+        self.depth = depth;
+        result
+    }
+}
