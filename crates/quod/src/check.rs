@@ -37,14 +37,16 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
             return print(report, answer, &arguments, &clock);
         }
     };
-    let program = &input.compiled.program;
+    let program = input.program();
     if let Some(Stage::Ir) = arguments.dump {
         clock.release_signals();
         let text: String = program.to_string().lines().map(|line| printable(line) + "\n").collect();
         return output::print(&text).map(|()| Code::SUCCESS);
     }
     let mut results = verify(program, &arguments, &clock, start)?;
-    name_memory(&input.compiled, &mut results);
+    if let Some(compiled) = input.c() {
+        name_memory(compiled, &mut results);
+    }
     let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
     let written = reproducers::write_all(input, &results, directory, &clock)?;
     let answer = property.map(|property| property::answer(property, program, &results));

@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use quod_c::{Compiled, Options};
+use quod_c::{Compiled, Entries, Options, Purpose, SyntaxOptions};
+use quod_ir::Program;
 use quod_report::{Diagnostic, Excerpt};
+use quod_while::Language;
 
 use crate::exit::Error;
 
@@ -16,38 +18,125 @@ const SAMPLE: u64 = 1024;
 pub struct Input {
     pub paths: Vec<PathBuf>,
     pub options: Options,
-    pub compiled: Compiled,
+    lowered: Lowered,
+}
+
+enum Lowered {
+    C(Box<Compiled>),
+    /// A While program, or an automaton.
+    Small(Box<Program>),
+}
+
+impl Input {
+    pub fn program(&self) -> &Program {
+        match &self.lowered {
+            Lowered::C(compiled) => &compiled.program,
+            Lowered::Small(program) => program,
+        }
+    }
+
+    /// The way back to C, if that is its language.
+    pub fn c(&self) -> Option<&Compiled> {
+        match &self.lowered {
+            Lowered::C(compiled) => Some(compiled),
+            Lowered::Small(_) => None,
+        }
+    }
 }
 
 pub fn read(paths: Vec<PathBuf>, options: Options) -> Result<&'static Input, Error> {
     paths.iter().try_for_each(|path| vet(path))?;
-    let compiled = quod_c::compile(&paths, &options).map_err(describe)?;
-    Ok(Box::leak(Box::new(Input { paths, options, compiled })))
+    let lowered = match paths.iter().find_map(|path| Some((path, Language::of(path)?))) {
+        None => Lowered::C(quod_c::compile(&paths, &options).map_err(describe)?.into()),
+        Some((path, language)) if paths.len() == 1 => {
+            Lowered::Small(read_small(path, language, &options)?.into())
+        }
+        Some((path, _)) => {
+            let cause = format!("{} cannot be linked with other files", path.display());
+            return Err(Error::input(cause, "name it alone: only C programs have several files"));
+        }
+    };
+    Ok(Box::leak(Box::new(Input { paths, options, lowered })))
 }
 
-/// Refuses what is plainly not a C source file.
+fn read_small(path: &Path, language: Language, options: &Options) -> Result<Program, Error> {
+    if let Some(option) = only_for_c(options) {
+        let cause = format!("{option} is only for C, and {} is not C", path.display());
+        return Err(Error::input(cause, "leave the option out"));
+    }
+    let entries = match &options.entries {
+        _ if options.purpose == Purpose::Run => quod_while::Entries::Run,
+        Entries::Functions(names) => quod_while::Entries::Procedures(names.clone()),
+        Entries::Default | Entries::Harness(_) => quod_while::Entries::Default,
+    };
+    // Enough to tell that a file is too large.
+    let (limit, mut bytes) = (2 * quod_while::MAX_BYTES as u64, Vec::new());
+    let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+    read.map_err(|cause| unreadable(path, cause))?;
+    let text = String::from_utf8_lossy(&bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let options = quod_while::Options { checks: options.checks.clone(), entries };
+    quod_while::compile(language, path, text, &options).map_err(|it| describe_small(it, path, text))
+}
+
+fn only_for_c(options: &Options) -> Option<&'static str> {
+    let (syntax, default) = (&options.syntax, SyntaxOptions::default());
+    let given = [
+        ("`--property`", options.property.is_some()),
+        ("`--harness`", matches!(options.entries, Entries::Harness(_))),
+        ("a preprocessor flag", !syntax.flags.is_empty()),
+        ("`--std`", syntax.standard.is_some()),
+        ("`--cc`", syntax.cc != default.cc),
+        ("a target or a data model", syntax.target.triple != default.target.triple),
+    ];
+    given.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
+}
+
+fn unreadable(path: &Path, cause: std::io::Error) -> Error {
+    let cause = format!("cannot read {}: {cause}", path.display());
+    Error::input(cause, "check the path and its permissions")
+}
+
+/// Refuses what is plainly not a source file.
 fn vet(path: &Path) -> Result<(), Error> {
     let name = path.display();
-    let unreadable = |cause| {
-        Error::input(format!("cannot read {name}: {cause}"), "check the path and its permissions")
-    };
+    let unreadable = |cause| unreadable(path, cause);
+    let is_c = path.extension().is_some_and(|found| ["c", "i", "h"].iter().any(|&c| found == c));
     let refuse = |cause: &str, help| Err(Error::input(format!("{name} {cause}"), help));
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if metadata.is_dir() {
         return refuse("is a directory", "name the files in it, as with `DIRECTORY/*.c`");
     } else if !metadata.is_file() {
         return refuse("is not a regular file", "save the program in a `.c` file");
-    } else if !path.extension().is_some_and(|found| ["c", "i", "h"].iter().any(|&c| found == c)) {
-        return refuse("has an unknown extension", "Quod reads C, from `.c`, `.i` and `.h` files");
+    } else if !is_c && Language::of(path).is_none() {
+        let help = "Quod reads C from `.c`, `.i` and `.h` files, and `.while` and `.cfa` files";
+        return refuse("has an unknown extension", help);
     }
     let mut sample = Vec::new();
     File::open(path).and_then(|f| f.take(SAMPLE).read_to_end(&mut sample)).map_err(unreadable)?;
     if metadata.len() <= SAMPLE && sample.trim_ascii().is_empty() {
         return refuse("is empty", "check that the program was saved");
     } else if sample.contains(&0) {
-        return refuse("is binary, or in UTF-16", "name a C source file that is saved as UTF-8");
+        return refuse("is binary, or in UTF-16", "name a source file that is saved as UTF-8");
     }
     Ok(())
+}
+
+fn describe_small(error: quod_while::Error, path: &Path, text: &str) -> Error {
+    let excerpt = error.span.map(|quod_while::syntax::Span { start, end }| {
+        let source_line = text.lines().nth(start.line as usize - 1).unwrap_or_default();
+        let line_end = source_line.chars().count() as u32 + 1;
+        Excerpt {
+            file: path.to_string_lossy().into(),
+            line: start.line,
+            column: start.column,
+            end_column: if end.line == start.line { end.column } else { line_end },
+            source_line: source_line.into(),
+            label: None,
+        }
+    });
+    let diagnostic = Diagnostic::error(error.message).at(excerpt);
+    Error::Input(Box::new(diagnostic.help(error.help.unwrap_or_default())))
 }
 
 fn describe(error: quod_c::Error) -> Error {

@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use quod_c::PreprocessorFlag;
+use quod_c::{Compiled, PreprocessorFlag};
 use quod_driver::Results;
 use quod_ledger::{Counterexample, Status};
 use quod_report::{Reproducer, Reproducers};
@@ -37,8 +37,12 @@ pub fn write_all(
     let mut written = Reproducers::new();
     for (check, status) in &results.statuses {
         let Status::Refuted { counterexample, .. } = status else { continue };
+        let Some(compiled) = input.c() else {
+            written.insert(*check, Err("they are for C; `quod run --input` repeats a run".into()));
+            continue;
+        };
         let (counterexample, place) = (counterexample.clone(), directory.to_owned());
-        let work = move || generate(input, &counterexample, place);
+        let work = move || generate(input, compiled, &counterexample, place);
         let Ok(reproducer) = clock.race("reproducer", GRACE, work)? else { break };
         let outcome = write(reproducer).map_err(|cause| {
             format!("cannot write to {}: {cause}; try `--out DIR`", directory.display())
@@ -49,9 +53,14 @@ pub fn write_all(
 }
 
 /// Goes a directory deeper wherever a file would replace one of the user's sources.
-fn generate(input: &Input, found: &Counterexample, mut directory: PathBuf) -> quod_c::Reproducer {
+fn generate(
+    input: &Input,
+    compiled: &Compiled,
+    found: &Counterexample,
+    mut directory: PathBuf,
+) -> quod_c::Reproducer {
     loop {
-        let reproducer = quod_c::reproducer(&input.compiled, &input.options, found, &directory);
+        let reproducer = quod_c::reproducer(compiled, &input.options, found, &directory);
         if !reproducer.files.iter().any(|(path, _)| is_source(input, path)) {
             return reproducer;
         }
@@ -66,7 +75,7 @@ fn is_source(input: &Input, path: &Path) -> bool {
         PreprocessorFlag::Include(file) => Some(file),
         _ => None,
     });
-    let read = input.compiled.program.sources.files.values().map(|file| &file.path);
+    let read = input.program().sources.files.values().map(|file| &file.path);
     input.paths.iter().chain(included).chain(read).any(|source| identity(source) == Some(existing))
 }
 

@@ -21,9 +21,11 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     let entries = Entries::Functions(vec!["main".into()]);
     let options = Options { purpose: Purpose::Run, entries, ..arguments.program.options()? };
     let work = move || {
-        let compiled = &input::read(arguments.program.files, options)?.compiled;
-        let program = &compiled.program;
-        warn_of_missing_bodies(compiled);
+        let input = input::read(arguments.program.files, options)?;
+        let program = input.program();
+        if let Some(compiled) = input.c() {
+            warn_of_missing_bodies(compiled);
+        }
         let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
         let outcome =
             Interpreter::new(program).execute(EntryId(0), &arguments.input, stdout, stderr);

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 /// Generous, so that a slow machine passes. A run ends as soon as everything is decided.
 const TIMEOUT: &str = "120";
+const EXTENSIONS: [&str; 3] = ["c", "while", "cfa"];
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/programs");
@@ -35,7 +36,7 @@ fn programs(directory: &Path) -> Vec<PathBuf> {
             continue;
         } else if path.is_dir() {
             found.extend(programs(&path));
-        } else if path.extension().is_some_and(|extension| extension == "c") {
+        } else if path.extension().is_some_and(|found| EXTENSIONS.iter().any(|&it| found == it)) {
             found.push(path);
         }
     }
@@ -60,7 +61,8 @@ fn test(path: &Path, properties: &Path) -> Result<(), Failed> {
             format!("{heading}\n{}\n{}", output.status, String::from_utf8_lossy(&output.stderr))
         })?;
         let mut faults = judge::faults(&report, &header, directory, file)?;
-        if header.reproduce || env::var_os("QUOD_TEST_REPRODUCE").is_some() {
+        let is_asked = header.reproduce || env::var_os("QUOD_TEST_REPRODUCE").is_some();
+        if is_asked && file.ends_with(".c") {
             faults.extend(native::faults(&report, directory));
         }
         if !faults.is_empty() {
