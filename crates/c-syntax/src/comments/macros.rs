@@ -11,7 +11,7 @@ use super::{Fault, Piece};
 use crate::lex::Tok;
 
 /// The most tokens that macros may give in one annotation.
-const MAX_OUTPUT: usize = 1_000_000;
+const MAX_OUTPUT: usize = 200_000;
 const MAX_DEPTH: u32 = 200;
 
 /// The macros in force at one point.

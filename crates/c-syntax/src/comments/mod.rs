@@ -151,8 +151,23 @@ fn has_semicolon(pieces: &[Piece]) -> bool {
 }
 
 fn is_unfinished(pieces: &[Piece]) -> bool {
-    pieces.iter().map(|piece| piece.kind.bracket()).sum::<i32>() > 0
-        || pieces.last().is_some_and(|last| !matches!(last.kind, Tok::Semicolon | Tok::RBrace))
+    // The `;` after a binder's variables ends nothing.
+    let (mut binders, mut is_open) = (0u32, false);
+    for piece in pieces {
+        is_open = match piece.kind {
+            Tok::Semicolon if binders > 0 => {
+                binders -= 1;
+                true
+            }
+            kind => !matches!(kind, Tok::Semicolon | Tok::RBrace | Tok::AnnotationClose),
+        };
+        binders += u32::from(is_binder(&piece.spelling));
+    }
+    is_open || pieces.iter().map(|piece| piece.kind.bracket()).sum::<i32>() > 0
+}
+
+pub(crate) fn is_binder(word: impl AsRef<[u8]>) -> bool {
+    matches!(word.as_ref(), b"\\forall" | b"\\exists" | b"\\let" | b"\\lambda")
 }
 
 /// Doxygen and splint start comments with `@` too. A misspelt keyword must still be an error, or

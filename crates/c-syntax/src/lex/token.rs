@@ -133,6 +133,11 @@ impl Tok {
         (Self::Typedef as u8..=Self::VaList as u8).contains(&(self as u8))
     }
 
+    pub fn is_assignment(self) -> bool {
+        (Self::Assign as u8..=Self::PipeAssign as u8).contains(&(self as u8))
+            || matches!(self, Self::PlusPlus | Self::MinusMinus)
+    }
+
     pub fn is_word(self) -> bool {
         self == Self::Identifier || self as u8 >= Self::Typedef as u8
     }

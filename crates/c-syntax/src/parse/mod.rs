@@ -149,6 +149,7 @@ impl Parser<'_> {
                     let span = self.span_from(start);
                     self.program.units[self.unit.index()].assembly.push(span);
                 }
+                _ if self.skip_logic_ghost()? => {}
                 _ => self.declaration(&mut Vec::new())?,
             }
         }

@@ -28,6 +28,7 @@ impl Parser<'_> {
             self.statement_prefixes(statements)?;
             match self.peek() {
                 Tok::RBrace | Tok::GhostClose | Tok::End => return Ok(()),
+                _ if self.skip_logic_ghost()? => {}
                 _ if self.at_declaration()? => self.declaration(statements)?,
                 _ => statements.push(self.nested(Self::statement)?),
             }

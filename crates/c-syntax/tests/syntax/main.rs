@@ -1,6 +1,7 @@
 //! The front end from outside: text in, a tree or an error out. gcc is the oracle.
 
 mod accepted;
+mod acsl;
 mod errors;
 mod files;
 mod initializers;

@@ -68,11 +68,7 @@ impl Parser<'_> {
                         self.skip_group()?;
                     }
                 }
-                for opening in [Tok::LBrace, Tok::LParen] {
-                    if self.peek() == opening {
-                        self.skip_group()?;
-                    }
-                }
+                self.skip_arguments()?;
                 return Ok(self.untyped_gap(format!("`{word}`"), self.span_from(start)));
             }
             "nothing" | "from" | "with" | "in" | "ghost" => {

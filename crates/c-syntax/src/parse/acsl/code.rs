@@ -10,7 +10,7 @@ use crate::tree::{Block, StmtId, StmtKind};
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "slice", "impact", "slice_preserve_stmt", "slice_preserve_expr", "slice_preserve_ctrl", "split",
-    "dynamic_split", "merge", "slevel", "widen_hints", "subdivide", "calls", "taint", "probe",
+    "dynamic_split", "merge", "slevel", "widen_hints", "subdivide", "taint", "probe",
 ];
 
 pub(super) struct OpenLoop {
@@ -83,9 +83,13 @@ impl Parser<'_> {
             Clause { names: Vec::new(), usage, behaviors, predicate, span }
         } else if usage != Usage::Assert || self.eat_word("assert") {
             Clause { behaviors, ..self.predicate_clause(start, usage, Moment::InCode)? }
-        } else if HINTS.contains(&self.word()) || self.at_extension() {
-            let hint = self.skip_unmodelled(start, format!("`{}`", self.word()))?;
-            self.program.acsl.unmodelled.push(hint);
+        } else if self.at_data_invariant() {
+            return self.data_invariant();
+        } else if HINTS.contains(&self.word()) {
+            return self.skip_clause();
+        } else if self.word() == "calls" || self.at_extension() {
+            let skipped = self.skip_unmodelled(start, format!("`{}`", self.word()))?;
+            self.program.acsl.unmodelled.push(skipped);
             return Ok(());
         } else {
             let known =
@@ -107,9 +111,7 @@ impl Parser<'_> {
 
     /// Whether a keyword such as `\eva::split` is next.
     pub(super) fn at_extension(&self) -> bool {
-        self.peek() == Tok::Builtin
-            && self.peek_at(1) == Tok::Colon
-            && self.peek_at(2) == Tok::Colon
+        self.peek() == Tok::Builtin && self.at_qualified_name()
     }
 
     /// Skips the annotation of the loop that follows, and gives its first token. It is read once
@@ -181,8 +183,7 @@ impl Parser<'_> {
         } else if matches!(self.word(), "pragma" | "unroll" | "unfold" | "widen_hints")
             || self.at_extension()
         {
-            let hint = self.skip_unmodelled(start, format!("`loop {}`", self.word()))?;
-            self.program.acsl.unmodelled.push(hint);
+            self.skip_clause()?;
         } else {
             let known = ["invariant", "assigns", "variant"];
             return Err(self.expected_keyword("`invariant`, `assigns` or `variant`", &known));

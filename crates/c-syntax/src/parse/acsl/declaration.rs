@@ -81,9 +81,7 @@ impl Parser<'_> {
                 }
                 return Ok(());
             }
-            ("type" | "global" | "weak" | "strong", "invariant" | "type" | "global") => {
-                "a data invariant"
-            }
+            _ if self.at_data_invariant() => return self.data_invariant(),
             ("type", _) => return self.type_declaration(),
             ("model", _) => {
                 let is_field = self.model_names()?;
@@ -117,10 +115,36 @@ impl Parser<'_> {
         Ok(())
     }
 
+    pub(super) fn at_data_invariant(&self) -> bool {
+        let strength = u32::from(matches!(self.word(), "weak" | "strong"));
+        matches!(
+            (self.word_at(strength), self.word_at(strength + 1)),
+            ("type" | "global", "invariant")
+        )
+    }
+
+    pub(super) fn data_invariant(&mut self) -> Result<()> {
+        let start = self.at;
+        _ = self.eat_word("weak") || self.eat_word("strong");
+        let what = if self.word() == "type" { "a type invariant" } else { "a global invariant" };
+        self.at += 2;
+        let (name, _) = self.identifier()?;
+        self.declare_unmodelled(name, what);
+        let skipped = self.skip_unmodelled(start, what.into())?;
+        self.program.acsl.unmodelled.push(skipped);
+        Ok(())
+    }
+
     /// Notes the name that a `model` declares, and says whether it is that of a field.
     fn model_names(&mut self) -> Result<bool> {
         self.revisit(self.at + 1, |parser| {
-            parser.result_type()?;
+            // To C, the braces after a tag would define it.
+            if matches!(parser.peek(), Tok::Struct | Tok::Union) && parser.peek_at(2) == Tok::LBrace
+            {
+                parser.at += 2;
+            } else {
+                parser.result_type()?;
+            }
             let is_field = parser.eat(Tok::LBrace);
             if is_field {
                 let fields = parser.binders()?;
@@ -133,7 +157,7 @@ impl Parser<'_> {
         })
     }
 
-    fn declare_unmodelled(&mut self, name: Name, what: &'static str) {
+    pub(super) fn declare_unmodelled(&mut self, name: Name, what: &'static str) {
         self.logic.functions.entry(name).or_default().push(Overload::Unmodelled(what));
     }
 

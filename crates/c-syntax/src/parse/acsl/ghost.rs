@@ -15,6 +15,8 @@ use crate::{Name, Span};
 pub(super) struct Ghosts {
     /// The names of ghost and model fields, which are not modelled.
     pub fields: Vec<Name>,
+    /// The ghost variables that have a type of the logic.
+    unmodelled: Vec<Name>,
     /// The ghost comment being read within a plain function: its first token, and how many loops
     /// and switches were open there.
     region: Option<(u32, u32, usize)>,
@@ -70,6 +72,36 @@ impl Parser<'_> {
         }
         self.expect(Tok::GhostClose)?;
         let skipped = Unmodelled { what: "a ghost field".into(), span: self.span_from(start) };
+        self.program.acsl.unmodelled.push(skipped);
+        Ok(true)
+    }
+
+    /// Skips the declaration of a ghost variable with a type of the logic, or an assignment to one,
+    /// if that is next. Annotations then find that the variable is not modelled.
+    pub(in crate::parse) fn skip_logic_ghost(&mut self) -> Result<bool> {
+        const WHAT: &str = "a ghost variable with a type of the logic";
+        let (start, name) = (self.at, self.token().name);
+        if !self.context.is_ghost {
+            return Ok(false);
+        } else if self.named_type(0).is_some() {
+            self.result_type()?;
+            let (name, _) = self.identifier()?;
+            self.declare_unmodelled(name, WHAT);
+            self.logic.ghosts.unmodelled.push(name);
+        } else if self.logic.ghosts.unmodelled.contains(&name) && self.scopes.lookup(name).is_none()
+        {
+            self.bump();
+        } else {
+            return Ok(false);
+        }
+        let first = self.at + 1;
+        let skipped = self.skip_unmodelled(start, WHAT.into())?;
+        let mut rest = self.program.sources.tokens[first as usize..self.at as usize].iter();
+        if rest.any(|token| token.kind.is_assignment()) {
+            return Err(
+                self.error(skipped.span, format!("{WHAT} cannot be mixed with other changes"))
+            );
+        }
         self.program.acsl.unmodelled.push(skipped);
         Ok(true)
     }

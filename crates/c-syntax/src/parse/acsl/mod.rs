@@ -188,7 +188,7 @@ impl Parser<'_> {
                     return self.expect(Tok::Semicolon);
                 }
                 _ => {
-                    binders += u32::from(term::is_binder(self.word()));
+                    binders += u32::from(crate::comments::is_binder(self.word()));
                     self.bump();
                 }
             }

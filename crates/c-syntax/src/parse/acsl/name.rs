@@ -27,6 +27,14 @@ impl Parser<'_> {
                 self.size_term()
             }
             Tok::Sizeof | Tok::Alignof | Tok::GnuAlignof => self.nested(Self::size_term),
+            Tok::Identifier if self.at_qualified_name() => {
+                while self.at_qualified_name() {
+                    self.at += 3;
+                }
+                self.identifier()?;
+                self.skip_arguments()?;
+                Ok(self.untyped_gap("a name in a module", self.span_from(start)))
+            }
             Tok::Identifier if self.word() != "__builtin_offsetof" => self.named_term(),
             Tok::Builtin => self.nested(Self::builtin_term),
             Tok::Number => self.number_term(),
@@ -55,6 +63,21 @@ impl Parser<'_> {
             }
             _ => Err(self.expected("a term")),
         }
+    }
+
+    /// Whether `Module::` is next.
+    pub(super) fn at_qualified_name(&self) -> bool {
+        self.peek_at(1) == Tok::Colon && self.peek_at(2) == Tok::Colon
+    }
+
+    /// Skips the labels and arguments of what is not modelled.
+    pub(super) fn skip_arguments(&mut self) -> Result<()> {
+        for opening in [Tok::LBrace, Tok::LParen] {
+            if self.peek() == opening {
+                self.skip_group()?;
+            }
+        }
+        Ok(())
     }
 
     /// Unlike one of C, a constant has all its digits.
@@ -122,7 +145,9 @@ impl Parser<'_> {
         for at in start..end {
             self.at = at;
             depth += self.peek().bracket();
-            if depth == 1 && self.word() == "\\with" || at == start + 1 && self.peek() == Tok::Dot {
+            if depth == 1 && self.word() == "\\with"
+                || at == start + 1 && matches!(self.peek(), Tok::Dot | Tok::LBracket)
+            {
                 self.at = end;
                 return Ok(self.untyped_gap("`\\with` and record values", self.span_from(start)));
             }

@@ -82,7 +82,10 @@ impl Parser<'_> {
             _ = write!(text, "{} ", token.name.index());
         }
         let relative = |index: usize, first| index.checked_sub(first).ok_or(index);
-        let types = (acsl.terms[mark.terms..].iter().map(|term| term.ty))
+        // A structure of another unit is another type, so a pointer to it gets converted.
+        let terms = (acsl.terms[mark.terms..].iter())
+            .filter(|term| !matches!(term.kind, TermKind::Convert(Conversion::Pointer, _)));
+        let types = (terms.clone().map(|term| term.ty))
             .chain(acsl.binders[mark.binders..].iter().map(|binder| binder.ty))
             .chain(acsl.functions[mark.functions..].iter().map(|function| function.result));
         for ty in types {
@@ -93,7 +96,7 @@ impl Parser<'_> {
                 _ => write!(text, "{}", self.described(ty)),
             };
         }
-        for term in &acsl.terms[mark.terms..] {
+        for term in terms {
             _ = match term.kind {
                 TermKind::Symbol(symbol) => write!(text, "{:?}", self.owner(symbol)),
                 TermKind::Parameter(index) => write!(text, "p{index}"),

@@ -2,12 +2,9 @@
 
 use super::{Bound, Parser, Result, Value, Wanted};
 use crate::acsl::*;
+use crate::comments::is_binder;
 use crate::lex::Tok;
 use crate::{Name, Span};
-
-pub(super) fn is_binder(word: &str) -> bool {
-    matches!(word, "\\forall" | "\\exists" | "\\let" | "\\lambda")
-}
 
 const RELATION: u8 = 11;
 
@@ -69,7 +66,9 @@ impl Parser<'_> {
     /// Reads `name:` any number of times.
     pub(super) fn names(&mut self) -> Vec<Name> {
         let mut names = Vec::new();
-        while (self.peek().is_word() || self.peek() == Tok::String) && self.peek_at(1) == Tok::Colon
+        while (self.peek().is_word() || self.peek() == Tok::String)
+            && self.peek_at(1) == Tok::Colon
+            && !self.at_qualified_name()
         {
             let name = self.program[self.token().name].trim_matches('"').to_owned();
             names.push(self.program.names.intern(name.as_bytes()));

@@ -16,7 +16,7 @@ enum Base {
 
 impl Parser<'_> {
     /// The type of the logic alone that the word that far ahead names. A name of C hides it.
-    fn named_type(&self, ahead: u32) -> Option<Type> {
+    pub(super) fn named_type(&self, ahead: u32) -> Option<Type> {
         let word = self.word_at(ahead);
         let name = self.program.names.find(word).filter(|_| !word.is_empty())?;
         let is_declaring = matches!(self.peek_at(ahead + 1), Tok::Identifier);
@@ -96,18 +96,23 @@ impl Parser<'_> {
     pub(super) fn result_type(&mut self) -> Result<Type> {
         let start = self.at;
         let mut ty = match self.base_type()? {
-            Base::Logic(ty) => return Ok(ty),
+            Base::Logic(ty) => return self.maybe_array(ty),
             Base::C(specifiers) => specifiers.ty,
         };
         while self.eat(Tok::Star) {
             ty = self.program.types.pointer_to(ty);
             while self.eat(Tok::Const) || self.eat(Tok::Volatile) || self.eat(Tok::Ghost) {}
         }
-        if self.peek() == Tok::LBracket {
+        let ty = self.value_type(ty, self.span_from(start))?;
+        self.maybe_array(ty)
+    }
+
+    fn maybe_array(&mut self, mut ty: Type) -> Result<Type> {
+        while self.peek() == Tok::LBracket {
             self.skip_group()?;
-            return Ok(Type::Unmodelled("arrays as values"));
+            ty = Type::Unmodelled("arrays as values");
         }
-        self.value_type(ty, self.span_from(start))
+        Ok(ty)
     }
 
     fn value_type(&self, ty: TypeId, span: crate::Span) -> Result<Type> {
@@ -128,13 +133,9 @@ impl Parser<'_> {
                     let name = found.name.expect("the declarator is named");
                     (name, found.span, self.value_type(found.ty, found.span)?)
                 }
-                &Base::Logic(mut ty) => {
+                &Base::Logic(ty) => {
                     let (name, span) = self.identifier()?;
-                    while self.peek() == Tok::LBracket {
-                        self.skip_group()?;
-                        ty = Type::Unmodelled("arrays as values");
-                    }
-                    (name, span, ty)
+                    (name, span, self.maybe_array(ty)?)
                 }
             };
             if binders.iter().any(|&other| self.program[other].name == name) {
