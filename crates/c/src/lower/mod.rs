@@ -181,6 +181,7 @@ pub(crate) fn lower(
         destructors,
     };
     lowerer.lower_entries(&entries);
+    lowerer.expose_all();
     lowerer.lower_facts();
     lowerer.complete_contracts();
     lowerer.list_boundary(&functions);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use quod_c_syntax::acsl::{Assigns, TermKind};
+use quod_c_syntax::acsl::{self, Assigns, TermKind};
 use quod_c_syntax::tree::{Definition, StmtId, Storage, SymbolId};
 use quod_ir::{Formula, Node, Quantifier, Region, Type};
 
@@ -12,6 +12,7 @@ use super::memory::root;
 use super::state::When;
 use super::translator::{Capture, Translator, lost};
 use crate::lower::Lowerer;
+use crate::lower::locals::Local;
 use crate::reach::Reach;
 use crate::shape::Shape;
 use crate::survey::Survey;
@@ -134,14 +135,19 @@ impl Translator<'_, '_> {
         }
         // A float is compared by its bits.
         let bits = self.lowerer.program.variables[variable].sort.width() as u8;
-        let ty = self.lowerer.modelled_type(quod_c_syntax::acsl::Type::C(tree[symbol].ty));
+        let ty = self.lowerer.modelled_type(acsl::Type::C(tree[symbol].ty));
         let ty = ty.unwrap_or(Type::Machine { bits, is_signed: false });
-        let [now, then] =
-            [When::Now, since].map(|when| match self.lowerer.value_at(variable, when) {
-                Some((value, name)) => self.capture(Capture::Value(value), &name, ty),
-                None => lost(when, ty),
-            });
-        excuses.push(equal(now, then));
+        let [now, then] = [When::Now, since].map(|when| self.variable_at(variable, when, ty));
+        let mut same = vec![equal(now, then)];
+        // Whatever an unwritten variable holds, a first write changes it.
+        if let Some(&Local::Variable { written: Some(flag), .. }) =
+            self.lowerer.frame.locals.get(&symbol)
+        {
+            let [now, then] =
+                [When::Now, since].map(|when| self.variable_at(flag, when, Type::Bool));
+            same.push(equal(now, then));
+        }
+        excuses.push(all(same));
         Some(any(excuses))
     }
 }

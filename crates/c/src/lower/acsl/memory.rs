@@ -188,10 +188,14 @@ impl Translator<'_, '_> {
         let Some(variable) = self.lowerer.variable_of(symbol) else {
             return self.initial_value(symbol, when, ty);
         };
-        Some(match self.lowerer.value_at(variable, when) {
+        Some(self.variable_at(variable, when, ty))
+    }
+
+    pub fn variable_at(&mut self, variable: VariableId, when: When, ty: Type) -> Formula {
+        match self.lowerer.value_at(variable, when) {
             Some((value, name)) => self.capture(Capture::Value(value), &name, ty),
             None => lost(when, ty),
-        })
+        }
     }
 
     /// The value of a static integer that is in memory, if it must be the one that it starts with.

@@ -9,6 +9,7 @@ mod build;
 mod clause;
 mod contract;
 mod exits;
+mod exposure;
 mod fold;
 mod frame;
 mod lemmas;
@@ -55,6 +56,8 @@ pub(super) struct Annotations<'a> {
     /// What each function leads to.
     reached: FxHashMap<SymbolId, Rc<BTreeSet<SymbolId>>>,
     exit_watches: Vec<exits::Watch<'a>>,
+    /// Whether a function with no body may give a pointer to an object that is no argument.
+    exposes_all: bool,
     snapshots: u32,
 }
 

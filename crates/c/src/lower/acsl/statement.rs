@@ -96,10 +96,7 @@ impl<'a> Lowerer<'a> {
         while let Some(open) = self.frame.notes.open.pop() {
             let is_left = match departure {
                 Departure::To(block) => open.targets.contains(&Some(block)),
-                Departure::Goto(label) => {
-                    open.span.to(self.tree[label].span) != open.span
-                        || self.tree[label].span < open.span
-                }
+                Departure::Goto(label) => open.span.to(self.tree[label].span) != open.span,
                 Departure::Return => true,
             };
             if is_left {

@@ -33,16 +33,21 @@ impl<'a> Lowerer<'a> {
 
     /// Claims that a call is one that terminates, and that a recursive one has a smaller measure.
     pub(super) fn claim_progress(&mut self, callee: SymbolId, call: &View, at: Span) {
-        let Some(own) = self.own_contract().filter(|_| self.has_checks()) else { return };
+        let (Some(caller), Some(own), true) =
+            (self.frame.notes.function, self.own_contract(), self.has_checks())
+        else {
+            return;
+        };
         let (spec, view) = (&self.user.acsl, self.frame.notes.view.clone());
-        if let Some(check) = self.terminates_check(own) {
+        for check in self.checks_of_cycle(caller) {
             let clause = spec.contract(callee).and_then(|contract| contract.terminates.as_ref());
             if let Some(clause) = clause.filter(|_| self.terminates_sometimes(callee)) {
                 self.judge(Role::Observe(check), &view, [at, clause.span], |it| {
                     let condition = it.viewing(call.clone(), |it| it.term(clause.predicate));
                     implies(it.must_terminate(), condition)
                 });
-            } else if clause.is_none() && self.hides_a_condition(callee) {
+            } else if clause.is_none() && own.terminates.is_some() && self.hides_a_condition(callee)
+            {
                 let what = "a `terminates` condition behind a function that has none";
                 self.judge(Role::Observe(check), &view, [at; 2], |it| {
                     implies(it.must_terminate(), unmodelled(what, Type::Bool))
@@ -50,8 +55,7 @@ impl<'a> Lowerer<'a> {
             }
         }
         let next = spec.contract(callee).and_then(|contract| contract.decreases.as_ref());
-        if let (Some(caller), Some(old), Some(new)) =
-            (self.frame.notes.function, &own.decreases, next)
+        if let (Some(old), Some(new)) = (&own.decreases, next)
             && self.options.is_on(CheckKind::Variant)
             && self.reached_from(callee).contains(&caller)
         {
@@ -62,6 +66,24 @@ impl<'a> Lowerer<'a> {
                 implies(it.must_terminate(), decreases(old, it.measure(new, call.clone())))
             });
         }
+    }
+
+    /// The `termination` checks of a function, and of those that are recursive with it: each of
+    /// them ends only if all do.
+    fn checks_of_cycle(&mut self, function: SymbolId) -> Vec<CheckId> {
+        let (tree, own_name, mut checks) = (self.user, self.frame.function, Vec::new());
+        let reached = self.reached_from(function);
+        for &member in reached.iter().filter(|&&other| other != function).chain([&function]) {
+            let Some(contract) = tree.acsl.contract(member) else { continue };
+            self.frame.function = &tree[tree[member].name];
+            if self.has_checks()
+                && (member == function || self.reached_from(member).contains(&function))
+            {
+                checks.extend(self.terminates_check(contract));
+            }
+        }
+        self.frame.function = own_name;
+        checks
     }
 
     fn terminates_sometimes(&self, function: SymbolId) -> bool {

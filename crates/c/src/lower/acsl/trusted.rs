@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quod_c_syntax::acsl::{Assigns, Behavior, Contract, Usage};
+use quod_c_syntax::acsl::{Assigns, Behavior, Contract, TermKind, Usage};
 use quod_c_syntax::tree::{Storage, SymbolId};
 use quod_ir::*;
 use quod_logic::Term;
@@ -11,11 +11,12 @@ use super::build::{all, any, implies};
 use super::contract::clauses;
 use super::state::{View, When};
 use crate::Source;
+use crate::compiled::Delivery;
 use crate::lower::Lowerer;
 use crate::lower::call::Call;
 use crate::lower::globals::Global;
 use crate::mentions::{contract_terms, walk_deeply, written_statics};
-use crate::shape::{Prototype, Shape, holds_pointer};
+use crate::shape::{Prototype, Shape};
 
 impl<'a> Lowerer<'a> {
     pub fn call_by_contract(
@@ -70,35 +71,12 @@ impl<'a> Lowerer<'a> {
     fn statics_named(&self, contract: &Contract) -> BTreeSet<SymbolId> {
         let (tree, mut named) = (self.user, BTreeSet::new());
         walk_deeply(tree, contract_terms(contract), |term| match term.kind {
-            quod_c_syntax::acsl::TermKind::Symbol(id) if tree[id].storage == Storage::Static => {
+            TermKind::Symbol(id) if tree[id].storage == Storage::Static => {
                 named.insert(self.links.resolve(id));
             }
             _ => {}
         });
         named
-    }
-
-    /// Unknown bits can be a pointer only into an object whose address has been taken.
-    fn expose_to_contract(&mut self, function: SymbolId, contract: &Contract, view: &View) {
-        let tree = self.user;
-        let regions =
-            contract.behaviors.iter().flat_map(|it| &it.assigns).flat_map(|it| &it.regions);
-        let mut given = (regions.filter_map(|region| super::types::c_type(tree[region.place].ty)))
-            .chain(tree.types.signature(tree[function].ty).map(|signature| signature.result));
-        if !given.any(|ty| holds_pointer(tree, ty)) {
-            return;
-        }
-        let mut pointers: Vec<_> =
-            view.parameters.iter().filter(|it| it.1 == Shape::Pointer).map(|it| it.0).collect();
-        for symbol in self.statics_named(contract) {
-            pointers.extend(match self.global(symbol) {
-                Global::Object(object) => Some(self.static_address(object)),
-                Global::Variable(it) => {
-                    tree.types.is_pointer(tree[symbol].ty).then(|| self.read(it))
-                }
-            });
-        }
-        self.silently(|this| pointers.into_iter().for_each(|pointer| _ = this.address_of(pointer)));
     }
 
     /// Writes what some `assigns` clause that applies allows, and assumes that all such hold.
@@ -205,7 +183,7 @@ impl<'a> Lowerer<'a> {
             named.filter_map(|id| self.havoc_global(function, id, call)).collect();
         if !objects.is_empty() {
             let pointers = objects.into_iter().map(|object| (object, None)).collect();
-            self.clobber(function, call, pointers, crate::compiled::Delivery::InPlace);
+            self.clobber(function, call, pointers, Delivery::InPlace);
         }
     }
 
