@@ -44,8 +44,14 @@ impl<'a> Lowerer<'a> {
                 self.judge_in_behavior(Some(Role::Assume), &before, &[], behavior, clause);
             }
         }
-        for skipped in &contract.unmodelled {
-            self.unmodelled(call.span, &format!("{} in the contract of `{name}`", skipped.what));
+        let frames = contract.behaviors.iter().flat_map(|behavior| &behavior.assigns);
+        let vague = frames.flat_map(|it| &it.regions).filter_map(|it| match &tree[it.place].kind {
+            TermKind::Unmodelled(what) => Some(what),
+            _ => None,
+        });
+        // It may free or write more than is lowered here.
+        for what in contract.unmodelled.iter().map(|skipped| &skipped.what).chain(vague) {
+            self.unmodelled(call.span, &format!("{what} in the contract of `{name}`"));
         }
         self.expose_to_contract(function, contract, &before);
         let mut after = before.since(self.mark("Old"));
