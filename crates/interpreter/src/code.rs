@@ -7,8 +7,9 @@
 use std::ops::Range;
 
 use quod_ir::{Action, BlockId, Exit, InputId, ProcedureId, Program, Relation, SpanId};
-use quod_ir::{Table, VariableId};
+use quod_ir::{CheckId, Table, VariableId};
 use quod_logic::{Kind, Sort};
+use rustc_hash::FxHashSet;
 
 pub(crate) type Register = u32;
 
@@ -67,6 +68,9 @@ pub(crate) enum Op {
     Select { to: Register, condition: Register, a: Register, b: Register },
     /// Indexes [`Code::general`].
     General(u32),
+    /// Indexes [`Code::unbounded`].
+    Unbounded(u32),
+    Aside(Aside),
     RequireEq(Require), RequireUlt(Require), RequireSlt(Require),
     RequireAddOverflows(Require), RequireSubOverflows(Require), RequireMulOverflows(Require),
     Accessible { write: bool, pointer: Operand, size: Register },
@@ -96,6 +100,23 @@ pub(crate) struct General {
     pub from: Sort,
     pub to: Operand,
     pub operands: [Operand; 2],
+}
+
+/// An operator on unbounded integers or arrays.
+pub(crate) struct Unbounded {
+    pub kind: Kind,
+    pub to: Operand,
+    pub operands: [Operand; 3],
+}
+
+/// What annotations need done just before a statement or an exit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Aside {
+    /// The preconditions are over.
+    Seal,
+    ForgetSnapshots,
+    /// The loop with this invariant may be entered next.
+    EnterLoop(CheckId),
 }
 
 pub(crate) struct CallSite {
@@ -137,7 +158,12 @@ pub(crate) struct Code {
     pub blocks: Vec<BlockCode>,
     pub first_block: Table<ProcedureId, u32>,
     pub general: Vec<General>,
+    pub unbounded: Vec<Unbounded>,
     pub operands: Vec<Operand>,
+    /// The variables that an execution can go on without.
+    pub logical: FxHashSet<VariableId>,
+    /// That of a caller's pointer whose type is not known.
+    pub least_alignment: u32,
     pub calls: Vec<CallSite>,
     pub variables: Table<VariableId, Operand>,
     pub globals: Range<usize>,

@@ -3,12 +3,28 @@
 use std::cell::OnceCell;
 use std::io::Write;
 
-use quod_ir::{EntryId, Input, InputId, Origin, Program, Representation, SpanId};
+use quod_ir::{Action, EntryId, SpanId};
 use quod_ledger::Counterexample;
-use quod_logic::{FloatFormat, Sort, mask};
+use quod_logic::{Sort, integer};
 
+use crate::given::Given;
+use crate::machine::Halt;
 use crate::record::Tape;
-use crate::{Ending, Interpreter, ObjectName, Oracle};
+use crate::{Ending, Interpreter, Machine};
+
+/// How many elements of one array are shown.
+const MAX_ELEMENTS: usize = 1000;
+
+/// An execution on the user's inputs.
+#[derive(Debug)]
+pub struct Execution {
+    pub outcome: Outcome,
+    /// The annotations that could not be evaluated, and were taken to hold.
+    pub unevaluated: Vec<SpanId>,
+    /// If it exited, the names and final values of the globals, and of the variables of the entry's
+    /// function, that are not in memory. An array gives the elements that were read or written.
+    pub variables: Vec<(String, String)>,
+}
 
 /// How an execution on the user's inputs ended.
 #[derive(Debug)]
@@ -38,9 +54,40 @@ impl Interpreter<'_> {
         stdout: &mut dyn Write,
         stderr: &mut dyn Write,
     ) -> Outcome {
+        self.run(entry, inputs, stdout, stderr).outcome
+    }
+
+    /// As [`execute`](Self::execute). It ends at the first claim that is broken. An input may also
+    /// be `name=value`, or `name[index]=value` for an array.
+    pub fn run(
+        &self,
+        entry: EntryId,
+        inputs: &[String],
+        stdout: &mut dyn Write,
+        stderr: &mut dyn Write,
+    ) -> Execution {
+        let mut machine = self.machine();
+        (machine.halt, machine.is_lenient) = (Halt::Always, true);
+        let outcome = self.outcome(&mut machine, entry, inputs, stdout, stderr);
+        let has_exited = matches!(outcome, Outcome::Exited(_));
+        let variables = if has_exited { machine.final_values(entry) } else { Vec::new() };
+        Execution { outcome, unevaluated: machine.findings.unevaluated, variables }
+    }
+
+    fn outcome(
+        &self,
+        machine: &mut Machine<'_>,
+        entry: EntryId,
+        inputs: &[String],
+        stdout: &mut dyn Write,
+        stderr: &mut dyn Write,
+    ) -> Outcome {
         let error = OnceCell::new();
-        let mut oracle = Given { program: self.program, values: inputs.iter(), error: &error };
-        let (mut tape, mut machine) = (Tape::new(&mut oracle), self.machine());
+        let mut oracle = match Given::new(self.program, inputs, &error) {
+            Ok(oracle) => oracle,
+            Err(error) => return Outcome::BadInput(error),
+        };
+        let mut tape = Tape::new(&mut oracle, &|_| false);
         machine.start(entry);
         machine.output = Some(Vec::new());
         let ending = loop {
@@ -82,57 +129,36 @@ impl Interpreter<'_> {
     }
 }
 
-/// The user's values.
-struct Given<'a> {
-    program: &'a Program,
-    values: std::slice::Iter<'a, String>,
-    error: &'a OnceCell<String>,
-}
-
-impl Oracle for Given<'_> {
-    fn input(&mut self, input: InputId, sort: Sort) -> u128 {
-        let input = &self.program.inputs[input];
-        let is_given =
-            matches!(input.origin, Origin::Call(_) | Origin::Parameter | Origin::Volatile);
-        let Some(text) = is_given.then(|| self.values.next()).flatten() else { return 0 };
-        parse(text.trim(), input, sort).unwrap_or_else(|expected| {
-            self.error.get_or_init(|| format!("`{}` takes {expected}, not `{text}`", input.name));
-            0
-        })
-    }
-
-    fn byte(&mut self, _: &ObjectName, _: u32, _: u64) -> u8 {
-        0
-    }
-
-    fn address(&mut self, _: &ObjectName) -> Option<u64> {
-        None
-    }
-}
-
-/// The value, or what was expected in its place.
-fn parse(text: &str, input: &Input, sort: Sort) -> Result<u128, String> {
-    let (below, above) = match input.shown {
-        Representation::Float(format) => {
-            let value = match format {
-                FloatFormat::Single => text.parse::<f32>().map(f64::from),
-                _ => text.parse(),
-            };
-            return value.map(|value| format.encode(value)).map_err(|_| "a number".into());
+impl Machine<'_> {
+    fn final_values(&self, entry: EntryId) -> Vec<(String, String)> {
+        let program = self.program;
+        let harness = program.entries[entry].harness;
+        let statements = program.procedures[harness].blocks.values().flat_map(|it| &it.statements);
+        let mut callees = statements.filter_map(|statement| match statement.action {
+            Action::Call { callee, .. } => Some(callee),
+            _ => None,
+        });
+        let is_main = |&id: &_| {
+            program.procedures[id].function.as_ref() == Some(&program.entries[entry].function)
+        };
+        let main = callees.rfind(is_main).filter(|_| !is_main(&harness)).unwrap_or(harness);
+        let main =
+            program.specification.contracts.get(&main).map_or(main, |contract| contract.body);
+        let mut values = Vec::new();
+        for (id, variable) in program.variables.iter() {
+            let Some(shown) = variable.shown else { continue };
+            let (name, value) = (&variable.name, self.variable(id));
+            if variable.owner.is_some_and(|owner| owner != main) {
+                continue;
+            } else if variable.sort != Sort::Array {
+                values.push((name.clone(), shown.display(variable.sort, value)));
+                continue;
+            }
+            for index in self.arrays.support(value).0.into_iter().take(MAX_ELEMENTS) {
+                let element = integer::decode(self.arrays.known(value, index).unwrap_or(0));
+                values.push((format!("{name}[{}]", integer::decode(index)), element.to_string()));
+            }
         }
-        Representation::Pointer if text == "NULL" => return Ok(0),
-        Representation::Signed if sort != Sort::Bool => {
-            (1 << (sort.width() - 1), mask(sort.width()) >> 1)
-        }
-        _ => (0, mask(sort.width())),
-    };
-    let (digits, is_negative) = text.strip_prefix('-').map_or((text, false), |rest| (rest, true));
-    let size =
-        digits.strip_prefix("0x").map_or(digits.parse(), |hex| u128::from_str_radix(hex, 16));
-    match size {
-        Ok(size) if is_negative && size <= below => Ok(size.wrapping_neg()),
-        Ok(size) if !is_negative && size <= above => Ok(size),
-        _ if below == 0 => Err(format!("an integer from 0 to {above}")),
-        _ => Err(format!("an integer from -{below} to {above}")),
+        values
     }
 }

@@ -7,10 +7,14 @@
 //!   execution or one that is left out.
 //! - The same answers give the same execution, so nothing is recorded until one has failed.
 //! - An execution that it cannot follow, or that passes a limit, ends as inconclusive.
+//! - A formula is true, false or unknown, and nothing is refuted on the strength of an unknown one.
 
+mod arrays;
 mod code;
 mod compile;
 mod execute;
+mod formula;
+mod given;
 mod machine;
 mod memory;
 mod oracle;
@@ -18,7 +22,7 @@ mod print;
 mod question;
 mod record;
 
-pub use execute::Outcome;
+pub use execute::{Execution, Outcome};
 pub use machine::{Doubt, Ending, Machine};
 pub use memory::Leak;
 pub use oracle::{CallersPointer, ObjectName, Oracle, Placement};
@@ -34,19 +38,21 @@ use quod_ledger::Counterexample;
 pub struct Interpreter<'p> {
     program: &'p Program,
     code: code::Code,
+    theory: formula::Theory,
     liveness: Table<ProcedureId, OnceLock<Liveness>>,
 }
 
 /// What a replay showed.
 pub struct Replay {
-    /// One for each check that was broken. Only leaks come several at a time.
+    /// One for each check that was broken. Leaks and claims come several at a time.
     pub counterexamples: Vec<Counterexample>,
 }
 
 impl<'p> Interpreter<'p> {
     pub fn new(program: &'p Program) -> Self {
         let liveness = program.procedures.map(|_| OnceLock::new());
-        Self { program, code: compile::compile(program), liveness }
+        let theory = formula::Theory::of(&program.specification.logic);
+        Self { program, code: compile::compile(program), theory, liveness }
     }
 
     /// A machine can run any number of executions, one after another.
@@ -65,15 +71,19 @@ impl<'p> Interpreter<'p> {
         wanted: &dyn Fn(CheckId) -> bool,
         keep_going: &dyn Fn() -> bool,
     ) -> Replay {
-        let (mut tape, mut machine) = (record::Tape::new(oracle), self.machine());
+        let (mut tape, mut machine) = (record::Tape::new(oracle, wanted), self.machine());
+        machine.limits.keep_going = keep_going;
+        machine.asks = true;
         machine.start(entry);
         let mut ending = None;
         while ending.is_none() && machine.statements() <= steps {
             // A statement is at least one step, so this does not go too far.
             let until = machine.steps().saturating_add(steps - machine.statements());
             ending = machine.advance(&mut tape, until);
-            if ending.is_none() && !(tape.is_complete() && keep_going()) {
+            if ending.is_none() && !keep_going() {
                 return Replay { counterexamples: Vec::new() };
+            } else if ending.is_none() && !tape.is_complete() {
+                ending = Some(Ending::Inconclusive(Doubt::OutOfMemory));
             }
         }
         Replay {

@@ -56,6 +56,9 @@ pub trait Oracle {
     /// one is not allowed.
     fn address(&mut self, object: &ObjectName) -> Option<u64>;
 
+    /// Tells which input the nth `Havoc` of an array, from 0, is.
+    fn new_array(&mut self, _array: u32, _input: InputId) {}
+
     /// An element of the array that the nth `Havoc` of an array, from 0, gave. The index and the
     /// element are codes of unbounded integers. The same question always gets the same answer.
     fn element(&mut self, _array: u32, _index: u128) -> u128 {

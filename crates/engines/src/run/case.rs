@@ -4,7 +4,8 @@ use fastrand::Rng;
 use quod_ir::InputId;
 use quod_logic::Sort;
 
-use super::feed::Alphabet;
+use super::feed::{Alphabet, width};
+use super::layout::Layout;
 use super::values::{Policy, Pool};
 
 /// The most policies, or words, that one case sets apart from its general ones.
@@ -44,6 +45,7 @@ pub struct Case {
     pub words: Vec<(u64, i128)>,
     /// Objects compete for this many addresses, so that those of ended ones are used again.
     pub addresses: u64,
+    pub layout: Layout,
 }
 
 impl Case {
@@ -59,6 +61,7 @@ impl Case {
             word_bytes: 4,
             words: Vec::new(),
             addresses: 0,
+            layout: Layout::default(),
         }
     }
 
@@ -86,6 +89,9 @@ impl Case {
     /// Late choices are favoured: the last is often the one that an assumption turned down.
     pub fn mutate(&mut self, rng: &mut Rng, alphabet: &Alphabet, words: &[u64]) {
         let constants = &alphabet.constants;
+        if alphabet.places_pointers && rng.u32(..8) == 0 {
+            return self.layout = Layout::random(rng);
+        }
         let mut late = |count: usize| match rng.u32(..4) {
             0 => count - 1,
             1 => count - 1 - rng.usize(..count.min(4)),
@@ -118,17 +124,21 @@ impl Case {
             6 => return self.continue_with_accepted(rng, at),
             _ if sort == Sort::Bool || sort.is_pointer() => (value == 0).into(),
             7..=8 => value.wrapping_add_signed(Pool::Around(4).draw(rng.u64(..), 8, &[])),
-            9 => value ^ 1 << rng.u32(..sort.width()),
+            9 => value ^ 1 << rng.u32(..width(sort)),
             10..=11 => self.first[rng.usize(..self.first.len())]
                 .value
                 .wrapping_add_signed(rng.i128(-1..=1)),
             _ => alphabet.value(
                 input,
                 sort,
-                Pool::random(rng).draw(rng.u64(..), sort.width(), constants),
+                Pool::random(rng).draw(rng.u64(..), width(sort), constants),
             ),
         };
         self.first[at].value = sort.truncate(value);
+    }
+
+    pub fn set_word(&mut self, place: u64, number: i128) {
+        set_exception(&mut self.words, place, number)
     }
 
     /// Replaces the last choice, which ended the execution, by a few more.

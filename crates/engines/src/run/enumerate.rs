@@ -28,6 +28,7 @@ pub struct Enumeration<'a> {
     task: &'a Task<'a>,
     runner: Runner<'a>,
     executions: u32,
+    /// The checks that it cannot prove.
     broken: FxHashSet<CheckId>,
     is_conclusive: bool,
     prelude: Option<u64>,
@@ -37,7 +38,8 @@ impl<'a> Enumeration<'a> {
     pub fn new(task: &'a Task<'a>, alphabet: &'a Alphabet) -> Self {
         let mut runner = Runner::new(task, alphabet);
         runner.start(Case::zero());
-        let broken = FxHashSet::default();
+        let broken =
+            alphabet.annotated.as_ref().map(|it| it.unprovable.clone()).unwrap_or_default();
         Self { task, runner, executions: 0, broken, is_conclusive: true, prelude: None }
     }
 
@@ -60,10 +62,13 @@ impl<'a> Enumeration<'a> {
         let before = self.runner.execution_work();
         let ending = self.runner.proceed(before + before / 8 + 1024)?;
         let after = self.runner.execution_work();
-        if ending.is_some() || (before < ENDLESS && ENDLESS <= after) {
+        let has_new_claims =
+            self.runner.machine.broken_claims().iter().any(|it| !self.broken.contains(it));
+        if ending.is_some() || has_new_claims || (before < ENDLESS && ENDLESS <= after) {
             let broken = self.runner.broken(ending);
             self.runner.publish(ending, &broken)?;
             self.broken.extend(broken);
+            self.broken.extend(self.runner.machine.undecided());
             // Some lost blocks refute nothing, as before a failed check, but they bar a proof.
             self.broken.extend(self.runner.machine.leaks(false).iter().map(|leak| leak.check));
         }

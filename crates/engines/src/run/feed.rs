@@ -3,12 +3,13 @@
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
-use quod_interpreter::{ObjectName, Oracle};
+use quod_interpreter::{CallersPointer, ObjectName, Oracle, Placement};
 use quod_ir::analysis::reachable_procedures;
 use quod_ir::{Action, InputId, Origin, Program, Representation, Table};
 use quod_logic::{BinaryOp, FloatFormat, Kind, Sort, Term, signed};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::annotated::Annotated;
 use super::case::{Case, Choice, Style};
 use super::values::{Policy, mix};
 use crate::Task;
@@ -23,6 +24,14 @@ pub struct Alphabet {
     pub constants: Vec<i128>,
     /// Whether an execution may read the input's value. If not, it is no choice at all.
     is_read: Table<InputId, bool>,
+    pub annotated: Option<Annotated>,
+    /// Whether the entry lets the caller's pointers alias.
+    pub places_pointers: bool,
+}
+
+/// The bits that the values worth trying have.
+pub fn width(sort: Sort) -> u32 {
+    if sort.is_unbounded() { 32 } else { sort.width() }
 }
 
 impl Alphabet {
@@ -62,7 +71,8 @@ impl Alphabet {
                     // Front ends havoc each variable at its declaration, and most are then assigned.
                     let variable = &program.variables[target];
                     is_read[input] = is_read[input]
-                        || program.inputs[input].origin != Origin::Unwritten
+                        || (program.inputs[input].origin != Origin::Unwritten
+                            && variable.sort != Sort::Int)
                         || variable.owner.is_none()
                         || variable.sort.is_pointer()
                         || task
@@ -74,9 +84,15 @@ impl Alphabet {
                 }
             }
         }
+        let (specification, entry) = (&program.specification, task.goal.entry);
+        let is_annotated = !specification.is_empty()
+            || program.variables.values().any(|it| it.sort.is_unbounded());
+        let annotated = is_annotated.then(|| Annotated::of(program, &mut constants));
+        let places_pointers = specification.lemma_entry == Some(entry)
+            || specification.entries_with_precondition.contains(&entry);
         constants.sort_unstable();
         constants.dedup();
-        Alphabet { program, constants, is_read }
+        Alphabet { program, constants, is_read, annotated, places_pointers }
     }
 
     /// The bits that stand for `number` at an input.
@@ -93,6 +109,7 @@ impl Alphabet {
                     _ => number as f64,
                 })
             }
+            _ if sort == Sort::Int => number as i64 as u128,
             _ if sort.is_pointer() => (number != 0).into(),
             _ => sort.truncate(number as u128),
         }
@@ -122,6 +139,7 @@ pub struct Feed<'a> {
     pub count: u64,
     /// The hashed places of the first unknown words that it read.
     pub words: Vec<u64>,
+    pub word_values: Vec<i128>,
 }
 
 impl<'a> Feed<'a> {
@@ -136,6 +154,7 @@ impl<'a> Feed<'a> {
             taken: Vec::new(),
             count: 0,
             words: Vec::new(),
+            word_values: Vec::new(),
         }
     }
 
@@ -144,6 +163,7 @@ impl<'a> Feed<'a> {
         (self.execution, self.count) = (self.execution + 1, 0);
         self.taken.clear();
         self.words.clear();
+        self.word_values.clear();
         self.links.resize(self.case.first.len(), None);
         for index in (0..self.case.first.len()).rev() {
             self.links[index] =
@@ -182,7 +202,21 @@ impl<'a> Feed<'a> {
                 ),
             }
         });
-        alphabet.value(input, sort, policy.number(case.seed, n, sort.width(), &alphabet.constants))
+        alphabet.value(input, sort, policy.number(case.seed, n, width(sort), &alphabet.constants))
+    }
+
+    /// The word at `index` of the stream with this key.
+    fn word(&mut self, key: u64, index: u64, width: u32) -> i128 {
+        let (case, place) = (&self.case, mix(key, index));
+        let own = case.words.iter().find(|(other, _)| *other == place);
+        let word = own.map(|&(_, word)| word).unwrap_or_else(|| {
+            case.memory.rekeyed(key).number(case.seed, index, width, &self.alphabet.constants)
+        });
+        if self.words.len() < MAX_WORDS && self.words.last() != Some(&place) {
+            self.words.push(place);
+            self.word_values.push(word);
+        }
+        word
     }
 }
 
@@ -190,6 +224,8 @@ impl Oracle for Feed<'_> {
     fn input(&mut self, input: InputId, sort: Sort) -> u128 {
         if !self.alphabet.is_read[input] {
             return 0;
+        } else if sort.is_pointer() && self.alphabet.places_pointers {
+            return 1;
         }
         let value = self.next_value(input, sort);
         self.count += 1;
@@ -200,17 +236,25 @@ impl Oracle for Feed<'_> {
     }
 
     fn byte(&mut self, object: &ObjectName, epoch: u32, offset: u64) -> u8 {
-        let (case, object) = (&self.case, FxBuildHasher.hash_one((object, epoch)));
-        let (index, width) = (offset / case.word_bytes, 8 * case.word_bytes as u32);
-        let place = mix(object, index);
-        if self.words.len() < MAX_WORDS && self.words.last() != Some(&place) {
-            self.words.push(place);
-        }
-        let own = case.words.iter().find(|(other, _)| *other == place);
-        let word = own.map(|&(_, word)| word).unwrap_or_else(|| {
-            case.memory.rekeyed(object).number(case.seed, index, width, &self.alphabet.constants)
-        });
-        (word >> (8 * (offset % case.word_bytes))) as u8
+        let (key, bytes) = (FxBuildHasher.hash_one((object, epoch)), self.case.word_bytes);
+        (self.word(key, offset / bytes, 8 * bytes as u32) >> (8 * (offset % bytes))) as u8
+    }
+
+    fn element(&mut self, array: u32, index: u128) -> u128 {
+        self.word(mix(array.into(), 0), index as u64, width(Sort::Int)) as i64 as u128
+    }
+
+    fn overwritten(&mut self, nth: u32, object: &ObjectName, offset: u64) -> u8 {
+        self.byte(object, u32::MAX - nth, offset)
+    }
+
+    fn placement(
+        &mut self,
+        pointer: &CallersPointer,
+        earlier: &[CallersPointer],
+    ) -> Option<Placement> {
+        let statics = self.alphabet.annotated.as_ref().map_or(&[][..], |it| &it.statics);
+        Some(self.case.layout.place(pointer, earlier, statics))
     }
 
     fn address(&mut self, object: &ObjectName) -> Option<u64> {

@@ -6,8 +6,10 @@
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
+use quod_interpreter::Ending;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::annotated::repaired;
 use super::case::Case;
 use super::feed::Alphabet;
 use super::runner::Runner;
@@ -22,6 +24,10 @@ const MAX_WAITING: usize = 8;
 const PATIENCE: u64 = 400_000_000;
 const MAX_CORPUS: usize = 4096;
 const MAX_STATES: usize = 2048;
+/// With annotations, so many small cases come first.
+const SMALL_OPENING: usize = 256;
+/// How many times in a row a case that was left out is repaired.
+const MAX_REPAIRS: u32 = 12;
 
 /// The first cases: they suffice for most bugs.
 const OPENING: [Policy; 5] = [
@@ -57,6 +63,12 @@ pub struct Fuzzer<'a> {
     state_cases: Vec<Case>,
     /// What short runs had spent at the last discovery.
     last_discovery: u64,
+    /// The repair of the last case, and how many repairs led to it.
+    repair: Option<Case>,
+    repairs: u32,
+    small_cases: usize,
+    /// The most assumptions with formulas, up to 64, that an execution has passed.
+    most_passed: u32,
 }
 
 impl<'a> Fuzzer<'a> {
@@ -75,6 +87,10 @@ impl<'a> Fuzzer<'a> {
             states: FxHashSet::default(),
             state_cases: Vec::new(),
             last_discovery: 0,
+            repair: None,
+            repairs: 0,
+            small_cases: 0,
+            most_passed: 0,
         }
     }
 
@@ -87,7 +103,8 @@ impl<'a> Fuzzer<'a> {
     }
 
     pub fn try_one(&mut self) -> Option<()> {
-        let (length, case) = self.next_long_case().unwrap_or_else(|| (0, self.new_case()));
+        let next = self.repair.take().map(|case| (0, case)).or_else(|| self.next_long_case());
+        let (length, case) = next.unwrap_or_else(|| (0, self.new_case()));
         let before = self.work();
         self.runner.start(case);
         let ending = self.runner.proceed(self.prelude + LENGTHS[length])?;
@@ -98,6 +115,10 @@ impl<'a> Fuzzer<'a> {
         let (is_novel, reaches_new_block) = self.add_coverage();
         if has_refuted || reaches_new_block {
             self.last_discovery = self.lengths[0].spent;
+        }
+        if self.alphabet.annotated.is_some() {
+            self.repair = (self.repairs < MAX_REPAIRS).then(|| self.repaired(ending)).flatten();
+            self.repairs = if self.repair.is_some() { self.repairs + 1 } else { 0 };
         }
         let feed = &self.runner.feed;
         if is_novel {
@@ -128,6 +149,19 @@ impl<'a> Fuzzer<'a> {
         Some(())
     }
 
+    /// The last case, changed to fit the precondition or the assumption that it missed.
+    fn repaired(&mut self, ending: Option<Ending>) -> Option<Case> {
+        let Runner { machine, feed, .. } = &self.runner;
+        let offsets = machine.better_offsets();
+        if !offsets.is_empty() && self.rng.u32(..4) != 0 {
+            let mut case = feed.case.clone();
+            case.layout.move_pointers(offsets);
+            return Some(case);
+        }
+        let culprits = machine.culprits().filter(|_| ending == Some(Ending::LeftOut))?;
+        repaired(&mut self.rng, self.alphabet, feed, culprits)
+    }
+
     /// A case whose turn for a longer run has come.
     fn next_long_case(&mut self) -> Option<(usize, Case)> {
         let (short, mut shorter_is_enough) = (self.lengths[0].spent, self.lengths[0].is_enough);
@@ -144,6 +178,14 @@ impl<'a> Fuzzer<'a> {
 
     fn new_case(&mut self) -> Case {
         let (rng, count) = (&mut self.rng, self.corpus.len());
+        if let Some(annotated) = &self.alphabet.annotated
+            && (self.small_cases < SMALL_OPENING || rng.u32(..3) != 0)
+        {
+            self.small_cases += 1;
+            let widest = (self.small_cases / 4 + 2).ilog2();
+            let scope = rng.u32(widest.min(3)..=widest);
+            return annotated.small_case(rng, scope);
+        }
         self.cases_made += 1;
         if let Some(&policy) = OPENING.get(self.cases_made - 1) {
             return Case::uniform(policy);
@@ -168,7 +210,9 @@ impl<'a> Fuzzer<'a> {
 
     /// Gives whether the execution added anything, and whether it added a block.
     fn add_coverage(&mut self) -> (bool, bool) {
-        let (mut is_novel, mut reaches_new_block) = (false, false);
+        let passed = self.runner.machine.assumptions_passed().min(64);
+        let (mut is_novel, mut reaches_new_block) = (passed > self.most_passed, false);
+        self.most_passed = self.most_passed.max(passed);
         for (seen, &visits) in self.coverage.iter_mut().zip(self.runner.machine.visits()) {
             if visits > 0 {
                 let class = 1 << if visits < 16 { visits } else { 12 + visits.ilog2() };

@@ -1,17 +1,19 @@
 //! Concrete runs. They find the bugs that lie too deep to unroll, and decide a program whose
 //! executions are few enough to run them all.
 
+mod annotated;
 mod case;
 mod enumerate;
 mod feed;
 mod fuzz;
+mod layout;
 mod runner;
 mod shrink;
 mod values;
 
 use quod_ir::World;
 
-use crate::{Engine, Search, Task};
+use crate::{Engine, Task};
 use enumerate::{Enumeration, Progress};
 use feed::Alphabet;
 use fuzz::Fuzzer;
@@ -32,7 +34,7 @@ impl Engine for Run {
     }
 
     fn run(&self, task: &Task<'_>) {
-        if task.options.unwind.is_none() && task.options.search == Search::Automatic {
+        if !task.options.asks_for_bounded_search() {
             search(task);
         }
     }

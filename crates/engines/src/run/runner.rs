@@ -13,6 +13,10 @@ const START_WORK: u64 = 200;
 const CHOICE_WORK: u64 = 4;
 /// The work between two calls of `keep_going`.
 const PACE: u64 = 100_000;
+/// A formula that takes more operators than this is left unknown.
+const FORMULA_WORK: u64 = 1 << 17;
+/// What one runner's large integers may take of the store that all engines share.
+const LARGE_INTEGER_BYTES: u64 = 16 << 20;
 /// An execution this long is taken for one that never stops, and is searched for lost blocks.
 pub const ENDLESS: u64 = 1 << 26;
 
@@ -29,7 +33,9 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(task: &'a Task<'a>, alphabet: &'a Alphabet) -> Self {
-        let (machine, feed) = (task.subject.interpreter().machine(), Feed::new(alphabet));
+        let (mut machine, feed) = (task.subject.interpreter().machine(), Feed::new(alphabet));
+        machine.economise(FORMULA_WORK, LARGE_INTEGER_BYTES);
+        machine.pace_by(&*task.keep_going);
         Runner { task, machine, feed, earlier_work: 0, next_pause: 0, revision: u64::MAX }
     }
 
@@ -55,7 +61,9 @@ impl<'a> Runner<'a> {
             self.pace()?;
             let left = work.saturating_sub(self.execution_work());
             let ending = self.machine.advance(&mut self.feed, self.machine.steps() + left);
-            if ending.is_some() || self.execution_work() >= work {
+            if ending == Some(Ending::Inconclusive(Doubt::Interrupted)) {
+                return None;
+            } else if ending.is_some() || self.execution_work() >= work {
                 return Some(ending);
             }
         }
@@ -63,6 +71,12 @@ impl<'a> Runner<'a> {
 
     /// The checks that the execution has broken, where it ended or is paused.
     pub fn broken(&mut self, ending: Option<Ending>) -> Vec<CheckId> {
+        let mut checks = self.broken_at_end(ending);
+        checks.extend(self.machine.broken_claims());
+        checks
+    }
+
+    fn broken_at_end(&mut self, ending: Option<Ending>) -> Vec<CheckId> {
         let has_stopped = match ending {
             Some(Ending::Stopped(_)) => true,
             Some(Ending::Failed(check)) => return vec![check],
@@ -76,13 +90,22 @@ impl<'a> Runner<'a> {
 
     /// Publishes the execution, which has broken `checks`, if that is news. Gives whether it was.
     pub fn publish(&self, ending: Option<Ending>, checks: &[CheckId]) -> Option<bool> {
-        let Some(&check) = checks.iter().find(|&&check| !self.task.ledger.is_refuted(check)) else {
-            return Some(false);
-        };
+        let mut is_news = false;
+        for &check in checks {
+            if !self.task.ledger.is_refuted(check) {
+                is_news |= self.refute(ending, check)?;
+            }
+        }
+        Some(is_news)
+    }
+
+    fn refute(&self, ending: Option<Ending>, check: CheckId) -> Option<bool> {
         let mut other = Runner::new(self.task, self.feed.alphabet);
         let (case, steps) = match ending {
+            // An execution that breaks a claim need not end.
+            _ if self.machine.broken_claims().contains(&check) => shrink(&mut other, self, check)?,
             Some(Ending::Failed(_) | Ending::LeftOut | Ending::Stopped(_)) => {
-                (shrink(&mut other, self, check)?, u64::MAX)
+                shrink(&mut other, self, check)?
             }
             // Any point past the loss will do, and the very last may be too large to record.
             Some(_) => (self.feed.case.clone(), self.machine.statements() / 2),

@@ -4,24 +4,39 @@ use quod_ir::{CheckId, Representation};
 use quod_logic::signed;
 
 use super::case::Case;
+use super::layout::Layout;
 use super::runner::Runner;
 use super::values::{Policy, Pool};
 
 /// About two milliseconds.
 const BUDGET: u64 = 400_000;
+/// Formulas make each attempt take longer.
+const ANNOTATED_BUDGET: u64 = 4 * BUDGET;
+/// How many words of memory are shrunk one by one.
+const MAX_WORDS: usize = 12;
 
 struct Shrinker<'r, 'a> {
     runner: &'r mut Runner<'a>,
     check: CheckId,
     best: Case,
+    /// How many statements its execution took.
+    statements: u64,
+    /// The unknown words that it read: their places and values.
+    words: Vec<(u64, i128)>,
     /// The most work that an attempt may take.
     limit: u64,
 }
 
-/// A case that breaks `check`, as the last execution of `failed` did.
-pub fn shrink(runner: &mut Runner<'_>, failed: &Runner<'_>, check: CheckId) -> Option<Case> {
+/// A case that breaks `check`, as the last execution of `failed` did, and the statements
+/// within which it does.
+pub fn shrink(runner: &mut Runner<'_>, failed: &Runner<'_>, check: CheckId) -> Option<(Case, u64)> {
     let best = Case { first: failed.feed.taken.clone(), ..failed.feed.case.clone() };
-    let mut shrinker = Shrinker { runner, check, best, limit: 2 * failed.execution_work() };
+    let (statements, words) = (failed.machine.statements(), words(failed));
+    let limit = 2 * failed.execution_work();
+    let mut shrinker = Shrinker { runner, check, best, statements, words, limit };
+    if shrinker.best.layout.seed != 0 {
+        shrinker.attempt(Case { layout: Layout::default(), ..shrinker.best.clone() })?;
+    }
     let memory = Policy::always(Pool::Zero);
     if !shrinker.attempt(Case { memory, words: Vec::new(), ..shrinker.best.clone() })? {
         shrinker.attempt(Case { memory: Policy::always(Pool::One), ..shrinker.best.clone() })?;
@@ -32,16 +47,37 @@ pub fn shrink(runner: &mut Runner<'_>, failed: &Runner<'_>, check: CheckId) -> O
         shrinker.shrink_choice(index)?;
         index += 1;
     }
-    Some(shrinker.best)
+    if failed.feed.alphabet.annotated.is_some() {
+        shrinker.shrink_words()?;
+    }
+    Some((shrinker.best, shrinker.statements))
+}
+
+fn words(runner: &Runner<'_>) -> Vec<(u64, i128)> {
+    runner.feed.words.iter().copied().zip(runner.feed.word_values.iter().copied()).collect()
 }
 
 impl Shrinker<'_, '_> {
+    fn shrink_words(&mut self) -> Option<()> {
+        for (place, word) in self.words.clone().into_iter().take(MAX_WORDS) {
+            for smaller in [0, 1, 2, -1].into_iter().take_while(|&number| number != word) {
+                let mut case = self.best.clone();
+                case.set_word(place, smaller);
+                if self.attempt(case)? {
+                    break;
+                }
+            }
+        }
+        Some(())
+    }
+
     fn shrink_choice(&mut self, index: usize) -> Option<()> {
         let choice = self.best.first[index];
         if choice.value == 0 || self.attempt_value(index, 0)? {
             return Some(());
         }
         let is_negative = match self.runner.feed.alphabet.program.inputs[choice.input].shown {
+            _ if choice.sort.is_unbounded() => (choice.value as i128) < 0,
             Representation::Signed => signed(choice.value, choice.sort.width()) < 0,
             Representation::Unsigned => false,
             Representation::Float(format) => {
@@ -79,11 +115,13 @@ impl Shrinker<'_, '_> {
         if fails {
             let feed = &self.runner.feed;
             self.best = Case { first: feed.taken.clone(), ..feed.case.clone() };
+            (self.statements, self.words) = (self.runner.machine.statements(), words(self.runner));
         }
         Some(fails)
     }
 
     fn can_afford(&self) -> bool {
-        self.runner.work() + self.limit <= BUDGET
+        let is_annotated = self.runner.feed.alphabet.annotated.is_some();
+        self.runner.work() + self.limit <= if is_annotated { ANNOTATED_BUDGET } else { BUDGET }
     }
 }

@@ -31,11 +31,15 @@ enum Rhythm {
     Sticky(u64),
     /// The same, except about once in so many times.
     Mostly(u64),
+    /// Fresh numbers, about one in so many from the other pool.
+    Blend(u64),
     /// One number so many times, and then another for ever.
     Switch(u64),
     /// Fresh numbers so many times, and then one from the other pool.
     Terminated(u64),
     Ramp(i8),
+    /// It takes this step, or stays, at random.
+    Stairs(i8),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,6 +110,16 @@ impl Policy {
         Policy { rhythm: Rhythm::Fresh, ..Policy::always(pool) }
     }
 
+    /// Fresh numbers, one in three from the other pool.
+    pub const fn mostly(usual: Pool, other: Pool) -> Policy {
+        Policy { key: 0, rhythm: Rhythm::Blend(3), usual, other }
+    }
+
+    /// Sorted numbers, some of them equal.
+    pub const fn stairs(start: Pool, step: i8) -> Policy {
+        Policy { rhythm: Rhythm::Stairs(step), ..Policy::always(start) }
+    }
+
     pub fn random(rng: &mut Rng, constants: &[i128]) -> Policy {
         const LONGEST: u128 = 1 << 23;
         let pool = [Pool::Positive(8), Pool::Positive(64), Pool::Constant, Pool::Magnitude]
@@ -137,13 +151,22 @@ impl Policy {
         let (pool, random) = match self.rhythm {
             Rhythm::Fresh => (self.usual, fresh(n)),
             Rhythm::Sticky(period) => (self.usual, fresh(n / period)),
-            Rhythm::Mostly(period) if fresh(n).is_multiple_of(period) => (self.other, fresh(!n)),
+            Rhythm::Mostly(period) | Rhythm::Blend(period) if fresh(n).is_multiple_of(period) => {
+                (self.other, fresh(!n))
+            }
             Rhythm::Switch(count) if n >= count => (self.other, mix(self.key, 0)),
             Rhythm::Terminated(count) if n % (count + 1) == count => (self.other, fresh(n)),
-            Rhythm::Terminated(_) => (self.usual, fresh(n)),
+            Rhythm::Terminated(_) | Rhythm::Blend(_) => (self.usual, fresh(n)),
             Rhythm::Ramp(step) => {
                 let start = self.usual.draw(self.key, width, constants);
                 return start.wrapping_add(i128::from(step) * i128::from(n));
+            }
+            Rhythm::Stairs(step) => {
+                let (start, steps) =
+                    (self.usual.draw(self.key, width, constants), fresh(0) | fresh(1));
+                let (rounds, rest) = (i128::from(n as i64 >> 6), steps & ((1 << (n % 64)) - 1));
+                let taken = rounds * i128::from(steps.count_ones()) + i128::from(rest.count_ones());
+                return start.wrapping_add(i128::from(step) * taken);
             }
             Rhythm::Same | Rhythm::Mostly(_) | Rhythm::Switch(_) => (self.usual, self.key),
         };

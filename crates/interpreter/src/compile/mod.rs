@@ -1,10 +1,11 @@
 //! Procedures to bytecode.
 
+mod annotations;
 mod terms;
 
 use quod_ir::analysis::Liveness;
 use quod_ir::{Access, Action, BlockId, Exit, Procedure, ProcedureId, Program, Property};
-use quod_ir::{Table, VariableId};
+use quod_ir::{Annotation, Role, Table, VariableId};
 use quod_logic::{Sort, Term};
 use rustc_hash::FxHashMap;
 
@@ -32,6 +33,8 @@ pub(crate) fn compile(program: &Program) -> Code {
     for id in program.procedures.ids() {
         compiler.procedure(id, &owned[id], &recurs);
     }
+    compiler.code.logical = annotations::logical_variables(program);
+    compiler.code.least_alignment = annotations::least_alignment(program);
     compiler.code
 }
 
@@ -78,11 +81,13 @@ impl Compiler<'_> {
     ) {
         let (program, procedure) = (self.program, &self.program.procedures[id]);
         let liveness = recurs[id].then(|| Liveness::of(program, id));
+        let asides = annotations::Asides::of(program, id);
         for (block_id, block) in procedure.blocks.iter() {
             let (start, count) = (self.code.ops.len() as u32, block.statements.len());
             let place = |index| Place { procedure: id, block: block_id, index: index as u32 };
             self.forget_all();
             for (index, statement) in block.statements.iter().enumerate() {
+                self.code.ops.extend(asides.before_statement(block_id, index).map(Op::Aside));
                 self.statement(&statement.action);
                 if let (Action::Call { callee, .. }, Some(liveness)) =
                     (&statement.action, &liveness)
@@ -106,6 +111,7 @@ impl Compiler<'_> {
             };
             let last = last.filter(|&next| procedure.blocks[next].statements.is_empty());
             let exit = last.map_or(place(count), |block| Place { block, ..place(0) });
+            self.code.ops.extend(asides.before_exit(exit.block).into_iter().map(Op::Aside));
             self.exit(id, exit.exit(program));
             self.code.places.resize(self.code.ops.len(), exit);
             let steps =
@@ -120,6 +126,11 @@ impl Compiler<'_> {
         let sort = target.map_or(Sort::Bool, |target| self.program.variables[target].sort);
         let op = match *action {
             Action::Assign { target, value } => return self.assign(target, value),
+            Action::Annotation(Annotation::Judge { role: Role::Given, .. }) => return,
+            // Snapshots need what it replaces.
+            Action::Store { .. } if !self.program.specification.is_empty() => {
+                self.general_statement(action)
+            }
             Action::Call { target, callee, ref arguments } => {
                 return self.call(target, callee, arguments);
             }

@@ -1,7 +1,7 @@
 //! Terms to bytecode. A value is reused within a block until a variable that it reads changes.
 
 use quod_ir::VariableId;
-use quod_logic::{BinaryOp, Kind, Term, UnaryOp, mask};
+use quod_logic::{BinaryOp, Kind, Sort, Term, UnaryOp, mask};
 
 use super::Compiler;
 use crate::code::*;
@@ -116,11 +116,16 @@ impl Compiler<'_> {
         drop(operands);
         let from = kind.operands().next_back().map_or(sort, |last| terms.sort(last));
         let low = match kind {
+            Kind::Const(1..) if sort == Sort::Array => {
+                return self.unbounded(kind, sort, [a, b, c]);
+            }
             Kind::Const(value) => {
                 return Operand { low: self.constant(value), high: self.constant(value >> 64) };
             }
             Kind::Symbol(symbol) => return self.code.variables[symbol.into()],
-            Kind::Store(..) => None,
+            Kind::Store(..) | Kind::Binary(BinaryOp::Integer(_) | BinaryOp::Read, ..) => {
+                return self.unbounded(kind, sort, [a, b, c]);
+            }
             Kind::Select(..) => unreachable!("a program's terms read only variables"),
             Kind::Unary(UnaryOp::ZeroExtend, _) => return a,
             Kind::Binary(BinaryOp::Pointer, ..) => return Operand { low: b.low, high: a.low },
@@ -150,6 +155,14 @@ impl Compiler<'_> {
             self.code.general.push(General { kind, sort, from, to, operands: [a, b] });
             to
         })
+    }
+
+    fn unbounded(&mut self, kind: Kind, sort: Sort, operands: [Operand; 3]) -> Operand {
+        let high = if is_narrow(sort) { ZERO } else { self.temporary() };
+        let to = Operand { low: self.temporary(), high };
+        self.code.ops.push(Op::Unbounded(self.code.unbounded.len() as u32));
+        self.code.unbounded.push(Unbounded { kind, to, operands });
+        to
     }
 
     fn unary(&mut self, op: UnaryOp, a: Register, unused: u8, width: u32) -> Option<Register> {

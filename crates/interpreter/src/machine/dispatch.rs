@@ -2,8 +2,8 @@
 
 use quod_logic::{Kind, apply_binary, apply_unary};
 
-use super::{Ending, Frame, MAX_DEPTH, MAX_SAVED, Machine, SLICE};
-use crate::code::{General, Op};
+use super::{Ending, Frame, MAX_DEPTH, MAX_SAVED, Machine, SLICE, unbounded};
+use crate::code::{Aside, General, Op};
 use crate::memory::{Pointer, Refusal};
 use crate::{Doubt, Oracle};
 
@@ -16,6 +16,7 @@ enum Exit {
     Statement(u32, u32),
     /// This stack object must end before the return can go ahead.
     Release(u32),
+    Aside(Aside),
 }
 
 #[inline(always)]
@@ -53,14 +54,18 @@ impl Machine<'_> {
     ) -> Option<Ending> {
         let effort_limit = self.memory.effort + SLICE;
         loop {
-            match self.dispatch::<STEPPING>(oracle, until) {
+            match self.dispatch::<STEPPING>(oracle, until, effort_limit) {
                 Exit::Paused => return None,
-                Exit::Refused(refusal) => return Some(self.ending(refusal)),
+                Exit::Refused(refusal) => return Some(self.ending(refusal, oracle)),
                 Exit::Stopped(status) => return Some(Ending::Stopped(status)),
                 Exit::Release(object) => self.release(object),
+                Exit::Aside(aside) => match self.aside(aside, oracle) {
+                    Ok(()) => self.at += 1,
+                    Err(refusal) => return Some(self.ending(refusal, oracle)),
+                },
                 Exit::Statement(start, end) => {
                     if let Err(refusal) = self.statement(start as usize..end as usize, oracle) {
-                        return Some(self.ending(refusal));
+                        return Some(self.ending(refusal, oracle));
                     }
                     self.at += 1;
                     if STEPPING {
@@ -73,7 +78,12 @@ impl Machine<'_> {
         }
     }
 
-    fn dispatch<const STEPPING: bool>(&mut self, oracle: &mut dyn Oracle, until: u64) -> Exit {
+    fn dispatch<const STEPPING: bool>(
+        &mut self,
+        oracle: &mut dyn Oracle,
+        mut until: u64,
+        effort_limit: u64,
+    ) -> Exit {
         let (code, memory) = (self.code, &mut self.memory);
         let (ops, registers) = (&code.ops[..], &mut self.registers[..]);
         let (mut at, mut steps) = (self.at, self.steps);
@@ -172,6 +182,15 @@ impl Machine<'_> {
                     r![to] = r![if r![condition] != 0 { a } else { b }]
                 }
                 &Op::General(index) => compute_general(&code.general[index as usize], registers),
+                &Op::Unbounded(index) => {
+                    let op = &code.unbounded[index as usize];
+                    let state = (&mut self.arrays, &mut self.allowance);
+                    memory.effort += attempt!(unbounded::compute(op, registers, state, oracle));
+                    if memory.effort > effort_limit {
+                        until = 0;
+                    }
+                }
+                &Op::Aside(aside) => break Exit::Aside(aside),
                 Op::RequireEq(op) => require!(op, |a, b| a == b),
                 Op::RequireUlt(op) => require!(op, |a, b| a < b),
                 Op::RequireSlt(op) => {

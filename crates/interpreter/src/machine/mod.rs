@@ -1,18 +1,25 @@
 //! One execution at a time, which can be paused and started again.
 
+mod annotations;
 mod dispatch;
+mod doubts;
 mod statements;
+mod unbounded;
 
 use std::fmt;
 
 use quod_ir::analysis::Liveness;
 use quod_ir::{Action, CheckId, EntryId, Program, SpanId, VariableId};
 use quod_ledger::InputValue;
-use quod_logic::{Evaluator, Model, Term};
+use quod_logic::{ArrayId, Evaluator, Symbol, Term, Valuation};
 
+use crate::arrays::Arrays;
 use crate::code::{Code, Operand, Place};
+use crate::formula::{Limits, Workspace};
 use crate::memory::{Leak, Log, Memory, Pointer, Refusal};
-use crate::{Interpreter, Oracle};
+use crate::{Interpreter, ObjectName, Oracle};
+use annotations::Findings;
+pub(crate) use annotations::Halt;
 
 /// The deepest nesting of calls.
 const MAX_DEPTH: usize = 4_000_000;
@@ -20,6 +27,8 @@ const MAX_DEPTH: usize = 4_000_000;
 const MAX_SAVED: usize = 1 << 24;
 /// About a millisecond of steps.
 const SLICE: u64 = 1 << 17;
+/// About how many operators one evaluation of a formula may apply: some tenths of a second.
+const FORMULA_WORK: u64 = 1 << 24;
 
 /// How an execution ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +49,12 @@ pub enum Doubt {
     OutOfMemory,
     OutOfAddresses,
     TooDeep,
+    /// An unbounded integer is past the limit on its size.
+    TooLarge,
+    /// What comes next depends on a formula whose value is not known.
+    Unevaluated,
+    /// It was told to stop in the middle of a formula.
+    Interrupted,
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +82,17 @@ pub struct Machine<'i> {
     pub(crate) history: Option<History>,
     /// What has been printed and not yet passed on, by stream. Without it, output is dropped.
     pub(crate) output: Option<Vec<(u8, Vec<u8>)>>,
+    pub(crate) arrays: Arrays,
+    pub(crate) findings: Findings,
+    pub(crate) limits: Limits<'i>,
+    pub(crate) halt: Halt,
+    /// Whether the oracle is asked to judge what cannot be evaluated.
+    pub(crate) asks: bool,
+    /// Whether an assumption that cannot be evaluated is taken to hold.
+    pub(crate) is_lenient: bool,
+    /// How many more bytes large integers may take, over all executions.
+    allowance: u64,
+    workspace: Workspace,
     registers: Vec<u64>,
     saved: Vec<u64>,
     arguments: Vec<u64>,
@@ -85,7 +111,15 @@ impl<'i> Machine<'i> {
             interpreter,
             program,
             code,
-            memory: Memory::new(program),
+            memory: Memory::new(program, code.least_alignment),
+            arrays: Arrays::default(),
+            findings: Findings::default(),
+            limits: Limits { work: FORMULA_WORK, keep_going: &|| true },
+            halt: Halt::Never,
+            asks: false,
+            is_lenient: false,
+            allowance: u64::MAX,
+            workspace: Workspace::new(program),
             frames: Vec::new(),
             history: None,
             output: None,
@@ -100,11 +134,27 @@ impl<'i> Machine<'i> {
         }
     }
 
+    /// Suits it to many short executions: a formula that takes more than about `work` operators is
+    /// unknown, and large integers, which are never freed, may take only `bytes` in all.
+    pub fn economise(&mut self, work: u64, bytes: u64) {
+        (self.limits.work, self.allowance) = (work, bytes);
+    }
+
+    /// A long evaluation calls this every millisecond or so, and ends the execution if it is false.
+    pub fn pace_by(&mut self, keep_going: &'i dyn Fn() -> bool) {
+        self.limits.keep_going = keep_going;
+    }
+
     /// Begins a new execution.
-    pub fn start(&mut self, entry: EntryId) {
-        let (code, entry) = (self.code, &self.program.entries[entry]);
+    pub fn start(&mut self, id: EntryId) {
+        let (code, entry) = (self.code, &self.program.entries[id]);
         let first = code.blocks[code.first_block[entry.harness] as usize];
-        self.memory.restart(entry.initial_statics);
+        self.memory.restart(id);
+        self.arrays.clear();
+        if !self.program.specification.is_empty() {
+            self.findings = Findings::default();
+            self.workspace.forget();
+        }
         self.memory.effort += self.visits.len() as u64 / 8;
         self.registers[code.globals.clone()].fill(0);
         self.registers[code.locals[entry.harness].clone()].fill(0);
@@ -157,16 +207,45 @@ impl<'i> Machine<'i> {
         &self.registers[self.code.globals.clone()]
     }
 
-    /// Whether the execution has depended on an unknown byte or on an address.
+    /// Whether the execution has depended on an unknown byte, an address, an array's element, or
+    /// where a caller's pointer is placed.
     pub fn has_memory_choices(&self) -> bool {
-        self.memory.has_chosen
+        self.memory.has_chosen || self.arrays.chosen.iter().any(|array| !array.read.is_empty())
+    }
+
+    /// The claims that the execution has broken and gone on from.
+    pub fn broken_claims(&self) -> &[CheckId] {
+        &self.findings.broken
+    }
+
+    /// The checks that the execution has met, and neither upheld nor refuted.
+    pub fn undecided(&self) -> &[CheckId] {
+        &self.findings.undecided
+    }
+
+    /// How many assumptions and preconditions with formulas the execution has passed.
+    pub fn assumptions_passed(&self) -> u32 {
+        self.findings.passed
+    }
+
+    /// If a formula has just left the execution out, the last two integers that it compared.
+    pub fn culprits(&self) -> Option<(i64, i64)> {
+        let is_formula = matches!(self.place().action(self.program), Some(Action::Annotation(_)));
+        self.workspace.compared.filter(|_| is_formula)
+    }
+
+    /// The offsets to place fresh pointers at, where they differ from this execution's, so that
+    /// each of the caller's objects starts at the first byte that the precondition demands.
+    pub fn better_offsets(&self) -> Vec<(ObjectName, i64)> {
+        self.memory.better_offsets()
     }
 
     /// The blocks that have leaked by now, at most one for each check.
     pub fn leaks(&mut self, has_stopped: bool) -> Vec<Leak> {
-        let mut memory = std::mem::replace(&mut self.memory, Memory::new(self.program));
-        let leaks = memory.leaks(has_stopped, || self.roots());
+        let mut memory = std::mem::replace(&mut self.memory, Memory::new(self.program, 1));
+        let mut leaks = memory.leaks(has_stopped, || self.roots());
         self.memory = memory;
+        leaks.iter_mut().for_each(|leak| leak.is_certain &= self.is_beyond_doubt());
         leaks
     }
 
@@ -233,20 +312,41 @@ impl<'i> Machine<'i> {
 
     /// The present value of a term. It is slow, and meant for reports.
     pub(crate) fn value(&self, term: Term) -> u128 {
-        let (terms, mut model) = (&self.program.terms, Model::default());
-        terms.for_each_symbol(term, |symbol| {
-            model.symbols.insert(symbol, self.variable(symbol.into()));
-        });
-        Evaluator::new(model).value(terms, term)
+        Evaluator::new(Present(self)).value(&self.program.terms, term)
     }
 
     /// What it means that the present statement was refused.
-    fn ending(&self, refusal: Refusal) -> Ending {
+    fn ending(&mut self, refusal: Refusal, oracle: &mut dyn Oracle) -> Ending {
         match (refusal, self.place().action(self.program)) {
             (Refusal::Doubt(doubt), _) => Ending::Inconclusive(doubt),
-            (Refusal::Violated, Some(Action::Assert { check, .. })) => Ending::Failed(*check),
+            (Refusal::Violated, Some(&Action::Assert { check, .. })) => {
+                match self.refutes(check, None, oracle) {
+                    Ok(true) => Ending::Failed(check),
+                    Ok(false) => Ending::Inconclusive(Doubt::Unevaluated),
+                    Err(doubt) => Ending::Inconclusive(doubt),
+                }
+            }
+            (Refusal::Violated, Some(action)) => {
+                action.check().map_or(Ending::LeftOut, Ending::Failed)
+            }
             _ => Ending::LeftOut,
         }
+    }
+}
+
+struct Present<'m, 'i>(&'m Machine<'i>);
+
+impl Valuation for Present<'_, '_> {
+    fn symbol(&self, symbol: Symbol) -> u128 {
+        self.0.variable(symbol.into())
+    }
+
+    fn element(&self, _: ArrayId, _: u128) -> u128 {
+        0
+    }
+
+    fn cell(&self, array: Symbol, index: u128) -> u128 {
+        self.0.arrays.known(self.symbol(array), index).unwrap_or(0)
     }
 }
 
@@ -257,6 +357,12 @@ impl fmt::Display for Doubt {
             Self::UncheckedAccess => write!(f, "it uses memory that is not accessible"),
             Self::OutOfMemory => write!(f, "it needs more than the interpreter's 400 MB of memory"),
             Self::OutOfAddresses => write!(f, "its objects do not fit in the address space"),
+            Self::TooLarge => {
+                let bits = quod_logic::integer::MAX_BITS;
+                write!(f, "an integer has more than {bits} bits, or all take more than 512 MB")
+            }
+            Self::Unevaluated => write!(f, "it depends on a formula that cannot be evaluated"),
+            Self::Interrupted => write!(f, "it was stopped"),
             Self::TooDeep => {
                 write!(f, "its calls nest deeper than {MAX_DEPTH}, or take more than 128 MB")
             }

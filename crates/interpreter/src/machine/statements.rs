@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use quod_ir::{Action, Property};
 use quod_ledger::InputValue;
+use quod_logic::{Sort, integer};
 
 use super::Machine;
-use crate::Oracle;
 use crate::memory::{Pointer, Refusal};
 use crate::print::printf;
+use crate::{Doubt, Oracle};
 
 impl Machine<'_> {
     /// Runs the present statement, whose terms are at this range of the code's operands.
@@ -22,11 +23,12 @@ impl Machine<'_> {
         let mut values = std::mem::take(&mut self.values);
         values.clear();
         values.extend(self.code.operands[operands].iter().map(|term| term.read(&self.registers)));
-        let result = self.act(action, &values, oracle)?;
+        let result = self.act(action, &values, oracle);
+        self.values = values;
+        let result = result?;
         if let Some(target) = action.target() {
             self.code.variables[target].write(&mut self.registers, result);
         }
-        self.values = values;
         self.memory.effort += EFFORT;
         Ok(())
     }
@@ -41,12 +43,26 @@ impl Machine<'_> {
         let (program, memory) = (self.program, &mut self.memory);
         let (pointer, number) = (|i: usize| Pointer::from(values[i]), |i: usize| values[i] as u64);
         match *action {
-            Action::Annotation(_) => unreachable!("no front end emits annotations"),
+            Action::Annotation(ref annotation) => {
+                return self.annotation(annotation, values, oracle);
+            }
+            Action::Havoc { target, input } if program.variables[target].sort == Sort::Array => {
+                let value = self.arrays.chosen.len() as u128;
+                oracle.new_array(value as u32, input);
+                if let Some(history) = &mut self.history {
+                    history.inputs.push(InputValue { input, sort: Sort::Array, value });
+                }
+                return Ok(self.arrays.havoc(input)?);
+            }
             Action::Havoc { target, input } => {
                 let sort = program.variables[target].sort;
                 let mut value = sort.truncate(oracle.input(input, sort));
                 if sort.is_pointer() {
-                    value = memory.callers_pointer(input, value == 0)?.into();
+                    let align = program.specification.pointer_alignment.get(&target);
+                    let align = align.copied().unwrap_or(self.code.least_alignment);
+                    value = memory.callers_pointer(input, value == 0, align, oracle)?.into();
+                } else if sort == Sort::Int && !integer::is_exact(value) {
+                    return Err(Doubt::TooLarge.into());
                 }
                 if let Some(history) = &mut self.history {
                     history.inputs.push(InputValue { input, sort, value });
@@ -66,9 +82,21 @@ impl Machine<'_> {
             }
             Action::Release { .. } => self.release(pointer(0).object),
             Action::Load { access, .. } => return Ok(memory.load(pointer(0), access, oracle)?),
-            Action::Store { access, .. } => memory.store(pointer(0), access, values[1], oracle)?,
-            Action::Copy { .. } => memory.copy(pointer(0), pointer(1), number(2))?,
-            Action::Fill { .. } => memory.fill(pointer(0), number(1) as u8, number(2))?,
+            Action::Store { access, value, .. } => {
+                memory.preserve(pointer(0), access.bytes().into())?;
+                match program.terms.sort(value).is_pointer() {
+                    true => memory.store_pointer(pointer(0), pointer(1))?,
+                    false => memory.store(pointer(0), access, values[1], oracle)?,
+                }
+            }
+            Action::Copy { .. } => {
+                memory.preserve(pointer(0), number(2))?;
+                memory.copy(pointer(0), pointer(1), number(2))?
+            }
+            Action::Fill { .. } => {
+                memory.preserve(pointer(0), number(2))?;
+                memory.fill(pointer(0), number(1) as u8, number(2))?
+            }
             Action::Clobber { input, .. } => {
                 let inputs = self.history.as_ref().map_or(0, |history| history.inputs.len());
                 memory.clobber(input, values, inputs, oracle)?

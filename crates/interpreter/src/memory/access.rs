@@ -4,7 +4,7 @@ use quod_ir::{Access, Fill, object};
 use quod_logic::mask;
 
 use super::cell::{FAR_OFFSET, intact};
-use super::{Cell, Memory, Origin, Pointer};
+use super::{Cell, Memory, Origin, Pointer, Regime};
 use crate::{Doubt, Oracle};
 
 /// How many loads of unknown bytes a log keeps.
@@ -170,8 +170,6 @@ impl Memory<'_> {
         if let Some(packed) = intact(cells) {
             return Ok(self.unpack(packed));
         }
-        let (bits, asked) = self.read_bits(at, Access::whole(width), oracle)?;
-        let bits = bits as u64;
         let origin = cells[0].is_from_fill().then(|| self.origin(at, cells[0]));
         let is_callers = |origin: &Origin| {
             let in_line = |(i, &cell): (u64, &Cell)| {
@@ -179,7 +177,13 @@ impl Memory<'_> {
             };
             origin.fill == Fill::Caller && (0..).zip(cells).all(in_line)
         };
-        let pointer = if let Some(origin) = origin.filter(is_callers) {
+        let origin = origin.filter(is_callers);
+        if let Some(origin) = origin.filter(|_| self.callers.regime != Regime::Separate) {
+            return self.placed_pointer(origin, oracle);
+        }
+        let (bits, asked) = self.read_bits(at, Access::whole(width), oracle)?;
+        let bits = bits as u64;
+        let pointer = if let Some(origin) = origin {
             self.reached_pointer(origin, bits)?
         } else if bits != 0 && cells.iter().all(|cell| cell.unwritten() == u8::MAX) {
             Pointer { object: object::WILD, offset: bits }
@@ -216,7 +220,7 @@ impl Memory<'_> {
     }
 
     #[inline]
-    fn cell(&mut self, at: Pointer) -> Result<&mut Cell, Doubt> {
+    pub(super) fn cell(&mut self, at: Pointer) -> Result<&mut Cell, Doubt> {
         let places = self.in_window(at, 1).map_or_else(|| self.page(at), Ok)?;
         Ok(&mut self.cells[places.start])
     }
@@ -243,9 +247,16 @@ impl Memory<'_> {
         Pointer { object, offset: far.map_or(packed, |index| self.far_offsets[index as usize]) }
     }
 
-    fn log_load(&mut self, asked: Option<Origin>, width: u32, value: u128, is_pointer: bool) {
+    pub(super) fn log_load(
+        &mut self,
+        asked: Option<Origin>,
+        width: u32,
+        value: u128,
+        is_pointer: bool,
+    ) {
         if let (Some(origin), Some(log)) = (asked, &mut self.log)
             && log.loads.len() < MAX_LOGGED_LOADS
+            && log.loads.iter().all(|load| load.origin != origin)
         {
             log.loads.push(Load { origin, width, value, is_pointer });
         }

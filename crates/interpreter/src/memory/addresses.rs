@@ -182,7 +182,7 @@ impl Memory<'_> {
     /// leave no room for others.
     fn reserved(&self, number: u32) -> u64 {
         let object = self.object(number);
-        if object.is_callers() { object.size >> 8 } else { object.size }
+        if object.is_callers() && !self.is_exact(number) { object.size >> 8 } else { object.size }
     }
 
     /// Whether two objects are ever alive together. The caller's were there from the start.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::pages::{Layer, Paint};
 use super::{Cell, Memory, PAGE, Pointer};
-use crate::Doubt;
+use crate::{Doubt, Oracle};
 
 /// From this size up, a fill or copy leaves layers in place of pages.
 const LARGE: u64 = 32 * PAGE;
@@ -23,6 +23,24 @@ impl Memory<'_> {
         self.for_each_page(to, size, |memory, _, places| {
             memory.cells[places].fill(Cell::known(byte))
         })
+    }
+
+    /// Stores the bytes that the oracle chooses for the nth `Overwrite`, and gives them.
+    pub fn overwrite(
+        &mut self,
+        to: Pointer,
+        size: u64,
+        nth: u32,
+        oracle: &mut dyn Oracle,
+    ) -> Result<Vec<u8>, Doubt> {
+        let name = self.name(to.object);
+        let bytes: Vec<_> =
+            (0..size).map(|i| oracle.overwritten(nth, &name, to.offset + i)).collect();
+        self.has_chosen = true;
+        self.effort += 4 * size;
+        self.preserve(to, size)?;
+        self.put(to, &bytes.iter().map(|&byte| Cell::known(byte)).collect::<Vec<_>>())?;
+        Ok(bytes)
     }
 
     pub fn copy(&mut self, to: Pointer, from: Pointer, size: u64) -> Result<(), Doubt> {

@@ -6,24 +6,31 @@
 mod access;
 mod addresses;
 mod bulk;
+mod callers;
 mod cell;
+mod inspect;
 mod pages;
 mod reach;
+mod snapshots;
 mod unknown;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use quod_ir::{Fill, InputId, Program, SiteId, StaticId, Storage, object};
-use quod_ledger::{Clobber, ObjectSource};
+use quod_ir::{EntryId, Fill, InputId, Program, SiteId, StaticId, Storage, object};
+use quod_ledger::{Clobber, ObjectSource, Overwrite};
 use quod_logic::{pointer_parts, pointer_value};
 use rustc_hash::FxHashMap;
 
 use crate::{Doubt, ObjectName};
 pub(crate) use access::Load;
 use addresses::Addresses;
+use callers::Callers;
+pub(crate) use callers::{Regime, Use};
 use cell::{Cell, MAX_OBJECTS};
 use pages::{PAGE, Sparse};
 pub use reach::Leak;
+use snapshots::Snapshot;
+pub(crate) use snapshots::When;
 pub(crate) use unknown::Origin;
 
 /// The bytes that the memory of one execution may take.
@@ -92,6 +99,9 @@ pub(crate) struct Log {
     pub clobbers: Vec<Clobber>,
     /// How far each of the caller's objects was touched.
     pub extents: BTreeMap<u32, u64>,
+    pub overwrites: Vec<Overwrite>,
+    /// The objects that were found to be read-only.
+    pub protected: BTreeSet<u32>,
 }
 
 pub(crate) struct Memory<'p> {
@@ -109,6 +119,14 @@ pub(crate) struct Memory<'p> {
     far_indices: FxHashMap<u64, u64>,
     addresses: Addresses,
     buffer: Vec<Cell>,
+    pub callers: Callers,
+    /// That of a caller's pointer whose type is not known.
+    least_alignment: u32,
+    /// Oldest first.
+    snapshots: Vec<Snapshot>,
+    snapshots_taken: u64,
+    /// The unknown bytes that formulas have read, by object, epoch and offset.
+    recalled: FxHashMap<(u32, u32, u64), u8>,
     ordinals: u32,
     epoch: u32,
     /// Bytes held outside the arena and the tables that [`Self::check_footprint`] measures.
@@ -183,7 +201,7 @@ impl Object {
 }
 
 impl<'p> Memory<'p> {
-    pub fn new(program: &'p Program) -> Self {
+    pub fn new(program: &'p Program, least_alignment: u32) -> Self {
         Memory {
             program,
             objects: Vec::new(),
@@ -197,6 +215,11 @@ impl<'p> Memory<'p> {
             far_indices: FxHashMap::default(),
             addresses: Addresses::default(),
             buffer: Vec::new(),
+            callers: Callers::default(),
+            least_alignment,
+            snapshots: Vec::new(),
+            snapshots_taken: 0,
+            recalled: FxHashMap::default(),
             ordinals: 0,
             epoch: 0,
             overhead: 0,
@@ -206,8 +229,10 @@ impl<'p> Memory<'p> {
         }
     }
 
-    pub fn restart(&mut self, initial_statics: bool) {
-        let mut old = std::mem::replace(self, Memory::new(self.program));
+    pub fn restart(&mut self, entry: EntryId) {
+        let initial_statics = self.program.entries[entry].initial_statics;
+        let mut old = std::mem::replace(self, Memory::new(self.program, self.least_alignment));
+        self.callers.regime = Regime::of(self.program, entry);
         old.objects.clear();
         old.cells.clear();
         old.stack.clear();
@@ -243,22 +268,6 @@ impl<'p> Memory<'p> {
         Ok(pointer)
     }
 
-    /// The value of a pointer's `Havoc`.
-    pub fn callers_pointer(&mut self, input: InputId, is_null: bool) -> Result<Pointer, Doubt> {
-        let pointer = match is_null {
-            true => Pointer { object: object::CALLER_NULL, offset: 0 },
-            false => self.add_callers(Maker::Input(input))?,
-        };
-        self.ordinals = self.ordinals.checked_add(1).ok_or(Doubt::OutOfMemory)?;
-        Ok(pointer)
-    }
-
-    fn add_callers(&mut self, maker: Maker) -> Result<Pointer, Doubt> {
-        let pointer = self.add(Object::new(maker, self.program.max_size(), Fill::Caller))?;
-        self.note_extent(pointer);
-        Ok(pointer)
-    }
-
     fn add(&mut self, object: Object) -> Result<Pointer, Doubt> {
         const EFFORT: u64 = 8;
         self.check_footprint()?;
@@ -270,10 +279,13 @@ impl<'p> Memory<'p> {
     /// Gives whether the object ended here.
     pub fn release(&mut self, number: u32) -> bool {
         let count = self.objects.len() as u32;
-        let object = &mut self.objects[number as usize];
+        let object = self.object(number);
         if !object.is_alive || matches!(object.maker, Maker::Static(_)) {
             return false;
+        } else if !self.snapshots.is_empty() {
+            self.preserve_object(number);
         }
+        let object = &mut self.objects[number as usize];
         (object.is_alive, object.ended_at) = (false, count);
         self.drop_pages(number);
         self.addresses.note_ended(number);
@@ -298,7 +310,9 @@ impl<'p> Memory<'p> {
         Err(match at.object {
             object::FIXED => Doubt::FixedAddress.into(),
             object::CALLER_NULL => Refusal::CallerAtFault,
-            _ if object.is_alive && object.is_callers() => Refusal::CallerAtFault,
+            _ if object.is_alive && object.is_callers() && !self.is_exact(at.object) => {
+                Refusal::CallerAtFault
+            }
             _ => Refusal::Violated,
         })
     }
@@ -342,7 +356,13 @@ impl<'p> Memory<'p> {
         })
     }
 
-    fn note_extent(&mut self, end: Pointer) {
+    pub fn note_protected(&mut self, number: u32) {
+        if let Some(log) = &mut self.log {
+            log.protected.insert(number);
+        }
+    }
+
+    pub fn note_extent(&mut self, end: Pointer) {
         if let Some(log) = &mut self.log
             && self.objects[end.object as usize].is_callers()
         {

@@ -45,6 +45,7 @@ impl Memory<'_> {
         for number in reached {
             if !self.object(number).is_read_only {
                 self.take_address(Pointer { object: number, offset: 0 }, oracle)?;
+                self.preserve_object(number);
                 self.drop_pages(number);
                 let object = &mut self.objects[number as usize];
                 (object.fill, object.epoch) = (Fill::Any, self.epoch);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use quod_ir::{Fill, object};
 
-use super::{Cell, Maker, Memory, PAGE, Pointer, Reached};
+use super::{Cell, Maker, Memory, PAGE, Pointer, Reached, Regime};
 use crate::{Doubt, ObjectName, Oracle};
 
 /// The longest chain of the caller's pointers. Names grow with it.
@@ -48,6 +48,14 @@ impl Memory<'_> {
     }
 
     pub(super) fn ask(&mut self, origin: Origin, oracle: &mut dyn Oracle) -> u8 {
+        if self.callers.regime != Regime::Separate {
+            self.note_data(origin);
+        }
+        self.ask_plainly(origin, oracle)
+    }
+
+    /// Asks for a byte that may yet be read as part of a pointer.
+    pub(super) fn ask_plainly(&mut self, origin: Origin, oracle: &mut dyn Oracle) -> u8 {
         const EFFORT: u64 = 4;
         let byte = oracle.byte(&self.name(origin.object), origin.epoch, origin.offset);
         self.has_chosen = true;
@@ -75,6 +83,16 @@ impl Memory<'_> {
         } else if let Some(&object) = self.reached_at.get(&(parent, offset)) {
             return Ok(Pointer { object, offset: 0 });
         }
+        let reached = self.reach(origin)?;
+        let pointer = self.add_callers(Maker::Reached(self.reached.len() as u32))?;
+        self.reached.push(reached);
+        self.reached_at.insert((parent, offset), pointer.object);
+        Ok(pointer)
+    }
+
+    /// What makes the object of the caller's pointer at `origin`.
+    pub(super) fn reach(&mut self, origin: Origin) -> Result<Reached, Doubt> {
+        let Origin { object: parent, offset, .. } = origin;
         let depth = match self.object(parent).maker {
             Maker::Reached(index) => self.reached[index as usize].depth + 1,
             _ => 1,
@@ -82,12 +100,9 @@ impl Memory<'_> {
         if depth > MAX_REACH {
             return Err(Doubt::OutOfMemory);
         }
-        let pointer = self.add_callers(Maker::Reached(self.reached.len() as u32))?;
         let name = ObjectName::Reached(Box::new(self.name(parent).into_owned()), offset);
-        self.reached.push(Reached { parent, offset, depth, name });
-        self.reached_at.insert((parent, offset), pointer.object);
         self.overhead += (depth as usize + 2) * 2 * size_of::<ObjectName>();
         self.effort += 16 * u64::from(depth);
-        Ok(pointer)
+        Ok(Reached { parent, offset, depth, name })
     }
 }

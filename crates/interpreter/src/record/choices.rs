@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use quod_ir::{Action, Property, Representation, Site, SiteId, Storage};
-use quod_ledger::{MemoryChoices, ObjectChoices, ObjectSource, ShownValue};
+use quod_ledger::{InputValue, MemoryChoices, ObjectChoices, ObjectSource, ShownValue};
 use quod_logic::Sort;
 use rustc_hash::FxHashMap;
 
 use crate::Machine;
-use crate::memory::{Load, Maker, Pointer};
+use crate::memory::{Load, Maker, Pointer, Regime};
 
 impl Machine<'_> {
-    pub(super) fn memory_choices(&mut self) -> MemoryChoices {
-        let log = self.memory.log.take().unwrap_or_default();
+    pub(super) fn memory_choices(&mut self, inputs: &[InputValue]) -> MemoryChoices {
+        let mut log = self.memory.log.take().unwrap_or_default();
+        log.protected.extend(self.refused_write());
         let bases: BTreeMap<_, _> = self.memory.bases().collect();
         let mut numbers: BTreeSet<_> = log.extents.keys().chain(bases.keys()).copied().collect();
         numbers.extend(log.bytes.iter().map(|(origin, _)| origin.object));
@@ -20,6 +21,12 @@ impl Machine<'_> {
             let pointers = clobber.pointers.iter().chain(clobber.links.iter().map(|link| &link.2));
             numbers.extend(pointers.map(|&pointer| Pointer::from(pointer).object));
         }
+        let written =
+            log.overwrites.iter().flat_map(|it| &it.writes).map(|(to, _)| Pointer::from(*to));
+        let given =
+            inputs.iter().filter(|it| it.sort.is_pointer()).map(|it| Pointer::from(it.value));
+        let stored = self.memory.callers.stored.values().copied();
+        numbers.extend(written.chain(given).chain(stored).map(|pointer| pointer.object));
         let (mut objects, mut made) = (BTreeMap::new(), FxHashMap::default());
         for (object, number) in self.memory.objects.iter().zip(0..) {
             let source = self.memory.source(number, |site| {
@@ -33,16 +40,18 @@ impl Machine<'_> {
             {
                 pointers.insert(offset, number);
             }
+            let (is_exact, start) = (self.memory.is_exact(number), self.memory.start_of(number));
+            let touched = log.extents.get(&number).filter(|_| !is_exact);
             let choices = ObjectChoices {
                 source,
-                size: log.extents.get(&number).copied().unwrap_or(object.size),
+                size: touched.map_or(object.size, |&size| size.max(start.max(0) as u64)),
                 address: bases.get(&number).copied(),
                 bytes: BTreeMap::new(),
                 pointers: BTreeMap::new(),
                 is_released: !object.is_alive,
-                is_exact: false,
-                is_read_only: false,
-                start: 0,
+                is_exact,
+                is_read_only: is_exact && log.protected.contains(&number),
+                start,
                 pointer_offsets: BTreeMap::new(),
             };
             objects.insert(number, choices);
@@ -52,14 +61,35 @@ impl Machine<'_> {
                 object.bytes.insert((origin.epoch, origin.offset), byte);
             }
         }
-        let shown = log.loads.iter().map(|load| self.shown(load)).collect();
-        MemoryChoices {
-            shown,
-            objects,
-            clobbers: log.clobbers,
-            dangling: self.dangling_site(),
-            ..MemoryChoices::default()
+        for (&(parent, offset), &to) in &self.memory.callers.stored {
+            if let Some(parent) = objects.get_mut(&parent).filter(|_| !to.is_null()) {
+                parent.pointers.insert(offset, to.object);
+                let at = self.memory.offset_of(to);
+                parent.pointer_offsets.extend((at != 0).then_some((offset, at)));
+            }
         }
+        if self.memory.callers.regime != Regime::Separate {
+            log.loads
+                .sort_by_key(|load| (load.origin.epoch, load.origin.object, load.origin.offset));
+        }
+        let (arrays, mut shown) =
+            (self.array_choices(), self.remarks_on_pointers(inputs, &objects));
+        shown.extend(self.remarks_on_arrays(&arrays));
+        shown.extend(log.loads.iter().map(|load| self.shown(load)));
+        let (clobbers, overwrites, dangling) = (log.clobbers, log.overwrites, self.dangling_site());
+        MemoryChoices { shown, objects, clobbers, dangling, arrays, overwrites }
+    }
+
+    /// The object, if the failure is a write that is within it.
+    fn refused_write(&self) -> Option<u32> {
+        let &Action::Assert {
+            property: Property::Accessible { pointer, size, write: true }, ..
+        } = self.place().action(self.program)?
+        else {
+            return None;
+        };
+        let (at, size) = (Pointer::from(self.value(pointer)), self.value(size) as u64);
+        self.memory.accessible(at, size, false).is_ok().then_some(at.object)
     }
 
     fn dangling_site(&self) -> Option<SiteId> {
@@ -81,8 +111,9 @@ impl Machine<'_> {
             false => (Representation::Signed, Sort::bits(width)),
         };
         let (object, offset) = (self.object_name(origin.object), origin.offset);
+        let byte = i128::from(offset) - i128::from(self.memory.start_of(origin.object));
         ShownValue {
-            name: format!("{object}, at byte {offset}"),
+            name: format!("{object}, at byte {byte}"),
             value: representation.display(sort, value),
             object: origin.object,
             offset,
@@ -93,15 +124,19 @@ impl Machine<'_> {
 
     /// The variable that an object is, or for the caller's, the pointer to it.
     pub(super) fn object_name(&self, number: u32) -> String {
-        match (self.memory.object(number).maker, self.memory.source(number, |_| 0)) {
-            (Maker::Static(id), _) => self.program.statics[id].name.clone(),
-            (Maker::Site(site), _) => self.program.sites[site].name.clone(),
-            (Maker::Input(input), _) => self.program.inputs[input].name.clone(),
-            (_, Some(ObjectSource::Reached(parent, 0))) => format!("*{}", self.object_name(parent)),
-            (_, Some(ObjectSource::Reached(parent, offset))) => {
+        let source = self.memory.source(number, |_| 0);
+        source.map_or_else(|| "NULL".into(), |source| self.source_name(source))
+    }
+
+    pub(super) fn source_name(&self, source: ObjectSource) -> String {
+        match source {
+            ObjectSource::Static(id) => self.program.statics[id].name.clone(),
+            ObjectSource::Site(site, _) => self.program.sites[site].name.clone(),
+            ObjectSource::Input(input) => self.program.inputs[input].name.clone(),
+            ObjectSource::Reached(parent, 0) => format!("*{}", self.object_name(parent)),
+            ObjectSource::Reached(parent, offset) => {
                 format!("*({} + {offset} bytes)", self.object_name(parent))
             }
-            _ => "NULL".into(),
         }
     }
 }

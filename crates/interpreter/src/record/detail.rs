@@ -1,7 +1,7 @@
 //! What went wrong on one execution, in words.
 
 use quod_ir::{Action, CheckId, CheckKind, Property, Storage, object};
-use quod_logic::{BinaryOp, Kind, Term, UnaryOp, signed};
+use quod_logic::{BinaryOp, Kind, Sort, Term, UnaryOp, signed};
 
 use crate::Machine;
 use crate::memory::{Maker, Pointer};
@@ -9,7 +9,7 @@ use crate::memory::{Maker, Pointer};
 /// The most variables whose values a detail gives.
 const MAX_VARIABLES: usize = 4;
 
-fn bytes(count: u64) -> String {
+pub(super) fn bytes(count: u64) -> String {
     format!("{count} byte{}", if count == 1 { "" } else { "s" })
 }
 
@@ -32,7 +32,7 @@ impl Machine<'_> {
         match *property {
             Property::Holds(_) if self.program.checks[check].kind == CheckKind::Uninit => None,
             Property::Holds(condition) => {
-                self.overflow(condition).or_else(|| self.variables(condition))
+                self.overflow(condition).or_else(|| self.variables(&[condition]))
             }
             Property::Written { pointer: at, .. } => {
                 let (name, offset) = (self.describe(pointer(at).object), pointer(at).offset);
@@ -82,7 +82,7 @@ impl Machine<'_> {
         Some(format!("{} {how}{}", self.describe(at.object), self.line_of(at.object, 1)))
     }
 
-    fn describe(&self, number: u32) -> String {
+    pub(super) fn describe(&self, number: u32) -> String {
         match self.memory.heap_site(self.memory.object(number)) {
             Some(site) => {
                 format!(
@@ -128,17 +128,22 @@ impl Machine<'_> {
         Some(format!("{a} {symbol} {b} is {exact}"))
     }
 
-    /// The values of the named variables in a condition.
-    fn variables(&self, condition: Term) -> Option<String> {
+    /// The values of the named variables in some terms.
+    pub(super) fn variables(&self, terms: &[Term]) -> Option<String> {
         let mut values = Vec::new();
-        self.program.terms.for_each_symbol(condition, |symbol| {
+        let mut show = |symbol: quod_logic::Symbol| {
             let variable = &self.program.variables[symbol.into()];
             let value = variable
                 .shown
+                .filter(|_| {
+                    variable.sort != Sort::Array
+                        && (terms.len() == 1 || !variable.sort.is_pointer())
+                })
                 .map(|shown| shown.display(variable.sort, self.variable(symbol.into())));
             let text = value.map(|value| format!("`{}` is {value}", variable.name));
             values.extend(text.filter(|text| !values.contains(text)));
-        });
+        };
+        terms.iter().for_each(|&term| self.program.terms.for_each_symbol(term, &mut show));
         (1..=MAX_VARIABLES).contains(&values.len()).then(|| values.join(", "))
     }
 }

@@ -2,16 +2,19 @@
 //! logged, and then one statement at a time for its last stretch.
 
 mod choices;
+mod claims;
 mod detail;
+mod remarks;
 mod slice;
 mod trace;
 
-use quod_ir::{CheckId, EntryId, InputId};
+use quod_ir::{Action, Annotation, CheckId, EntryId, InputId};
 use quod_ledger::Counterexample;
 use quod_logic::Sort;
 use rustc_hash::FxHashMap;
 
-use crate::{Ending, Machine, ObjectName, Oracle};
+use crate::machine::Halt;
+use crate::{CallersPointer, Doubt, Ending, Machine, ObjectName, Oracle, Placement, Question};
 use trace::Executed;
 
 /// How many of the last statements are traced.
@@ -25,11 +28,16 @@ pub(crate) struct Tape<'o> {
     inputs: Vec<u128>,
     position: usize,
     addresses: FxHashMap<ObjectName, Option<u64>>,
+    /// Only questions about these checks are passed on.
+    wanted: &'o dyn Fn(CheckId) -> bool,
+    verdicts: Vec<Option<bool>>,
+    questions: usize,
 }
 
 impl<'o> Tape<'o> {
-    pub fn new(oracle: &'o mut dyn Oracle) -> Self {
-        Self { oracle, inputs: Vec::new(), position: 0, addresses: FxHashMap::default() }
+    pub fn new(oracle: &'o mut dyn Oracle, wanted: &'o dyn Fn(CheckId) -> bool) -> Self {
+        let (inputs, addresses, verdicts) = Default::default();
+        Self { oracle, inputs, position: 0, addresses, wanted, verdicts, questions: 0 }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -56,6 +64,35 @@ impl Oracle for Tape<'_> {
     fn address(&mut self, object: &ObjectName) -> Option<u64> {
         *self.addresses.entry(object.clone()).or_insert_with(|| self.oracle.address(object))
     }
+
+    fn new_array(&mut self, array: u32, input: InputId) {
+        self.oracle.new_array(array, input)
+    }
+
+    fn element(&mut self, array: u32, index: u128) -> u128 {
+        self.oracle.element(array, index)
+    }
+
+    fn placement(
+        &mut self,
+        pointer: &CallersPointer,
+        earlier: &[CallersPointer],
+    ) -> Option<Placement> {
+        self.oracle.placement(pointer, earlier)
+    }
+
+    fn overwritten(&mut self, nth: u32, object: &ObjectName, offset: u64) -> u8 {
+        self.oracle.overwritten(nth, object, offset)
+    }
+
+    fn judge(&mut self, question: &Question) -> Option<bool> {
+        if self.questions == self.verdicts.len() {
+            let is_wanted = (self.wanted)(question.check);
+            self.verdicts.push(is_wanted.then(|| self.oracle.judge(question)).flatten());
+        }
+        self.questions += 1;
+        self.verdicts[self.questions - 1]
+    }
 }
 
 impl Machine<'_> {
@@ -80,15 +117,40 @@ impl Machine<'_> {
                     .collect()
             }
         };
-        failures.retain(|&(check, _)| wanted(check));
-        if failures.is_empty() || !tape.is_complete() {
+        let claims =
+            self.findings.broken.iter().copied().zip(self.findings.broken_at.iter().copied());
+        let claims: Vec<_> = claims.filter(|&(check, _)| wanted(check)).collect();
+        failures.retain(|&(check, _)| wanted(check) && !self.findings.broken.contains(&check));
+        if !tape.is_complete() {
             return Vec::new();
         }
+        let (steps, halt, mut found) = (self.steps(), self.halt, Vec::new());
+        for (check, steps) in claims {
+            self.halt = Halt::At(check);
+            let end = (Some(Ending::Failed(check)), steps);
+            found.extend(self.record(entry, tape, end, vec![(check, None)], keep_going));
+        }
+        self.halt = halt;
+        if !failures.is_empty() {
+            found.extend(self.record(entry, tape, (ending, steps), failures, keep_going));
+        }
+        found
+    }
+
+    /// Runs the execution again, to an ending or a pause after so many steps, where each check of
+    /// `failures` fails, perhaps by the leak of an object.
+    fn record(
+        &mut self,
+        entry: EntryId,
+        tape: &mut Tape<'_>,
+        (ending, steps): (Option<Ending>, u64),
+        failures: Vec<(CheckId, Option<u32>)>,
+        keep_going: &dyn Fn() -> bool,
+    ) -> Vec<Counterexample> {
         // The machine pauses only between blocks.
         let longest = self.code.blocks.iter().map(|block| block.steps).max().unwrap_or(0);
-        let (steps, fast) =
-            (self.steps(), self.steps().saturating_sub(WINDOW + u64::from(longest)));
-        tape.position = 0;
+        let fast = steps.saturating_sub(WINDOW + u64::from(longest));
+        (tape.position, tape.questions) = (0, 0);
         self.start_recording(entry);
         let mut again = None;
         while again.is_none() && self.steps() < fast {
@@ -113,16 +175,27 @@ impl Machine<'_> {
                 }
             }
         }
+        // Large integers share one store, which may have filled up in the meantime.
+        if matches!(again, Some(Ending::Inconclusive(Doubt::Interrupted | Doubt::TooLarge))) {
+            return Vec::new();
+        }
         assert_eq!(again, ending, "the same choices give the same execution");
+        let claim = match (ending, self.place().action(self.program)) {
+            (
+                Some(Ending::Failed(check)),
+                Some(Action::Annotation(Annotation::Judge { formula, role })),
+            ) => self.claim_detail(check, (formula, *role), tape),
+            _ => None,
+        };
         let inputs = self.history.as_mut().map(|history| std::mem::take(&mut history.inputs));
-        let memory = self.memory_choices();
+        let memory = self.memory_choices(inputs.as_deref().unwrap_or_default());
         let shared = std::iter::repeat_n((inputs.unwrap_or_default(), memory), failures.len());
         let counterexample = |((check, leaked), (inputs, memory))| {
             let (trace, omitted) = self.trace(&executed, check, leaked);
             Counterexample {
                 entry,
                 check,
-                detail: self.detail(check, leaked),
+                detail: claim.clone().or_else(|| self.detail(check, leaked)),
                 inputs,
                 trace,
                 omitted_steps: skipped + omitted,

@@ -18,6 +18,8 @@ struct Needs<'p> {
     /// Each with the depth of its frame; 0 for a global.
     variables: FxHashSet<(usize, VariableId)>,
     memory: Vec<Extent>,
+    /// Whether a formula about memory matters. Which bytes it read is not kept.
+    all_memory: bool,
     /// At each depth, the block whose controlling branch, or else whose call, is still to be found.
     /// With it, how many branches in a row led there.
     control: FxHashMap<usize, (BlockId, u32)>,
@@ -31,6 +33,7 @@ pub(super) fn slice(program: &Program, executed: &[Executed], leaked: Option<u32
         program,
         variables: FxHashSet::default(),
         memory: Vec::new(),
+        all_memory: false,
         control: FxHashMap::default(),
         avoiders: FxHashMap::default(),
     };
@@ -69,10 +72,15 @@ impl Needs<'_> {
             }
             Some(action) => {
                 let sets_variable = action.target().is_some_and(|target| self.meet(depth, target));
-                let sets_memory =
-                    statement.written.is_some_and(|written| self.meet_memory(written));
+                let sets_memory = statement
+                    .written
+                    .is_some_and(|written| self.meet_memory(written) || self.all_memory);
                 let matters = is_wanted || sets_variable || sets_memory;
                 if matters {
+                    if let Action::Annotation(annotation) = action {
+                        self.all_memory |=
+                            annotation.applied().is_some_and(|it| !it.moments.is_empty());
+                    }
                     action.for_each_term(|term| self.read(depth, term));
                     self.memory.extend(statement.read.filter(|_| self.memory.len() < MAX_EXTENTS));
                 }

@@ -1,7 +1,8 @@
 //! The last statements of an execution, and the steps that users see of them.
 
-use quod_ir::{Action, CheckId, Exit, Program, SpanId, Storage};
+use quod_ir::{Action, Annotation, CheckId, Exit, Program, SpanId, Storage};
 use quod_ledger::{Event, Step};
+use quod_logic::Sort;
 
 use super::slice::slice;
 use crate::Machine;
@@ -73,13 +74,10 @@ impl Executed {
                 },
             ) => executed.object = object(pointer),
             Some(_) => {}
-            None => match place.exit(program) {
-                Exit::Branch { condition, .. } if executed.event.is_some() => {
-                    executed.event = Some(Event::Branched(machine.value(condition) != 0))
-                }
-                Exit::Return(_) => executed.returns_to = machine.calls().next_back(),
-                _ => {}
-            },
+            None if matches!(place.exit(program), Exit::Return(_)) => {
+                executed.returns_to = machine.calls().next_back()
+            }
+            None => {}
         }
         if let (Some(Event::Released), Some(number)) = (executed.event, executed.object) {
             let object = machine.memory.object(number);
@@ -91,6 +89,12 @@ impl Executed {
 
     pub fn after(&mut self, machine: &Machine<'_>) {
         let program = machine.program;
+        // Only now are all the elements known that the condition reads.
+        if let (Some(Event::Branched(taken)), Some(condition)) =
+            (&mut self.event, self.place.exit(program).term())
+        {
+            *taken = machine.value(condition) != 0;
+        }
         let action = self.returns_to.unwrap_or(self.place).action(program);
         let Some(target) = action.and_then(Action::target) else { return };
         if matches!(action, Some(Action::Allocate { .. })) {
@@ -99,7 +103,10 @@ impl Executed {
         let place = self.returns_to.unwrap_or(self.place);
         let is_set = self.returns_to.is_some() || !matches!(action, Some(Action::Call { .. }));
         if is_set && program.variables[target].shown.is_some() && place.span(program).is_some() {
-            self.event = Some(Event::Assigned(target, machine.variable(target)));
+            self.event = Some(match program.variables[target].sort {
+                Sort::Array => Event::Stored,
+                _ => Event::Assigned(target, machine.variable(target)),
+            });
             self.span = place.span(program);
         }
     }
@@ -120,7 +127,8 @@ fn event(program: &Program, place: Place) -> Option<Event> {
             Action::Store { .. }
             | Action::Copy { .. }
             | Action::Fill { .. }
-            | Action::Clobber { .. },
+            | Action::Clobber { .. }
+            | Action::Annotation(Annotation::Overwrite { .. }),
         ) => Some(Event::Stored),
         Some(_) => None,
         None => match place.exit(program) {

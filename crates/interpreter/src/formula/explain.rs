@@ -1,0 +1,106 @@
+//! Why a formula is false.
+
+use quod_ir::{BinderId, Formula, Meaning, Node, Operator, Quantifier, SpanId};
+
+use super::{Call, Evaluation, Outcome, Value};
+use crate::memory::When;
+
+/// How far the search for a cause goes into a formula.
+const MAX_DESCENT: u32 = 200;
+
+#[derive(Default)]
+pub(crate) struct Explanation {
+    /// The false conjunct of the annotation itself.
+    pub conjunct: Option<SpanId>,
+    /// The innermost false part, within quantifiers and definitions, if that is another.
+    pub cause: Option<SpanId>,
+    pub witness: Vec<(BinderId, Value)>,
+    /// The two sides of the comparison that is false.
+    pub sides: Option<(Value, Value)>,
+    /// The object and the offset of a byte that should not have changed.
+    pub changed: Option<(u32, u64)>,
+    is_inside: bool,
+}
+
+impl<'p> Evaluation<'_, 'p> {
+    /// The call must be false. If the work runs out, the explanation is less exact.
+    pub fn explain(&mut self, call: &Call) -> Explanation {
+        let mut explanation = Explanation::default();
+        self.note_likely(call);
+        let _ = self.with_deep_calls(|this| {
+            explanation = Explanation::default();
+            this.blame_call(call, &mut explanation, 0).map(|()| Value::Unknown)
+        });
+        explanation
+    }
+
+    fn blame_call(&mut self, call: &Call, found: &mut Explanation, depth: u32) -> Outcome<()> {
+        match &self.program.specification.logic.functions[call.function].meaning {
+            Meaning::Defined(body) if !self.theory.is_recursive[call.function] => {
+                self.inside(call, |this| this.blame(body, &call.states, found, depth))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn blame(
+        &mut self,
+        formula: &'p Formula,
+        states: &[When],
+        found: &mut Explanation,
+        depth: u32,
+    ) -> Outcome<()> {
+        let span = if found.is_inside { &mut found.cause } else { &mut found.conjunct };
+        *span = formula.span.or(*span);
+        let depth = depth + 1;
+        match &*formula.node {
+            _ if depth > MAX_DESCENT => {}
+            Node::Binary(Operator::And, a, b) => {
+                let part = if self.truth(a, states)? == Some(false) { a } else { b };
+                self.blame(part, states, found, depth)?
+            }
+            Node::Binary(Operator::Implies, _, conclusion) => {
+                self.blame(conclusion, states, found, depth)?
+            }
+            Node::Binary(Operator::Eq | Operator::Lt | Operator::Le, a, b) => {
+                let (a, b) = (self.value(a, states)?, self.value(b, states)?);
+                found.sides = a.integer().and(b.integer()).map(|_| (a, b));
+            }
+            Node::Ite(condition, then, otherwise) => {
+                let part =
+                    if self.truth(condition, states)? == Some(true) { then } else { otherwise };
+                self.blame(part, states, found, depth)?
+            }
+            Node::Let(binder, value, body) => {
+                let value = self.value(value, states)?;
+                self.scoped(|this| {
+                    this.bind(*binder, value);
+                    this.blame(body, states, found, depth)
+                })?
+            }
+            Node::Quantified(Quantifier::Forall, _, body) => {
+                if self.truth(formula, states)? == Some(false) {
+                    let mut witness = std::mem::take(&mut self.witness);
+                    witness.sort_by_key(|(binder, _)| *binder);
+                    found.witness.extend_from_slice(&witness);
+                    found.is_inside = true;
+                    self.scoped(|this| {
+                        witness.into_iter().for_each(|(binder, value)| this.bind(binder, value));
+                        this.blame(body, states, found, depth)
+                    })?
+                }
+            }
+            Node::Apply { function, labels, arguments } => {
+                let call = self.call_of(*function, labels, arguments, states)?;
+                found.is_inside = true;
+                self.blame_call(&call, found, depth)?
+            }
+            Node::Unchanged { .. } => {
+                self.truth(formula, states)?;
+                found.changed = self.changed;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
