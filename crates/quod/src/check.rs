@@ -15,7 +15,7 @@ use crate::arguments::{CheckArguments, Format, Stage};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
 use crate::progress::ProgressLine;
-use crate::{input, output, property, reproducers};
+use crate::{input, output, property, replay, reproducers};
 
 /// How long after the run is over the driver is waited for.
 const GRACE: Duration = Duration::from_millis(250);
@@ -50,7 +50,12 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
     let written = reproducers::write_all(input, &results, directory, &clock)?;
     let answer = property.map(|property| property::answer(property, program, &results));
-    print(Report::new(program, &results, &written, clock.elapsed()), answer, &arguments, &clock)
+    let mut report = Report::new(program, &results, &written, clock.elapsed());
+    if input.c().is_none() {
+        let options = arguments.program.checks_option();
+        report.set_replays(replay::commands(program, &results, &input.paths[0], &options));
+    }
+    print(report, answer, &arguments, &clock)
 }
 
 fn options(arguments: &CheckArguments) -> Result<quod_c::Options, Error> {

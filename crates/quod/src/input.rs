@@ -65,6 +65,9 @@ fn read_small(path: &Path, language: Language, options: &Options) -> Result<Prog
         return Err(Error::input(cause, "leave the option out"));
     }
     let entries = match &options.entries {
+        Entries::Functions(names) if options.purpose == Purpose::Run && names[0] != "main" => {
+            quod_while::Entries::RunFrom(names[0].clone())
+        }
         _ if options.purpose == Purpose::Run => quod_while::Entries::Run,
         Entries::Functions(names) => quod_while::Entries::Procedures(names.clone()),
         Entries::Default | Entries::Harness(_) => quod_while::Entries::Default,

@@ -14,6 +14,7 @@ mod input;
 mod output;
 mod progress;
 mod property;
+mod replay;
 mod reproducers;
 mod run;
 

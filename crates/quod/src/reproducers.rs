@@ -35,12 +35,9 @@ pub fn write_all(
     clock: &Clock,
 ) -> Result<Reproducers, Error> {
     let mut written = Reproducers::new();
+    let Some(compiled) = input.c() else { return Ok(written) };
     for (check, status) in &results.statuses {
         let Status::Refuted { counterexample, .. } = status else { continue };
-        let Some(compiled) = input.c() else {
-            written.insert(*check, Err("they are for C; `quod run --input` repeats a run".into()));
-            continue;
-        };
         let (counterexample, place) = (counterexample.clone(), directory.to_owned());
         let work = move || generate(input, compiled, &counterexample, place);
         let Ok(reproducer) = clock.race("reproducer", GRACE, work)? else { break };

@@ -1,15 +1,18 @@
 //! `quod run`: one execution of `main`, with its checks on.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quod_c::{Compiled, Entries, Options, Purpose};
 use quod_driver::{Ending, Results};
-use quod_interpreter::{Interpreter, Outcome};
+use quod_interpreter::{Execution, Interpreter, Outcome};
 use quod_ir::{CheckKind, EntryId, Program, SpanId};
 use quod_ledger::{Counterexample, Status};
-use quod_report::{Diagnostic, Excerpt, Report, Reproducers};
+use quod_report::{Diagnostic, Excerpt, Report, Reproducers, printable};
+use quod_while::Language;
 
 use crate::arguments::RunArguments;
 use crate::clock::Clock;
@@ -18,7 +21,12 @@ use crate::{input, output};
 
 pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     let clock = Clock::new(start, arguments.program.timeout);
-    let entries = Entries::Functions(vec!["main".into()]);
+    let is_while = |path: &PathBuf| Language::of(path) == Some(Language::While);
+    if arguments.function != "main" && !arguments.program.files.iter().any(is_while) {
+        let cause = "`quod run --function` is only for While programs";
+        return Err(Error::input(cause, "leave the option out, and call the function from `main`"));
+    }
+    let entries = Entries::Functions(vec![arguments.function]);
     let options = Options { purpose: Purpose::Run, entries, ..arguments.program.options()? };
     let work = move || {
         let input = input::read(arguments.program.files, options)?;
@@ -27,17 +35,24 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
             warn_of_missing_bodies(compiled);
         }
         let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
-        let outcome =
-            Interpreter::new(program).execute(EntryId(0), &arguments.input, stdout, stderr);
+        let mut execution =
+            Interpreter::new(program).run(EntryId(0), &arguments.input, stdout, stderr);
         let _ = stdout.flush();
-        Ok((program, outcome))
+        // A C program says for itself what it has computed.
+        if input.c().is_some() {
+            execution.variables.clear();
+        }
+        Ok((program, execution))
     };
     let Ok(finished) = clock.race("interpreter", Duration::ZERO, work)? else {
         let help = "raise `--timeout`, or give `--timeout 0` for no limit";
         output::diagnose(&Diagnostic::error("time ran out before the program ended").help(help));
         return Ok(Code::OPEN);
     };
-    let (program, outcome) = finished?;
+    let (program, Execution { outcome, unevaluated, variables }) = finished?;
+    warn_of_unevaluated(program, &unevaluated);
+    let lines = variables.iter().map(|(name, value)| format!("{} = {value}\n", printable(name)));
+    output::print(&lines.collect::<String>())?;
     match outcome {
         Outcome::Exited(status) => Ok(Code(status)),
         Outcome::Aborted => Ok(Code::ABORTED),
@@ -60,6 +75,18 @@ fn warn_of_missing_bodies(Compiled { program, syntax, .. }: &Compiled) {
         output::print_aside(&format!(
             "note: these library functions have no model, so their results come from `--input` or are zero: {}\n",
             names.join(", ")
+        ));
+    }
+}
+
+fn warn_of_unevaluated(program: &Program, spans: &[SpanId]) {
+    let places = spans.iter().map(|&span| Excerpt::of(&program.sources, span));
+    let places: BTreeSet<_> = places.map(|place| (place.file, place.line)).collect();
+    let places: Vec<_> = places.iter().map(|(file, line)| format!("{file}:{line}")).collect();
+    if !places.is_empty() {
+        output::print_aside(&format!(
+            "note: these annotations could not be evaluated, and were taken to hold: {}\n",
+            printable(&places.join(", "))
         ));
     }
 }

@@ -60,6 +60,8 @@ pub enum Entries {
     Procedures(Vec<String>),
     /// `main` alone, with nothing trusted.
     Run,
+    /// This procedure alone, with nothing trusted.
+    RunFrom(String),
 }
 
 impl Default for Options {

@@ -81,9 +81,12 @@ pub struct CheckArguments {
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// The values of the program's inputs, in order; later ones are zero
+    /// The values of the program's inputs, in order or as NAME=V; the others are zero
     #[arg(long, value_name = "V,V,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub input: Vec<String>,
+    /// In a While program, start at this procedure; its parameters are inputs
+    #[arg(long, value_name = "NAME", default_value = "main")]
+    pub function: String,
     #[command(flatten)]
     pub program: ProgramArguments,
 }

@@ -73,6 +73,19 @@ impl ProgramArguments {
         Ok(Options { syntax, checks: self.kinds(), ..Options::default() })
     }
 
+    /// The words of a `--checks` option that means the same, if one was given.
+    pub fn checks_option(&self) -> Vec<String> {
+        let words = self.checks.iter().map(|choice| match choice {
+            KindChoice::Only(kind) => kind.name().into(),
+            KindChoice::Add(kind) => format!("+{}", kind.name()),
+            KindChoice::Remove(kind) => format!("-{}", kind.name()),
+        });
+        match words.collect::<Vec<_>>().join(",") {
+            list if list.is_empty() => Vec::new(),
+            list => vec!["--checks".into(), list],
+        }
+    }
+
     fn kinds(&self) -> BTreeSet<CheckKind> {
         let is_listed = self.checks.iter().any(|choice| matches!(choice, KindChoice::Only(_)));
         let mut kinds = if is_listed { BTreeSet::new() } else { every_kind().collect() };

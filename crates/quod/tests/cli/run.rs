@@ -43,3 +43,15 @@ fn a_run_that_cannot_go_on_says_why() {
     sandbox.quod("run a.c --input 97 --timeout 0.3").exits(3).complains("time ran out");
     sandbox.quod("run a.c --input seven").refuses("seven");
 }
+
+#[test]
+fn a_while_program_prints_its_variables_and_what_was_not_evaluated() {
+    let program =
+        "function f(x);\nprocedure p(n) { z := 2 * n }\ny := a[x] + 1;\nassert f(y) > 0\n";
+    let sandbox = Sandbox::with("").and("a.while", program);
+    let ran = sandbox.quod("run a.while --input x=2,a[2]=4").exits(0).prints("y = 5\n");
+    ran.complains("could not be evaluated, and were taken to hold: a.while:4");
+    sandbox.quod("run a.while --function p --input 4").exits(0).prints("z = 8\n");
+    sandbox.quod("run a.while --function q").refuses("no procedure `q`");
+    sandbox.quod("run a.c --function p").refuses("only for While");
+}

@@ -59,7 +59,7 @@ pub(crate) fn file(
     plan.reached.iter().for_each(|&routine| lowering.declare(routine, plan));
     plan.reached.iter().for_each(|&routine| lowering.routine(routine, plan));
     plan.entries.iter().for_each(|&routine| lowering.entry(routine));
-    if options.entries != Entries::Run {
+    if !matches!(options.entries, Entries::Run | Entries::RunFrom(_)) {
         lowering.lemma_entry();
         let procedures = file.routines().enumerate();
         let unreached = procedures.filter(|(routine, _)| !plan.reached.contains(routine));

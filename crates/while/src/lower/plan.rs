@@ -26,6 +26,11 @@ impl Plan {
     pub fn new(file: &File, symbols: &Symbols, choice: &Entries) -> Result<Plan> {
         let names = || file.routines().map(|routine| routine.name.text.as_str());
         let find = |name: &str| names().position(|other| other == name);
+        let named = |name: &String| {
+            let error = Error::new(format!("no procedure `{name}` is defined"));
+            let fallback = "name a procedure, or `main` for the top level";
+            find(name).ok_or_else(|| error.suggest(name, names(), fallback))
+        };
         let entries = match choice {
             Entries::Default => {
                 let all = 0..names().count();
@@ -38,13 +43,9 @@ impl Plan {
                 Error::new("the program has no statements outside procedures")
                     .help("call a procedure at the end of the file")
             })?],
+            Entries::RunFrom(name) => vec![named(name)?],
             Entries::Procedures(chosen) => {
-                let found = chosen.iter().map(|name| {
-                    let error = Error::new(format!("no procedure `{name}` is defined"));
-                    let fallback = "name a procedure, or `main` for the top level";
-                    find(name).ok_or_else(|| error.suggest(name, names(), fallback))
-                });
-                Vec::from_iter(found.collect::<Result<BTreeSet<_>>>()?)
+                Vec::from_iter(chosen.iter().map(named).collect::<Result<BTreeSet<_>>>()?)
             }
         };
         let trusts = matches!(choice, Entries::Procedures(_));
