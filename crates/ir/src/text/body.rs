@@ -5,6 +5,7 @@ use quod_logic::{Sort, Term};
 use super::ParseError;
 use super::declarations::{Labels, Parser, access, define, find, whole};
 use super::line::{Line, Parsed};
+use super::specification::snapshot;
 use crate::*;
 
 impl Parser {
@@ -98,6 +99,8 @@ impl Parser {
             Action::Havoc { target, input }
         } else if line.eat("call") {
             self.call(line, Some(target))?
+        } else if line.has(2, "(") && line.eat("evaluate") {
+            Action::Annotation(Annotation::Evaluate { target, formula: self.applied(line)? })
         } else if line.eat("print") {
             self.print(line, Some(target))?
         } else if line.eat("allocate") {
@@ -138,6 +141,15 @@ impl Parser {
         Ok(match &*line.name()? {
             "assert" => {
                 Action::Assert { check: self.check_named(line)?, property: self.property(line)? }
+            }
+            "judge" => {
+                let role = self.role(line)?;
+                Action::Annotation(Annotation::Judge { role, formula: self.applied(line)? })
+            }
+            "snapshot" => Action::Annotation(Annotation::Snapshot(snapshot(line)?)),
+            "overwrite" => {
+                let input = find(&self.inputs, "input", line)?;
+                Action::Annotation(Annotation::Overwrite { input, frame: self.applied(line)? })
             }
             "call" => self.call(line, None)?,
             "print" => self.print(line, None)?,

@@ -16,6 +16,7 @@ pub(super) struct Parser {
     pub terms: Terms,
     pub variables: FxHashMap<(Option<ProcedureId>, String), VariableId>,
     pub procedures: Labels<ProcedureId>,
+    pub functions: Labels<FunctionId>,
     pub checks: Labels<CheckId>,
     pub inputs: Labels<InputId>,
     pub sites: Labels<SiteId>,
@@ -63,12 +64,18 @@ pub fn parse(text: &str) -> Result<Program, ParseError> {
     let (declarations, procedures) =
         rest.split_at_mut(rest.iter().position(is_heading).unwrap_or(rest.len()));
     let mut procedures: Vec<_> = procedures.chunk_by_mut(|_, next| !is_heading(next)).collect();
-    // Entries and calls may name a procedure before it is read.
+    // A procedure or a logic function may be named before it is read.
     for (id, lines) in (0..).zip(&procedures) {
         let mut line = lines[0].clone();
         let label = line.expect("procedure").and_then(|()| line.name());
         let defined =
             label.and_then(|label| define(&mut parser.procedures, label, ProcedureId(id)));
+        defined.map_err(|cause| ParseError { line: line.number, cause })?;
+    }
+    for (id, line) in (0..).zip(declarations.iter().filter(|line| line.has(0, "logic"))) {
+        let mut line = line.clone();
+        let label = line.expect("logic").and_then(|()| line.name());
+        let defined = label.and_then(|label| define(&mut parser.functions, label, FunctionId(id)));
         defined.map_err(|cause| ParseError { line: line.number, cause })?;
     }
     for line in declarations {
@@ -159,9 +166,17 @@ impl Parser {
                     function: line.optional("function", Line::name)?.unwrap_or(name),
                     initial_statics: !line.eat("caller-statics"),
                     assumption: line.optional("assuming", Line::name)?,
-                    span: self.span(line)?,
+                    span: None,
                 };
-                self.program.entries.push(entry);
+                let id = self.program.entries.push(entry);
+                let specification = &mut self.program.specification;
+                specification
+                    .entries_with_precondition
+                    .extend(line.eat("precondition").then_some(id));
+                if line.eat("lemmas") {
+                    specification.lemma_entry = Some(id);
+                }
+                self.program.entries[id].span = self.span(line)?;
             }
             "trusted" => {
                 let trusted =
@@ -170,7 +185,7 @@ impl Parser {
             }
             "unreached" => self.program.unreached.push(line.name()?),
             "global" => drop(self.declare(line)?),
-            other => return Err(format!("`{other}` is not a declaration")),
+            other => self.specification(other, line)?,
         }
         Ok(())
     }
@@ -190,7 +205,7 @@ impl Parser {
         Ok(())
     }
 
-    /// `name sort [as representation]`.
+    /// `name sort [as representation] [align N]`.
     pub(super) fn declare(&mut self, line: &mut Line) -> Parsed<VariableId> {
         let (label, sort, shown) =
             (line.name()?, line.sort()?, line.optional("as", Line::keyword)?);
@@ -199,6 +214,9 @@ impl Parser {
         }
         let variable = Variable { name: name_of(&label).into(), sort, owner: self.scope, shown };
         let id = self.program.variables.push(variable);
+        if let Some(align) = line.optional("align", Line::integer)? {
+            self.program.specification.pointer_alignment.insert(id, align);
+        }
         self.variables.insert((self.scope, label), id);
         Ok(id)
     }

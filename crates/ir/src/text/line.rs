@@ -154,6 +154,6 @@ pub(super) fn sort(text: &str) -> Option<Sort> {
     match text.split_at_checked(1).map(|(letter, width)| (letter, width.parse()))? {
         ("b", Ok(width @ 1..=128)) => Some(Sort::Bits(width)),
         ("p", Ok(width @ 1..=64)) => Some(Sort::Pointer(width)),
-        _ => (text == "bool").then_some(Sort::Bool),
+        _ => [Sort::Bool, Sort::Int, Sort::Array].into_iter().find(|it| it.to_string() == text),
     }
 }

@@ -2,10 +2,12 @@
 
 mod body;
 mod declarations;
+mod formulas;
 mod line;
 mod names;
 mod print;
 mod print_logic;
+mod specification;
 mod terms;
 
 pub use declarations::parse;

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use quod_logic::{Sort, Term, TermTable};
+use quod_logic::{Term, TermTable};
 use rustc_hash::FxHashMap;
 
 use super::names::{Keyword, Labeller, quoted};
@@ -89,8 +89,7 @@ impl Display for Program {
 impl Printer<'_> {
     fn declarations(&mut self, f: &mut Formatter<'_>) -> Result {
         let program = self.program;
-        let is_unbounded =
-            |it: &Variable| !matches!(it.sort, Sort::Bool | Sort::Bits(_) | Sort::Pointer(_));
+        let is_unbounded = |it: &Variable| it.sort.is_unbounded();
         let is_new =
             !program.specification.is_empty() || program.variables.values().any(is_unbounded);
         let version = VERSIONS[usize::from(is_new)];

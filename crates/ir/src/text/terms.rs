@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use quod_logic::{
-    BinaryOp, FloatBinary, FloatFormat, FloatUnary, Kind, Rounding, Sort, Term, UnaryOp, mask,
-    pointer_value,
+    BinaryOp, FloatBinary, FloatFormat, FloatUnary, IntegerOp, Kind, Rounding, Sort, Term, UnaryOp,
+    integer, mask, pointer_value,
 };
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,7 @@ use super::line::{self, Line, Parsed};
 #[derive(Clone, Copy)]
 enum Operator {
     Ite,
+    Store,
     Unary(UnaryOp),
     Binary(BinaryOp),
     /// A shorthand such as `sle`.
@@ -32,6 +33,11 @@ static OPERATORS: LazyLock<FxHashMap<String, Operator>> = LazyLock::new(|| {
     let mut binary = vec![And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr];
     binary.extend([Eq, Ult, Slt, Concat, Pointer]);
     binary.extend([AddOverflows, SubOverflows, MulOverflows, UnsignedMulOverflows]);
+    let integers = {
+        use IntegerOp as I;
+        [I::Add, I::Sub, I::Mul, I::Div, I::Rem, I::Lt]
+    };
+    binary.extend(integers.map(Integer).into_iter().chain([Read]));
     for format in FloatFormat::ALL {
         use FloatBinary as F;
         let roundings = [NearestEven, NearestAway, Up, Down, TowardZero].map(RoundToIntegral);
@@ -50,7 +56,8 @@ static OPERATORS: LazyLock<FxHashMap<String, Operator>> = LazyLock::new(|| {
         ("uge", Ult, false, true),
         ("sge", Slt, false, true),
     ];
-    let mut table = FxHashMap::from_iter([("ite".into(), Operator::Ite)]);
+    let mut table =
+        FxHashMap::from_iter([("ite".into(), Operator::Ite), ("store".into(), Operator::Store)]);
     table.extend(unary.into_iter().map(|op| (op.name(), Operator::Unary(op))));
     table.extend(binary.into_iter().map(|op| (op.name(), Operator::Binary(op))));
     table.extend(shorthands.map(|(name, op, swapped, negated)| {
@@ -74,7 +81,15 @@ fn annotated(text: &str) -> Parsed<(&str, Option<Sort>)> {
 impl Parser {
     /// A term, of the sort `expected` if that is given.
     pub(super) fn term(&self, line: &mut Line, expected: Option<Sort>) -> Parsed<Term> {
-        let term = self.settle(self.operand(line, expected, 0)?, expected)?;
+        self.checked(self.operand(line, expected, 0)?, expected)
+    }
+
+    fn of_sort(&self, line: &mut Line, sort: Sort, depth: usize) -> Parsed<Term> {
+        self.checked(self.operand(line, Some(sort), depth + 1)?, Some(sort))
+    }
+
+    fn checked(&self, operand: Operand, expected: Option<Sort>) -> Parsed<Term> {
+        let term = self.settle(operand, expected)?;
         match (self.terms.sort(term), expected) {
             (found, Some(sort)) if found != sort => {
                 Err(format!("expected a term of sort {sort}, found {found}"))
@@ -87,6 +102,13 @@ impl Parser {
         let (text, width) = match (operand, sort) {
             (Operand::Term(term), _) => return Ok(term),
             (Operand::Number(text), Some(Sort::Bits(width))) => (text, u32::from(width)),
+            (Operand::Number(text), Some(sort @ (Sort::Int | Sort::Array))) => {
+                let code = text.parse().ok().map(|number| integer::encode(&number));
+                let code = code.filter(|&code| integer::is_exact(code));
+                let code =
+                    code.ok_or_else(|| format!("{text} is not a decimal integer in range"))?;
+                return Ok(self.terms.constant(sort, code));
+            }
             (Operand::Number(text), _) => {
                 return Err(format!("{text} needs a sort, as in {text}:b32"));
             }
@@ -137,6 +159,20 @@ impl Parser {
                     return Err(format!("`{name}` does not take {} to {to}", sort(a)));
                 }
                 self.terms.raw(Kind::Unary(op, a), to)
+            }
+            Operator::Binary(op @ BinaryOp::Read) => {
+                let array = self.of_sort(line, Sort::Array, depth)?;
+                binary(op, array, self.of_sort(line, Sort::Int, depth)?)?
+            }
+            Operator::Binary(op @ BinaryOp::Integer(_)) => {
+                let (a, b) = self.pair(line, Some(Sort::Int), depth)?;
+                binary(op, a, b)?
+            }
+            Operator::Store => {
+                let array = self.of_sort(line, Sort::Array, depth)?;
+                let index = self.of_sort(line, Sort::Int, depth)?;
+                let value = self.of_sort(line, Sort::Int, depth)?;
+                self.terms.raw(Kind::Store(array, index, value), Sort::Array)
             }
             Operator::Binary(op) => {
                 let keeps_sort =

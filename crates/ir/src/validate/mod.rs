@@ -261,7 +261,8 @@ impl Validator<'_> {
 
     fn accessed(&self, sort: Sort, access: Access) -> Checked {
         well_sized(access)?;
-        let fits = sort != Sort::Bool && sort.width() == access.width.into();
+        let fits =
+            matches!(sort, Sort::Bits(_) | Sort::Pointer(_)) && sort.width() == access.width.into();
         require!(fits, "an access of {} bits has a value of sort {sort}", access.width);
         require!(!sort.is_pointer() || access.shift == 0, "a pointer is accessed with a shift");
         Ok(())
