@@ -121,14 +121,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn leave_all_open(&mut self, clauses: &[acsl::Unmodelled]) {
         for acsl::Unmodelled { what, span } in clauses {
-            let has = |words: &[&str]| words.iter().any(|word| what.contains(word));
-            let kind = match () {
-                _ if has(&["allocates", "frees"]) => CheckKind::Assigns,
-                _ if has(&["variant", "decreases", "measure"]) && !has(&["invariant"]) => {
-                    CheckKind::Variant
-                }
-                _ => CheckKind::Ensures,
-            };
+            let is_about_memory = what.contains("allocates") || what.contains("frees");
+            let kind = if is_about_memory { CheckKind::Assigns } else { CheckKind::Ensures };
             self.leave_open(kind, what, *span);
         }
     }
