@@ -6,7 +6,8 @@
 //! Invariants:
 //! - It reads no file, and the tree knows nothing of the IR.
 //! - Every fault of the input is found before lowering starts.
-//! - The tree nests at most [`MAX_NESTING`] deep. Chains are lists, of any length.
+//! - The tree nests at most [`MAX_NESTING`] deep, which takes up to 8 MiB of stack. Chains are lists,
+//!   of any length.
 
 mod error;
 mod lower;

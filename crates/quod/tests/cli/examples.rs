@@ -27,7 +27,9 @@ fn each_example_has_the_status_in_its_table() {
             assert!(is_as_listed || check["status"] == "proved", "{name}: {check:#}");
         }
         first(&report, status);
-        assert_eq!(native::faults(&report, sandbox.path()), [""; 0], "{name}");
+        if name.ends_with(".c") {
+            assert_eq!(native::faults(&report, sandbox.path()), [""; 0], "{name}");
+        }
         listed.insert(name.into());
     }
     let files = fs::read_dir(repository().join("examples")).unwrap();

@@ -10,4 +10,6 @@ mod options;
 mod reports;
 mod run;
 mod sandbox;
+mod small_languages;
 mod solvers;
+mod stability;
