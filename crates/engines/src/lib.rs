@@ -13,12 +13,18 @@ mod induction;
 mod run;
 mod symbolic;
 mod translate;
+mod wp;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 
 /// Every engine, in the order in which they get their first turn.
-pub const ENGINES: &[&dyn Engine] =
-    &[&run::Run, &abstraction::Abstraction, &bmc::BoundedModelChecking, &induction::Induction];
+pub const ENGINES: &[&dyn Engine] = &[
+    &wp::WeakestPreconditions,
+    &run::Run,
+    &abstraction::Abstraction,
+    &bmc::BoundedModelChecking,
+    &induction::Induction,
+];
 
 /// The engine that proves from the user's annotations.
 pub const DEDUCTIVE: &str = "wp";

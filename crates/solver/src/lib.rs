@@ -3,13 +3,14 @@
 //! Invariants:
 //! - It knows nothing of programs.
 //! - A solver that is missing, dies, hangs or prints nonsense gives [`Answer::Unknown`].
-//! - Every model has been checked against the meaning of the terms.
+//! - Every model that a [`Solver`] gives has been checked against the meaning of the terms.
 
 mod automatic;
 mod discover;
 mod embedded;
 mod interface;
 mod pulse;
+pub mod quantified;
 mod smt;
 mod unbounded;
 
@@ -30,8 +31,8 @@ pub fn start(backend: Backend, keep_going: KeepGoing) -> Box<dyn Solver> {
         Backend::Z3 => Box::new(smt::External::new(located(Tool::Z3), keep_going)),
         Backend::Cvc5 => Box::new(smt::External::new(located(Tool::Cvc5), keep_going)),
     };
-    match std::env::var_os("QUOD_DUMP_QUERIES").filter(|directory| !directory.is_empty()) {
-        Some(directory) => Box::new(smt::Dumping::new(solver, directory.into())),
+    match smt::dump_directory() {
+        Some(directory) => Box::new(smt::Dumping::new(solver, directory)),
         None => solver,
     }
 }

@@ -1,7 +1,7 @@
 //! Writing each query to a file of standard SMT-LIB that stands alone.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -12,6 +12,26 @@ use crate::pulse::Pulse;
 use crate::{Answer, Solver, Unknown};
 
 static SOLVERS: AtomicU32 = AtomicU32::new(0);
+static QUANTIFIED: AtomicU32 = AtomicU32::new(0);
+
+pub fn dump_directory() -> Option<PathBuf> {
+    std::env::var_os("QUOD_DUMP_QUERIES")
+        .filter(|directory| !directory.is_empty())
+        .map(PathBuf::from)
+}
+
+fn write(directory: &Path, name: String, text: String) -> Result<(), Unknown> {
+    let path = directory.join(name);
+    fs::create_dir_all(directory)
+        .and_then(|()| fs::write(&path, text))
+        .map_err(|error| Unknown::Failed(format!("cannot write {}: {error}", path.display())))
+}
+
+/// Writes a quantified query, if queries are to be written.
+pub fn dump_query(text: impl FnOnce() -> String) -> Result<(), Unknown> {
+    let Some(directory) = dump_directory() else { return Ok(()) };
+    write(&directory, format!("wp-{:05}.smt2", QUANTIFIED.fetch_add(1, Ordering::Relaxed)), text())
+}
 
 pub struct Dumping {
     inner: Box<dyn Solver>,
@@ -32,11 +52,9 @@ impl Dumping {
         for &term in self.facts.iter().chain(assumptions) {
             script.assert(&terms.table(), term, &mut pulse)?;
         }
-        let path = self.directory.join(format!("{:03}-{:05}.smt2", self.number, self.queries));
+        let name = format!("{:03}-{:05}.smt2", self.number, self.queries);
         self.queries += 1;
-        fs::create_dir_all(&self.directory)
-            .and_then(|()| fs::write(&path, script.text + "(check-sat)\n"))
-            .map_err(|error| Unknown::Failed(format!("cannot write {}: {error}", path.display())))
+        write(&self.directory, name, script.text + "(check-sat)\n")
     }
 }
 

@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use quod_logic::{Term, Terms};
 
-pub(crate) use self::dump::Dumping;
-use self::process::Process;
+pub(crate) use self::dump::{Dumping, dump_directory, dump_query};
 pub use self::process::kill_children;
+pub(crate) use self::process::{Process, nonsense};
 use self::session::Session;
 use crate::pulse::Pulse;
 use crate::{Answer, KeepGoing, Solver, Tool, Unknown};
@@ -70,7 +70,7 @@ impl Solver for External {
     }
 }
 
-fn blame(tool: Tool, path: &Path, how: &str) -> String {
+pub(crate) fn blame(tool: Tool, path: &Path, how: &str) -> String {
     format!("{} ({}) {how}; set {} to use another", tool.name(), path.display(), tool.variable())
 }
 

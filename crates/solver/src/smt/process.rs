@@ -13,6 +13,8 @@ use crate::pulse::Pulse;
 
 /// A longer line is read in pieces.
 const MAX_LINE: u64 = 1 << 20;
+/// It is echoed after each request, so that a reply is known to be whole and to be to that request.
+const END: &str = "end-of-reply";
 const WAIT: Duration = Duration::from_millis(2);
 
 /// `None` once Quod is about to exit.
@@ -27,6 +29,14 @@ pub fn kill_children() {
     for child in lock(&CHILDREN).take().into_iter().flatten().filter_map(|child| child.upgrade()) {
         let _ = lock(&child).kill();
     }
+}
+
+pub fn nonsense(reply: &str) -> Unknown {
+    if reply.contains("memory") || reply.contains("bad_alloc") {
+        return Unknown::TooLarge;
+    }
+    let excerpt: String = reply.trim().chars().take(120).collect();
+    Unknown::Failed(format!("answered {excerpt:?}"))
 }
 
 pub struct Process {
@@ -73,6 +83,28 @@ impl Process {
     /// If the child has ended, the next read says so.
     pub fn send(&self, text: String) {
         let _ = self.input.send(text);
+    }
+
+    /// Sends `request`, and reads a reply of at most `limit` bytes.
+    pub fn ask(
+        &self,
+        request: String,
+        limit: usize,
+        patience: &mut Duration,
+        pulse: &mut Pulse,
+    ) -> Result<String, Unknown> {
+        self.send(format!("{request}\n(echo \"{END}\")\n"));
+        let mut reply = String::new();
+        loop {
+            let line = self.line(patience, pulse)?;
+            if line.trim().trim_matches('"') == END {
+                return Ok(reply);
+            }
+            reply += &line;
+            if reply.len() > limit {
+                return Err(nonsense(&reply));
+            }
+        }
     }
 
     /// The next line, with its end. The wait is taken from `patience`; time in `pulse` is not.

@@ -11,13 +11,11 @@ use quod_logic::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::process::Process;
+use super::process::{Process, nonsense};
 use super::script::{self, Script};
 use crate::pulse::Pulse;
 use crate::{Answer, Tool, Unknown};
 
-/// It is echoed after each request, so that a reply is known to be whole and to be to that request.
-const END: &str = "end-of-reply";
 /// No solver needs more to print one value with its name.
 const BYTES_PER_VALUE: usize = 256;
 /// Nor more for the digits of an integer that has a code.
@@ -29,14 +27,6 @@ pub struct Session {
     script: Script,
     /// How many of the facts it has been sent.
     asserted: usize,
-}
-
-fn nonsense(reply: &str) -> Unknown {
-    if reply.contains("memory") || reply.contains("bad_alloc") {
-        return Unknown::TooLarge;
-    }
-    let excerpt: String = reply.trim().chars().take(120).collect();
-    Unknown::Failed(format!("answered {excerpt:?}"))
 }
 
 impl Session {
@@ -106,19 +96,7 @@ impl Session {
         patience: &mut Duration,
         pulse: &mut Pulse,
     ) -> Result<String, Unknown> {
-        let _ = writeln!(self.script.text, "{request}\n(echo \"{END}\")");
-        self.process.send(std::mem::take(&mut self.script.text));
-        let mut reply = String::new();
-        loop {
-            let line = self.process.line(patience, pulse)?;
-            if line.trim().trim_matches('"') == END {
-                return Ok(reply);
-            }
-            reply += &line;
-            if reply.len() > limit {
-                return Err(nonsense(&reply));
-            }
-        }
+        self.process.ask(std::mem::take(&mut self.script.text) + request, limit, patience, pulse)
     }
 
     fn values(

@@ -1,0 +1,109 @@
+//! What goes into a query: the goal's hypotheses, and the axioms and lemmas about their symbols.
+
+use quod_ledger::Cause;
+use quod_solver::Unknown;
+use quod_solver::quantified::{Expr, Name, Query, Search, Shape};
+use rustc_hash::FxHashSet;
+
+use super::{Context, Hypothesis, Knowledge};
+use crate::wp::reliance::Reliance;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lemmas {
+    None,
+    /// Those that took more than unfolding to prove.
+    Hard,
+    All,
+}
+
+#[derive(Clone, Copy)]
+pub struct Strategy {
+    pub lemmas: Lemmas,
+    pub search: Search,
+}
+
+impl Strategy {
+    pub const fn new(lemmas: Lemmas, search: Search) -> Self {
+        Self { lemmas, search }
+    }
+}
+
+/// Formulas, together with the axioms of every symbol in them.
+#[derive(Default)]
+struct Closure {
+    axioms: Vec<Expr>,
+    seen: FxHashSet<Expr>,
+    names: FxHashSet<Name>,
+    doubt: Option<Cause>,
+}
+
+impl Knowledge {
+    fn close(&self, closure: &mut Closure, root: Expr) {
+        let mut pending = vec![root];
+        while let Some(next) = pending.pop() {
+            self.theory.pool.walk(next, &mut closure.seen, |_, shape| {
+                if let Shape::Apply(name, _) = *shape
+                    && closure.names.insert(name)
+                {
+                    let axioms = self.theory.axioms_of(name);
+                    closure.axioms.extend(&axioms);
+                    pending.extend(axioms);
+                    closure.doubt = closure.doubt.take().or_else(|| self.theory.doubt_about(name));
+                }
+            });
+        }
+    }
+
+    /// The query that asks for a way to break `goal`, and the hypotheses that its core is about.
+    pub(super) fn query(
+        &self,
+        context: &Context,
+        goal: Expr,
+        strategy: Strategy,
+        shown: &[Expr],
+    ) -> Result<(Query, Vec<Hypothesis>), Unknown> {
+        let (pool, mut closure) = (&self.theory.pool, Closure::default());
+        let is_allowed = |it: &Hypothesis| {
+            !context.avoided.iter().any(|check| it.reliance.checks.contains(check))
+        };
+        let mut hypotheses: Vec<_> =
+            context.hypotheses.iter().filter(|it| is_allowed(it)).collect();
+        let roots = [goal]
+            .into_iter()
+            .chain(hypotheses.iter().map(|it| it.holds))
+            .chain(shown.iter().copied());
+        roots.for_each(|root| self.close(&mut closure, root));
+        let mut facts: Vec<_> = (self.library.facts.iter().enumerate())
+            .filter(|(index, fact)| {
+                let is_chosen = strategy.lemmas == Lemmas::All
+                    || strategy.lemmas == Lemmas::Hard && !fact.is_easy;
+                let is_usable = fact.source.check.is_none() || *index < context.lemmas && is_chosen;
+                fact.source.is_usable && is_usable && is_allowed(&fact.hypothesis)
+            })
+            .map(|(_, fact)| fact)
+            .collect();
+        while let Some(next) = facts.iter().position(|fact| {
+            fact.names.is_empty() || fact.names.iter().any(|name| closure.names.contains(name))
+        }) {
+            let hypothesis = &facts.remove(next).hypothesis;
+            self.close(&mut closure, hypothesis.holds);
+            hypotheses.push(hypothesis);
+        }
+        let (plain, tracked): (Vec<_>, Vec<_>) = hypotheses
+            .into_iter()
+            .partition(|it| it.reliance == Reliance::default() && it.span.is_none());
+        let mut facts = closure.axioms;
+        facts.extend(plain.iter().map(|it| it.holds).chain([pool.not(goal)]));
+        let named: Vec<_> = tracked.iter().map(|it| it.holds).collect();
+        let query = Query::new(pool, &facts, &named, shown, strategy.search)?;
+        Ok((query, tracked.into_iter().cloned().collect()))
+    }
+
+    /// Why less is known of the goal, or else of its hypotheses, than the user wrote.
+    pub(super) fn doubt(&self, context: &Context, goal: Expr) -> Option<Cause> {
+        let mut closure = Closure::default();
+        let roots = [goal].into_iter().chain(context.hypotheses.iter().map(|it| it.holds));
+        roots.for_each(|root| self.close(&mut closure, root));
+        closure.doubt
+    }
+}

@@ -1,0 +1,187 @@
+//! From the goals of procedures to the checks of an entry.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use quod_ir::analysis::{checks_of, termination};
+use quod_ir::{CheckId, CheckKind, ProcedureId};
+use quod_ledger::{Cause, Diagnosis, Obstacle, Premise, Support};
+use quod_solver::Unknown;
+use quod_solver::quantified::Expr;
+
+use super::Session;
+use super::conditions::Purpose;
+use super::proof::{Context, Failure, Worker, lock};
+use super::reliance::Reliance;
+use super::unit::Unit;
+
+/// The conditions of all procedures that an entry reaches.
+pub struct Units {
+    pub all: Vec<(ProcedureId, Arc<Unit>)>,
+    /// The checks that these conditions decide, each with its goals.
+    pub checks: BTreeMap<CheckId, Vec<Place>>,
+    /// The checks that the entry reaches.
+    reached: BTreeSet<CheckId>,
+}
+
+/// A unit, and one of its goals.
+pub type Place = (usize, usize);
+
+impl Units {
+    /// A check with no goal is in code that no path of the conditions reaches.
+    pub fn new(
+        session: &Session<'_>,
+        all: Vec<(ProcedureId, Arc<Unit>)>,
+        is_decided: impl Fn(CheckId) -> bool,
+    ) -> Units {
+        let program = session.program();
+        let reached = BTreeSet::from_iter(checks_of(
+            program,
+            program.entries[session.task.goal.entry].harness,
+        ));
+        let is_ours = |&check: &CheckId| {
+            !matches!(program.checks[check].kind, CheckKind::Leak | CheckKind::Lemma)
+                && is_decided(check)
+        };
+        let mut checks: BTreeMap<_, _> =
+            reached.iter().copied().filter(is_ours).map(|it| (it, Vec::new())).collect();
+        for (place, (root, unit)) in all.iter().enumerate() {
+            if unit.conditions.is_incomplete {
+                checks_of(program, *root).iter().for_each(|check| drop(checks.remove(check)));
+            }
+            for (index, goal) in unit.conditions.goals.iter().enumerate() {
+                if let Purpose::Check(check) = goal.purpose {
+                    checks.entry(check).and_modify(|goals| goals.push((place, index)));
+                }
+            }
+        }
+        Units { all, checks, reached }
+    }
+
+    pub fn unit(&self, (unit, _): Place) -> &Unit {
+        &self.all[unit].1
+    }
+
+    /// The goals that the proof of `check` needs: its own, and as far as they are proved, those at
+    /// the calls which must show that memory is written.
+    pub fn goals_of(&self, check: CheckId) -> Vec<Place> {
+        let (mut goals, mut seen, mut next) = (self.checks[&check].clone(), BTreeSet::new(), 0);
+        while let Some(&goal) = goals.get(next) {
+            next += 1;
+            for exposed in self.unit(goal).reliance(goal.1).into_iter().flat_map(|it| it.written) {
+                for (place, (_, unit)) in
+                    self.all.iter().enumerate().filter(|_| !seen.contains(&exposed))
+                {
+                    goals.extend(
+                        unit.goals(|it| it == Purpose::Written(exposed))
+                            .map(|index| (place, index)),
+                    );
+                }
+                seen.insert(exposed);
+            }
+        }
+        goals
+    }
+
+    /// What the proof of `check` rests on, if all its goals are proved.
+    pub fn reliance(&self, check: CheckId) -> Option<Reliance> {
+        let mut reliance = Reliance::default();
+        for goal in self.goals_of(check) {
+            reliance.absorb(&self.unit(goal).reliance(goal.1)?);
+        }
+        let is_complete = self.all.iter().all(|(_, unit)| !unit.conditions.is_incomplete);
+        (is_complete || reliance.written.is_empty()).then_some(reliance)
+    }
+}
+
+impl Session<'_> {
+    pub fn publish(&self, units: &Units, check: CheckId) {
+        let (program, entry) = (self.program(), self.task.goal.entry);
+        let Some(mut reliance) = units.reliance(check) else { return };
+        let contracts = &program.specification.contracts;
+        if !program.checks[check].kind.needs_precondition() {
+            let calls = reliance
+                .preconditions
+                .iter()
+                .filter_map(|it| contracts.get(it))
+                .flat_map(|it| &it.calls);
+            reliance.checks.extend(calls.filter(|call| units.reached.contains(call)));
+        }
+        for contract in contracts.values().filter(|contract| contract.terminates == Some(check)) {
+            let found = termination(program, contract.body, |_, it| {
+                it.is_trusted || it.terminates.is_some()
+            });
+            if let Some(cycle) = found.unguarded.first() {
+                let (premise, cause) = (Premise::Consequence, Cause::NoVariant(cycle.span));
+                let diagnosis =
+                    Diagnosis { premise, conjuncts: Vec::new(), state: Vec::new(), cause };
+                return self.task.ledger.diagnose(entry, check, diagnosis);
+            }
+            let callees =
+                found.contracts.iter().map(|it| &contracts[it]).filter(|it| !it.is_trusted);
+            reliance.checks.extend(callees.filter_map(|it| it.terminates));
+            reliance.checks.extend(found.variants.into_iter().chain(found.run_time_checks));
+        }
+        let support = Support {
+            checks: Vec::from_iter(reliance.checks),
+            trusted: Vec::from_iter(reliance.trusted),
+            strengthened: Vec::from_iter(reliance.strengthened),
+        };
+        if lock(&self.published)
+            .insert(check, support.clone())
+            .is_none_or(|earlier| earlier != support)
+        {
+            self.task.ledger.deduce(entry, check, self.task.engine, support);
+        }
+    }
+
+    /// Says why the first of the check's goals that failed did.
+    pub fn explain(&self, worker: &mut Worker<'_>, units: &Units, check: CheckId) {
+        for place @ (_, index) in units.checks[&check].iter().copied() {
+            let unit = units.unit(place);
+            if let Some(Err(failure)) = unit.outcome(index) {
+                let goal = &unit.conditions.goals[index];
+                return self.diagnose(
+                    worker,
+                    check,
+                    &unit.context_of(self, index),
+                    &failure,
+                    goal.premise,
+                    &goal.shown,
+                );
+            }
+        }
+    }
+
+    pub fn diagnose(
+        &self,
+        worker: &mut Worker<'_>,
+        check: CheckId,
+        context: &Context,
+        failure: &Failure,
+        premise: Premise,
+        shown: &[(String, Expr)],
+    ) {
+        match failure {
+            Failure::Halted(halt) => self.note_halt(check, halt),
+            Failure::Unproved { part, cause, .. } => {
+                let effort = std::mem::replace(&mut worker.effort, super::EFFORTS[0]);
+                let state = worker.failing_state(context, part, shown);
+                worker.effort = effort;
+                let conjuncts = part.spans.iter().flatten().copied().collect();
+                let diagnosis = Diagnosis { premise, conjuncts, state, cause: cause.clone() };
+                self.task.ledger.diagnose(self.task.goal.entry, check, diagnosis);
+            }
+        }
+    }
+
+    pub fn note_halt(&self, check: CheckId, halt: &Unknown) {
+        if let Unknown::Failed(why) = halt {
+            self.task.ledger.note_obstacle(
+                self.task.goal.entry,
+                check,
+                Obstacle::Solver(why.clone()),
+            );
+        }
+    }
+}
