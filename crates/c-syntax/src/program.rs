@@ -55,6 +55,11 @@ impl Program {
         self.stmts.iter()
     }
 
+    /// A statement comes after those that it holds.
+    pub fn statement_ids(&self) -> impl Iterator<Item = StmtId> + use<> {
+        (0..self.stmts.len() as u32).map(StmtId)
+    }
+
     /// The memory of a string literal, with its terminator, in the target's byte order.
     pub fn string(&self, id: StringId) -> &[u8] {
         &self.strings[id.index()]

@@ -36,6 +36,8 @@ pub struct Origins {
     pub undefined_objects: Vec<SymbolId>,
     /// The call that each `Clobber` stands for.
     pub(crate) clobbers: FxHashMap<InputId, ClobberingCall>,
+    /// The `assigns` clauses whose locations each `Overwrite` writes.
+    pub(crate) frames: FxHashMap<InputId, Vec<Span>>,
     /// The calls of functions with no body that check their arguments, and those functions.
     pub(crate) preconditions: FxHashMap<SpanId, SymbolId>,
 }

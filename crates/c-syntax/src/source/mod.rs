@@ -69,6 +69,10 @@ pub struct Sources {
     /// The tokens of all streams, one stream after another.
     pub(crate) tokens: Vec<Token>,
     streams: Vec<Stream>,
+    /// The `GhostOpen` of each list of ghost parameters or arguments.
+    pub(crate) ghost_lists: Vec<u32>,
+    /// The ghost code that is not C.
+    pub(crate) skipped_ghosts: Vec<Span>,
 }
 
 #[derive(Debug)]

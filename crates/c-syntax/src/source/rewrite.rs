@@ -1,7 +1,7 @@
 //! Copies of a translation unit with text put around its tokens. The tokens are those that were
 //! parsed, so an edit works inside macros and headers too.
 
-use super::{FileId, Sources, Span};
+use super::{FileId, Sources, Span, Stream};
 use crate::lex::Tok;
 
 /// Text to put before and after some tokens. It must hold no line end, so that lines keep their numbers.
@@ -10,6 +10,13 @@ pub struct Edit {
     pub span: Span,
     pub before: String,
     pub after: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Side {
+    Before,
+    At,
+    After,
 }
 
 impl Sources {
@@ -24,7 +31,8 @@ impl Sources {
     }
 
     /// The text of a unit as it was parsed, with those of `edits` that are in it. `register` is
-    /// blanked out, so that an edit may take the address of any variable.
+    /// blanked out, so that an edit may take the address of any variable, and ghost code is code.
+    /// Of the edits of one span, the later is outside.
     pub fn rewrite(&self, unit: FileId, edits: &[Edit]) -> Vec<u8> {
         let Some(stream) = self.streams.iter().find(|stream| stream.file == unit) else {
             return Vec::new();
@@ -44,23 +52,70 @@ impl Sources {
                 }
             }
         }
+        // In the order of the tokens. Where several meet, the longer ones are outside.
         let mut insertions = Vec::new();
-        for edit in edits.iter().filter(|edit| self.unit_of(edit.span) == unit) {
+        for (index, edit) in (0..).zip(edits).filter(|it| self.unit_of(it.1.span) == unit) {
             let Span { first, last } = edit.span;
-            // Where several meet, those that end come first, and the longer ones are outside.
             let length = i64::from(last - first);
-            insertions.push((self.tokens[first as usize].start, true, -length, &edit.before));
-            insertions.push((self.tokens[last as usize].end, false, length, &edit.after));
+            insertions.push(((first, Side::Before, -length, -index), edit.before.as_bytes()));
+            insertions.push(((last, Side::After, length, index), edit.after.as_bytes()));
+        }
+        for (token, spelling) in self.ghost_code(stream, &mut text) {
+            insertions.push(((token, Side::At, 0, 0), b" "));
+            insertions.push(((token, Side::At, 0, 1), spelling));
+            insertions.push(((token, Side::At, 0, 2), b" "));
         }
         insertions.sort();
         let (mut copy, mut done) = (Vec::new(), 0);
-        for (at, _, _, inserted) in insertions {
-            copy.extend(&text[done..at as usize]);
-            copy.extend(inserted.as_bytes());
-            done = at as usize;
+        for ((token, side, ..), inserted) in insertions {
+            let token = self.tokens[token as usize];
+            let at = (if side == Side::After { token.end } else { token.start } as usize).max(done);
+            copy.extend(&text[done..at]);
+            copy.extend(inserted);
+            done = at;
         }
         copy.extend(&text[done..]);
         copy
+    }
+
+    pub fn has_ghost_code(&self, unit: FileId) -> bool {
+        self.streams.iter().filter(|stream| stream.file == unit).any(|stream| {
+            let mut tokens = stream.origins.iter().map(|it| stream.first_token + it.token);
+            tokens.any(|token| self.tokens[token as usize].kind == Tok::GhostOpen)
+        })
+    }
+
+    /// The tokens to add, so that ghost code is C. What they replace is blanked out of `text`.
+    fn ghost_code<'s>(&self, stream: &'s Stream, text: &mut [u8]) -> Vec<(u32, &'s [u8])> {
+        let kind = |token: u32| self.tokens[token as usize].kind;
+        let (mut code, mut is_ghost, mut is_logic) = (Vec::new(), false, false);
+        for origin in &stream.origins {
+            let token = stream.first_token + origin.token;
+            let is_skipped = |span: &Span| (span.first..=span.last).contains(&token);
+            match kind(token) {
+                Tok::GhostOpen | Tok::GhostClose => is_ghost = kind(token) == Tok::GhostOpen,
+                Tok::AnnotationOpen | Tok::AnnotationClose => {
+                    is_logic = kind(token) == Tok::AnnotationOpen
+                }
+                Tok::Ghost | Tok::Register => {}
+                _ if !is_ghost || is_logic || self.skipped_ghosts.iter().any(is_skipped) => {}
+                // `f(a) ghost (b)` becomes `f(a, b)`.
+                Tok::LParen if self.ghost_lists.contains(&(token - 1)) => {
+                    let is_void = (kind(token - 4), kind(token - 3)) == (Tok::LParen, Tok::Void);
+                    for blanked in
+                        &self.tokens[token as usize - 2 - usize::from(is_void)..token as usize]
+                    {
+                        text[blanked.start as usize..blanked.end as usize].fill(b' ');
+                    }
+                    if !is_void && kind(token - 3) != Tok::LParen && kind(token + 1) != Tok::RParen
+                    {
+                        code.push((token, &b","[..]));
+                    }
+                }
+                _ => code.push((token, &origin.spelling)),
+            }
+        }
+        code
     }
 
     /// The `,` or `;` that ends the declarator of `name`, with its initialiser.

@@ -6,7 +6,7 @@ use quod_c_syntax::tree::{Definition, Linkage};
 use quod_c_syntax::{FileId, PreprocessorFlag};
 use quod_ir::CheckKind;
 
-use super::{Reproducer, Writer, text};
+use super::{Reproducer, Writer, acsl, text};
 
 /// A compiler reads `-x.c` as an option, and `@x.c` as a file of options.
 fn operand(path: &Path) -> String {
@@ -23,8 +23,12 @@ fn includable(path: &Path) -> Option<String> {
 impl Writer<'_> {
     pub(super) fn finish(mut self, directory: &Path) -> Reproducer {
         let (sources, stem) = (&self.tree.sources, text::plain(&self.check.name, ".-"));
-        let mut code = self.preamble();
+        let runtime = format!("{stem}.logic.h");
+        let mut code = self.preamble(&runtime);
         let mut files = vec![(directory.join(format!("{stem}.c")), Vec::new())];
+        if self.logic.is_used() {
+            files.push((directory.join(runtime), acsl::RUNTIME.into()));
+        }
         let mut operands = vec![operand(&files[0].0)];
         let mut copies: Vec<_> =
             self.tree.units.iter().map(|unit| self.needs_copy(unit.file)).collect();
@@ -92,6 +96,7 @@ impl Writer<'_> {
         };
         !is_usable
             || !path.is_file()
+            || sources.has_ghost_code(unit)
             || self.edits.iter().any(|edit| sources.unit_of(edit.span) == unit)
     }
 
@@ -104,7 +109,7 @@ impl Writer<'_> {
         let declare = |n| format!("void *quod_write_{n}(void *, unsigned long);\n");
         let declarations: String = (1..=self.writers).map(declare).collect();
         let path = text::string(sources.path(unit).as_os_str().as_encoded_bytes());
-        let head = format!("{declarations}# 1 {path}\n");
+        let head = format!("{declarations}{}# 1 {path}\n", self.declarations);
         let tail: String = std::iter::once("\n").chain(self.tails_of(unit)).collect();
         [head.into_bytes(), sources.rewrite(unit, &self.edits), tail.into_bytes()].concat()
     }

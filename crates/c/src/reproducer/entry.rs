@@ -1,5 +1,6 @@
 //! The call of the entry, with its arguments.
 
+use quod_c_syntax::FileId;
 use quod_c_syntax::tree::{Definition, Storage, SymbolId};
 use quod_ir::{CheckKind, Fill, Origin};
 use quod_ledger::{InputValue, ObjectSource};
@@ -10,7 +11,10 @@ use crate::shape::{Shape, holds_pointer};
 
 impl Writer<'_> {
     pub(super) fn call_entry(&mut self) {
-        let (tree, id) = (self.tree, self.origins.entries[self.found.entry]);
+        let tree = self.tree;
+        let Some(&id) = self.origins.entries.get(self.found.entry) else {
+            return self.define_main(tree.units[0].file, String::new(), self.lemma_call());
+        };
         let Definition::Function(function) = &tree[id].definition else { return };
         if self.name(id) == "main" {
             return self.call_main(&function.parameters);
@@ -34,13 +38,10 @@ impl Writer<'_> {
                     needs_cast = true;
                     format!("*({} *){object}", prototype[prototype.len() - 1])
                 }
-                (Shape::Pointer, Some(input)) => match pointer_parts(input.value).0 {
-                    number if self.found.memory.objects.contains_key(&number) => {
-                        body += &self.make(number, 0);
-                        format!("(void *){}", self.slot(number))
-                    }
-                    _ => "0".into(),
-                },
+                (Shape::Pointer, Some(input)) => {
+                    let (object, offset) = pointer_parts(input.value);
+                    self.pointer_to(object, offset, &mut body)
+                }
                 (_, input) => text::literal(shape, input.map_or(0, |input| input.value)),
             };
             arguments.push(format!("{} {value}", text::comment(self.name(parameter))));
@@ -67,7 +68,12 @@ impl Writer<'_> {
             ),
             false => format!("    {call};\n"),
         };
-        let has_main = tree
+        self.define_main(tree.sources.unit_of(tree[id].span), types, body);
+    }
+
+    fn define_main(&mut self, unit: FileId, types: String, body: String) {
+        let has_main = self
+            .tree
             .symbols()
             .any(|(id, symbol)| symbol.storage == Storage::Function && self.name(id) == "main");
         if has_main {
@@ -77,7 +83,7 @@ impl Writer<'_> {
             "{types}int {}main(void) {{\n{body}    return 0;\n}}\n",
             if has_main { "__wrap_" } else { "" }
         );
-        self.entry_call = Some((tree.sources.unit_of(tree[id].span), main));
+        self.entry_call = Some((unit, main));
     }
 
     /// Passes `main` the counterexample's arguments in place of the real ones.

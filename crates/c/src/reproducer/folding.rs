@@ -37,14 +37,17 @@ impl Writer<'_> {
 
     /// Whether `span` is that of the check, in the body of a function.
     fn is_at_check(&self, span: Span) -> bool {
-        let (sources, check) = (&self.tree.sources, self.program.sources.spans[self.check.span]);
         let holds_span = |symbol: &Symbol| matches!(&symbol.definition, Definition::Function(function) if function.span.to(span) == function.span);
+        self.is_check_place(span) && self.tree.symbols().any(|(_, symbol)| holds_span(symbol))
+    }
+
+    pub(super) fn is_check_place(&self, span: Span) -> bool {
+        let (sources, check) = (&self.tree.sources, self.program.sources.spans[self.check.span]);
         !sources.is_system(span) && {
             let Location { file, line, column, end_line, end_column } = sources.locate(span);
             (line, column, end_line, end_column)
                 == (check.line, check.column, check.end_line, check.end_column)
                 && sources.path(file) == self.program.sources.files[check.file].path
-                && self.tree.symbols().any(|(_, symbol)| holds_span(symbol))
         }
     }
 

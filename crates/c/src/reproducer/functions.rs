@@ -56,6 +56,7 @@ impl Writer<'_> {
                     &format!("    quod_fail(\"{name} is called\");\n"),
                 );
             } else if is_called
+                || self.logic.stubbed.contains(&id)
                 || results.is_some()
                 || !(tree[id].is_system || name.starts_with("__builtin"))
             {
@@ -247,8 +248,22 @@ impl Writer<'_> {
         }
     }
 
-    /// A function of a library is diverted, so that the library and the sanitizers keep their own.
     fn define_stub(&mut self, id: SymbolId, result: &str, parameters: &str, body: &str) {
+        if self.logic.stubbed.contains(&id) {
+            let linked = format!("quod_plain_{}", id.index());
+            return self.define_function(&linked, false, result, parameters, body);
+        }
+        self.define_linked(id, result, parameters, body)
+    }
+
+    /// A function of a library is diverted, so that the library and the sanitizers keep their own.
+    pub(super) fn define_linked(
+        &mut self,
+        id: SymbolId,
+        result: &str,
+        parameters: &str,
+        body: &str,
+    ) {
         let (symbol, linked) = (&self.tree[id], &self.tree[linker_name(self.tree, id)]);
         let is_builtin = symbol.is_implicit && !linked.starts_with("__VERIFIER");
         self.define_function(linked, symbol.is_system || is_builtin, result, parameters, body);

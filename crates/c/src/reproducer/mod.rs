@@ -4,6 +4,7 @@
 //! can supply, such as an unwritten local, goes into a copy of the translation unit. All that the
 //! generated code declares starts with `quod_`, to keep clear of the user's names and macros.
 
+mod acsl;
 mod allocators;
 mod build;
 mod entry;
@@ -20,7 +21,7 @@ use quod_c_syntax::tree::{Symbol, SymbolId};
 use quod_c_syntax::{Edit, FileId, Program as Tree};
 use quod_ir::{Check, CheckKind, InputId, Program, SiteId, SpanId, Storage};
 use quod_ledger::{Counterexample, InputValue};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Compiled, Options, Origins};
 
@@ -57,13 +58,17 @@ pub fn reproducer(
         wrapped: Vec::new(),
         defined: Vec::new(),
         notes: Vec::new(),
+        declarations: String::new(),
+        made: FxHashSet::default(),
+        logic: acsl::Logic::default(),
     };
     writer.note_blind_spots();
-    writer.supply_functions();
     writer.supply_allocations();
     writer.supply_locals();
     writer.supply_globals();
     writer.prevent_folding();
+    writer.supply_annotations();
+    writer.supply_functions();
     writer.call_entry();
     writer.finish(directory)
 }
@@ -92,6 +97,11 @@ struct Writer<'a> {
     wrapped: Vec<String>,
     defined: Vec<String>,
     notes: Vec<String>,
+    /// What the copies of the source call.
+    declarations: String,
+    /// The caller's objects that some statement makes.
+    made: FxHashSet<u32>,
+    logic: acsl::Logic,
 }
 
 impl<'a> Writer<'a> {

@@ -2,9 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use quod_c_syntax::tree::Linkage;
 use quod_ledger::ObjectChoices;
+use quod_logic::signed;
 
 use super::{Writer, text};
+
+/// Up to here a block comes from `calloc`, where the sanitizer watches it.
+const SMALL: u64 = 1 << 24;
 
 /// Bytes, by offset.
 pub type Contents = BTreeMap<u64, u8>;
@@ -54,17 +59,57 @@ impl Writer<'_> {
     pub(super) fn initialize(&mut self, start: &str, object: &ObjectChoices) -> String {
         let mut code = put(start, &contents(object, 0));
         for (offset, &reached) in &object.pointers {
-            code += &self.make(reached, 0);
-            let slot = self.slot(reached);
-            code += &format!("    quod_put({start}, {offset}UL, &{slot}, sizeof(void *));\n");
+            let at = object.pointer_offsets.get(offset).map_or(0, |&at| at as u64);
+            let pointer = self.pointer_to(reached, at, &mut code);
+            code += &format!(
+                "    quod_put({start}, {offset}UL, &(void *){{{pointer}}}, sizeof(void *));\n"
+            );
         }
         code
     }
 
+    /// The start of a static object, or of one of the caller's.
+    pub(super) fn known_object(&mut self, number: u32) -> Option<String> {
+        let Some(id) = self.program.static_of(number) else {
+            return self.found.memory.objects.contains_key(&number).then(|| self.slot(number));
+        };
+        let id = self.origins.statics[id].filter(|&id| self.tree[id].linkage != Linkage::None)?;
+        Some(format!("(char *){}", self.static_address(id)))
+    }
+
+    /// One of the caller's pointers. If it is the first into its object, `code` makes that.
+    pub(super) fn pointer_to(&mut self, number: u32, offset: u64, code: &mut String) -> String {
+        let Some(start) = self.known_object(number) else { return "0".into() };
+        if self.program.static_of(number).is_none() && self.made.insert(number) {
+            match &self.found.memory.objects[&number] {
+                object if object.is_exact || object.is_read_only => self.make_exact(number, object),
+                _ => *code += &self.make(number, 0),
+            }
+        }
+        match signed(offset.into(), self.program.pointer_width) {
+            0 => format!("(void *){start}"),
+            offset => format!("(void *)((unsigned long){start} + {offset}L)"),
+        }
+    }
+
+    /// Any pointer may lead to such an object, so it is made before all else.
+    fn make_exact(&mut self, number: u32, object: &ObjectChoices) {
+        let (slot, size) = (self.slot(number), object.size);
+        let is_large = size > SMALL && !object.is_released;
+        self.setup += &match size {
+            _ if object.is_read_only || is_large => format!("    {slot} = quod_fence({size}UL);\n"),
+            0 => format!("    {slot} = quod_nothing();\n"),
+            _ => format!("    {slot} = quod_calloc({size}UL, 1);\n"),
+        };
+        let contents = self.initialize(&slot, object);
+        self.setup += &contents;
+        if object.is_read_only {
+            self.setup += &format!("    quod_mprotect({slot}, {size}UL, 1 /* read */);\n");
+        }
+    }
+
     /// Statements that put a new object, of at least `size` bytes, in the object's slot.
     pub(super) fn make(&mut self, number: u32, size: u64) -> String {
-        /// Up to here a block comes from `calloc`, where the sanitizer watches it.
-        const SMALL: u64 = 1 << 24;
         let (slot, object) = (self.slot(number), self.found.memory.objects.get(&number));
         let size = object.map_or(size, |object| object.size.max(size)).max(1);
         let code = match size <= SMALL || object.is_some_and(|object| object.is_released) {

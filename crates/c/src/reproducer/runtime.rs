@@ -6,7 +6,26 @@ use quod_ir::{CheckKind, LeakRule};
 use super::{Writer, text};
 
 /// Each name, and its definition. A helper uses only later ones.
-const HELPERS: [(&str, &str); 4] = [
+const HELPERS: [(&str, &str); 6] = [
+    (
+        "quod_nothing",
+        "/* An object with no bytes. */
+static void *quod_nothing(void) {
+    void *quod_start = quod_calloc(1, 1);
+    quod_poison(quod_start, 1);
+    return quod_start;
+}",
+    ),
+    (
+        "quod_fence",
+        "/* An object on pages of its own, whose bounds the sanitizer still sees. */
+static void *quod_fence(unsigned long quod_size) {
+    char *quod_start = (char *)quod_reserve(quod_size + 8192) + 4096;
+    quod_poison(quod_start - 4096, 4096);
+    quod_poison(quod_start + quod_size, 4096 - quod_size % 8);
+    return quod_start;
+}",
+    ),
     (
         "quod_put",
         "static void quod_put(void *quod_to, unsigned long quod_at, const void *quod_from, unsigned long quod_count) {
@@ -39,7 +58,13 @@ static void *quod_reserve(unsigned long quod_size) {
 ];
 
 /// The C library's functions, under names that the user's declarations cannot conflict with.
-const LIBRARY: [(&str, &str, &str); 7] = [
+const LIBRARY: [(&str, &str, &str); 13] = [
+    ("quod_poison", "void quod_poison(void *, unsigned long)", "__asan_poison_memory_region"),
+    ("quod_mprotect", "int quod_mprotect(void *, unsigned long, int)", "mprotect"),
+    ("quod_on_exit", "int quod_on_exit(void (*)(int, void *), void *)", "on_exit"),
+    ("quod_pipe", "int quod_pipe(int *)", "pipe"),
+    ("quod_send", "long quod_send(int, const void *, unsigned long)", "write"),
+    ("quod_receive", "long quod_receive(int, void *, unsigned long)", "read"),
     ("quod_dprintf", "int quod_dprintf(int, const char *, ...)", "dprintf"),
     ("quod_exit", "void quod_exit(int)", "exit"),
     ("quod_calloc", "void *quod_calloc(unsigned long, unsigned long)", "calloc"),
@@ -51,9 +76,15 @@ const LIBRARY: [(&str, &str, &str); 7] = [
 
 impl Writer<'_> {
     /// The start of the reproducer: all but the user's unit and the `main` that follows it.
-    pub(super) fn preamble(&mut self) -> String {
+    /// `logic` is the name of the header that evaluates annotations.
+    pub(super) fn preamble(&mut self, logic: &str) -> String {
         let mut code = std::mem::take(&mut self.definitions) + &self.start_and_end();
-        let users = self.entry_call.as_ref().map_or("", |(_, main)| main).to_owned();
+        let mut users = self.entry_call.as_ref().map_or("", |(_, main)| main).to_owned();
+        code.insert_str(0, &self.declarations);
+        if self.logic.is_used() {
+            code = format!("{}#include \"{logic}\"\n\n{code}", self.logic.settings());
+            users += super::acsl::RUNTIME;
+        }
         let mentions = |code: &str, name: &str| code.contains(name) || users.contains(name);
         for (name, definition) in HELPERS {
             if mentions(&code, name) {
@@ -131,6 +162,10 @@ impl Writer<'_> {
                 settings.extend(["quarantine_size_mb=0", "thread_local_quarantine_size_kb=0"])
             }
             _ => {}
+        }
+        if self.logic.copies_memory() {
+            // Locals must be on the stack to be copied with it.
+            settings.push("detect_stack_use_after_return=0");
         }
         settings.push("detect_leaks=0");
         settings

@@ -139,19 +139,14 @@ impl Writer<'_> {
             origins.inputs[input].symbol.filter(|_| program.inputs[input].origin == Origin::Global)
         };
         for (id, values) in self.inputs_by(key) {
-            let (number, _) = pointer_parts(values[0].1.value);
-            let writer = if !values[0].1.sort.is_pointer() {
-                self.define_values(id, &values)
-            } else if memory.objects.contains_key(&number) {
-                let body = self.make(number, 0)
-                    + &format!("    *(void **)quod_to = {};\n", self.slot(number));
+            let (number, offset) = pointer_parts(values[0].1.value);
+            let writer = if values[0].1.sort.is_pointer() {
+                let mut body = String::new();
+                let pointer = self.pointer_to(number, offset, &mut body);
+                body += &format!("    *(void **)quod_to = {pointer};\n");
                 self.define_writer(&format!("What `{}` points to.", self.name(id)), "", &body)
             } else {
-                self.define_writer(
-                    &format!("`{}` is null.", self.name(id)),
-                    "",
-                    "    *(void **)quod_to = 0;\n",
-                )
+                self.define_values(id, &values)
             };
             self.write_global(id, &writer);
         }

@@ -1,5 +1,6 @@
 //! Uses the `quod` executable as people and scripts do.
 
+mod annotated;
 mod bad_input;
 mod endings;
 mod examples;

@@ -72,6 +72,11 @@ impl Parser<'_> {
         }
         self.expect(Tok::GhostClose)?;
         let skipped = Unmodelled { what: "a ghost field".into(), span: self.span_from(start) };
+        self.leave_out(skipped)
+    }
+
+    fn leave_out(&mut self, skipped: Unmodelled) -> Result<bool> {
+        self.program.sources.skipped_ghosts.push(skipped.span);
         self.program.acsl.unmodelled.push(skipped);
         Ok(true)
     }
@@ -102,8 +107,7 @@ impl Parser<'_> {
                 self.error(skipped.span, format!("{WHAT} cannot be mixed with other changes"))
             );
         }
-        self.program.acsl.unmodelled.push(skipped);
-        Ok(true)
+        self.leave_out(skipped)
     }
 
     pub(in crate::parse) fn ghost_if_due(&mut self, ty: TypeId) -> TypeId {
@@ -126,6 +130,7 @@ impl Parser<'_> {
                 self.error(self.here(), "a function with `...` cannot have ghost parameters")
             );
         }
+        self.program.sources.ghost_lists.push(self.at);
         let mut ghosts = self.ghost(|parser| {
             parser.parenthesized(|parser| {
                 parser.list(|parser| {
@@ -161,6 +166,7 @@ impl Parser<'_> {
             return self.check_ghost_call(callee);
         }
         if self.at_ghost_list() {
+            self.program.sources.ghost_lists.push(self.at);
             arguments.append(&mut self.ghost(Self::arguments)?);
         }
         let counts = &self.logic.ghosts.parameter_counts;

@@ -156,6 +156,7 @@ impl<'a> Lowerer<'a> {
         });
         if has_regions {
             let input = self.call_input(function, &self.text(call.span), Shape::Bool, call);
+            self.origins.frames.insert(input, frames.iter().map(|frame| frame.1.span).collect());
             self.emit(Action::Annotation(Annotation::Overwrite { frame, input }));
         }
         let listed = written_statics(self.user, frames.iter().map(|frame| frame.1));
