@@ -145,6 +145,7 @@ impl Task<'_> {
         // Proved checks count too, so that a wrong proof shows up as a contradiction.
         let is_new = |check| !self.ledger.is_refuted(check);
         let interpreter = self.subject.interpreter();
+        let oracle = &mut crate::wp::Judged { task: self, oracle };
         let replay = interpreter.replay(self.goal.entry, oracle, steps, &is_new, &*self.keep_going);
         let found = !replay.counterexamples.is_empty();
         for counterexample in replay.counterexamples {

@@ -43,6 +43,9 @@ pub struct Contract {
     pub calls: Vec<CheckId>,
     /// Whether the user's word is taken for it. Then the postconditions are `Given` too.
     pub is_trusted: bool,
+    /// Whether the first parameter is the place for the result: a new object that the procedure
+    /// only writes, with no check, and that no other pointer leads to.
+    pub has_result_place: bool,
     /// The check that it terminates. It holds if its own claims do, each cycle of blocks or of
     /// calls that the body reaches passes a [`Variant`](Role::Variant) claim that holds, and each
     /// contract that it calls terminates or is trusted.

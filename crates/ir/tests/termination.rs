@@ -31,7 +31,13 @@ fn unguarded(procedures: &str) -> (usize, usize) {
 
 fn wrap(program: &mut Program, wrapper: u32, terminates: Option<CheckId>) {
     let body = ProcedureId(wrapper + 1);
-    let contract = Contract { body, calls: Vec::new(), is_trusted: false, terminates };
+    let contract = Contract {
+        body,
+        calls: Vec::new(),
+        is_trusted: false,
+        has_result_place: false,
+        terminates,
+    };
     program.specification.contracts.insert(ProcedureId(wrapper), contract);
 }
 

@@ -4,6 +4,7 @@
 //! effort before any gets more, so a hard one holds up no other.
 
 mod conditions;
+mod judge;
 mod lemmas;
 mod proof;
 mod publish;
@@ -22,6 +23,7 @@ use quod_ledger::Support;
 use quod_solver::Unknown;
 
 use self::conditions::{Settings, Survey};
+pub use self::judge::Judged;
 use self::proof::{Knowledge, Team};
 use self::unit::Unit;
 use crate::{DEDUCTIVE, Engine, Task};

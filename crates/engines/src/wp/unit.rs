@@ -117,7 +117,7 @@ impl Unit {
                 };
                 Some(Hypothesis { holds: fact.holds, reliance, span: fact.span })
             });
-        let guard = Hypothesis { holds: point.guard, reliance: Reliance::default(), span: None };
+        let guard = Hypothesis::plain(point.guard);
         let hypotheses = facts.chain((point.guard != Expr::TRUE).then_some(guard)).collect();
         Context {
             hypotheses,

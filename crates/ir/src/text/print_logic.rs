@@ -39,10 +39,14 @@ impl Printer<'_> {
             let [wrapper, body] = [wrapper, contract.body].map(|id| label(&self.procedures, id));
             let calls: Vec<_> = contract.calls.iter().map(|&id| label(&self.checks, id)).collect();
             let trusted = if contract.is_trusted { " trusted" } else { "" };
+            let place = if contract.has_result_place { " result-place" } else { "" };
             let terminates =
                 optional("terminates", contract.terminates.map(|id| label(&self.checks, id)));
             let calls = calls.join(", ");
-            writeln!(f, "contract {wrapper} body {body} calls ({calls}){trusted}{terminates}")?;
+            writeln!(
+                f,
+                "contract {wrapper} body {body} calls ({calls}){trusted}{place}{terminates}"
+            )?;
         }
         Ok(())
     }

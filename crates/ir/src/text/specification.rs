@@ -57,6 +57,7 @@ impl Parser {
                     body,
                     calls: calls.unwrap_or_default(),
                     is_trusted: line.eat("trusted"),
+                    has_result_place: line.eat("result-place"),
                     terminates: line.optional("terminates", |line| self.check_named(line))?,
                 };
                 self.program.specification.contracts.insert(wrapper, contract);

@@ -17,12 +17,14 @@ const EAGER_FUEL: u32 = 60;
 const FUEL: u32 = 100;
 
 /// How far Z3 looks for instances.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Search {
     Shallow,
     Deep,
     /// Shallow, and also the instances that a candidate model breaks.
     ModelBased,
+    /// The facts as they are, with no patterns chosen, so that a model is a model of them.
+    Exact,
 }
 
 /// Whether some facts can all hold.
@@ -31,7 +33,7 @@ pub struct Query {
     pub(super) text: String,
     /// The names of the terms whose values are wanted.
     pub(super) shown: Vec<String>,
-    is_model_based: bool,
+    pub(super) search: Search,
 }
 
 struct Script<'a> {
@@ -57,7 +59,11 @@ impl Query {
         shown: &[Expr],
         search: Search,
     ) -> Result<Query, Unknown> {
-        let all: Vec<_> = facts.iter().chain(tracked).map(|&it| pool.with_triggers(it)).collect();
+        let all: Vec<_> = facts
+            .iter()
+            .chain(tracked)
+            .map(|&it| if search == Search::Exact { it } else { pool.with_triggers(it) })
+            .collect();
         let mut script = Script {
             pool,
             search,
@@ -78,7 +84,7 @@ impl Query {
             };
         }
         let shown = shown.iter().map(|&it| script.pin(it)).collect::<Result<_, _>>()?;
-        Ok(Query { text: script.text, shown, is_model_based: search == Search::ModelBased })
+        Ok(Query { text: script.text, shown, search })
     }
 
     pub(super) fn options(&self) -> String {
@@ -86,7 +92,7 @@ impl Query {
             "(set-option :produce-unsat-cores true)\n(set-option :smt.auto_config false)\n\
              (set-option :smt.mbqi {})\n(set-option :smt.qi.eager_threshold {EAGER_FUEL})\n\
              (set-option :smt.qi.lazy_threshold {FUEL})\n",
-            self.is_model_based
+            matches!(self.search, Search::ModelBased | Search::Exact)
         )
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use num_bigint::BigInt;
 
-use super::Query;
+use super::{Query, Search};
 use crate::pulse::Pulse;
 use crate::smt::{Process, blame, dump_query, nonsense};
 use crate::{KeepGoing, Tool, Unknown};
@@ -23,6 +23,8 @@ const MAX_REPLY: usize = 1 << 20;
 pub enum Verdict {
     /// With the places of the tracked facts that the proof used.
     Unsat(Vec<usize>),
+    /// Only for an exact search.
+    Sat,
     /// No instance is left to try. The values are those of a candidate model, if Z3 has one; it may
     /// break a quantified fact.
     NoProof(Vec<BigInt>),
@@ -103,6 +105,7 @@ impl Prover {
                     .map(Verdict::Unsat)
                     .ok_or_else(|| nonsense(&core));
             }
+            "sat" if query.search == Search::Exact => return Ok(Verdict::Sat),
             "sat" => {}
             "unknown" if ask("(get-info :reason-unknown)")?.contains("incomplete") => {}
             "unknown" => return Ok(Verdict::Unknown(Unknown::OutOfEffort)),

@@ -22,7 +22,13 @@ impl<'a> Lowering<'a> {
         if has_contract(self.file, index) {
             let body = self.new_procedure(format!("{name}.body"), source);
             let is_trusted = !plan.checked.contains(&index);
-            let contract = Contract { body, calls: Vec::new(), is_trusted, terminates: None };
+            let contract = Contract {
+                body,
+                calls: Vec::new(),
+                is_trusted,
+                has_result_place: false,
+                terminates: None,
+            };
             self.program.specification.contracts.insert(callee, contract);
             if is_trusted {
                 self.trust("contract", name.text.clone(), Some(name.span));

@@ -93,7 +93,9 @@ impl<'a> Lowerer<'a> {
         self.claim_frames(contract, &after, &written);
         self.claim_postconditions(contract, &after);
         self.set_exit(self.frame.current, Exit::Return(result));
-        let contract = Contract { body, calls: Vec::new(), is_trusted, terminates };
+        let has_result_place = place.is_some();
+        let contract =
+            Contract { body, calls: Vec::new(), is_trusted, has_result_place, terminates };
         self.program.specification.contracts.insert(wrapper, contract);
     }
 

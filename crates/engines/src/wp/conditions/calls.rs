@@ -59,6 +59,18 @@ impl Generator<'_> {
         let parameters = &program.procedures[self.root].parameters;
         let arguments: Vec<_> =
             parameters.iter().map(|&parameter| self.arbitrary(parameter)).collect();
+        self.given = arguments.iter().filter_map(Datum::object).collect();
+        if program.specification.contracts.get(&self.root).is_some_and(|it| it.has_result_place) {
+            // Nothing asks whether it is alive. Taken as dead, it is apart from all that is valid.
+            let (pool, place) = (&self.theory.pool, self.given[0]);
+            let others = self.given[1..].iter().map(|&other| pool.eq(other, place));
+            let is_shared = pool.or(others.chain([self.theory.is_alive(&state.memory, place)]));
+            self.assume(
+                &mut state,
+                pool.and([self.theory.is_allocated(place), pool.not(is_shared)]),
+            );
+            self.result_place = Some(place);
+        }
         if entry.is_some() {
             let written = self.theory.objects_are_written(&state.memory, |_| Expr::TRUE);
             self.add_fact(&mut state, written, Origin::Writes(Reliance::default()), None);
@@ -90,15 +102,16 @@ impl Generator<'_> {
     ) -> Vec<(Exposed, Expr)> {
         let (theory, pool) = (self.theory, &self.theory.pool);
         let objects: Vec<_> = (arguments.iter().enumerate())
-            .filter_map(|(index, argument)| match argument {
-                Datum::Pointer { object, .. } => Some((index, *object)),
-                _ => None,
-            })
+            .filter_map(|(index, argument)| Some((index, argument.object()?)))
             .collect();
-        let given = objects.iter().map(|&(index, object)| {
-            let written = theory.objects_are_written(&state.memory, |it| pool.eq(it, object));
-            (Exposed { procedure, parameter: Some(index) }, written)
-        });
+        // The place for the result is never read.
+        let contract = theory.program.specification.contracts.get(&procedure);
+        let given = objects.iter().skip(contract.is_some_and(|it| it.has_result_place).into()).map(
+            |&(index, object)| {
+                let written = theory.objects_are_written(&state.memory, |it| pool.eq(it, object));
+                (Exposed { procedure, parameter: Some(index) }, written)
+            },
+        );
         let is_other =
             |it| pool.and(objects.iter().map(|&(_, object)| pool.not(pool.eq(it, object))));
         let rest = (

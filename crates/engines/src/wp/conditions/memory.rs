@@ -39,6 +39,13 @@ impl Generator<'_> {
             Action::Copy { to, from, size } => {
                 let [to, from] = [to, from].map(|it| self.evaluate_pointer(state, it));
                 let (size, old) = (self.evaluate_number(state, size, false), state.memory.clone());
+                let is_excused = pool.or(self.result_place.map(|it| pool.eq(it, from.object)));
+                let is_empty = pool.le(size, pool.number(0));
+                let exists = theory.is_accessible(&old, from, size, false);
+                self.assume(
+                    state,
+                    pool.or([exists, is_empty, is_excused, self.is_fixed(from.object)]),
+                );
                 let new = theory.with_written(&theory.copied(&old, to, from, size), |byte| {
                     let source = Pointer {
                         offset: pool.add(byte.offset, pool.sub(from.offset, to.offset)),
@@ -185,6 +192,7 @@ impl Generator<'_> {
         let is_new = pool.and(was_alive.map(|memory| pool.not(theory.is_alive(memory, object))));
         let facts = [
             is_new,
+            pool.not(pool.or(self.given.iter().map(|&older| pool.eq(older, object)))),
             theory.is_object(object),
             theory.is_allocated(object),
             pool.eq(theory.size(object), size),

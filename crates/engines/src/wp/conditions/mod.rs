@@ -110,6 +110,10 @@ struct Generator<'a> {
     survey: &'a Survey,
     settings: &'a Settings,
     root: ProcedureId,
+    /// The objects that the root's parameters point to.
+    given: Vec<Expr>,
+    /// The one of those that is for its result.
+    result_place: Option<Expr>,
     conditions: Conditions,
     frames: Vec<calls::Frame>,
     /// How many statements and exits have been passed.
@@ -133,6 +137,8 @@ pub fn generate(
         survey,
         settings,
         root,
+        given: Vec::new(),
+        result_place: None,
         conditions: Conditions::default(),
         frames: Vec::new(),
         steps: 0,

@@ -24,6 +24,13 @@ impl Datum {
         }
     }
 
+    pub fn object(&self) -> Option<Expr> {
+        match self {
+            Self::Pointer { object, .. } => Some(*object),
+            _ => None,
+        }
+    }
+
     pub fn word(&self) -> &Word {
         match self {
             Self::Word(word) | Self::Pointer { offset: word, .. } => word,

@@ -99,6 +99,12 @@ impl Knowledge {
     }
 }
 
+impl Hypothesis {
+    pub fn plain(holds: Expr) -> Self {
+        Self { holds, reliance: Reliance::default(), span: None }
+    }
+}
+
 impl Proof {
     fn absorb(&mut self, other: Proof) {
         self.reliance.absorb(&other.reliance);
@@ -192,9 +198,20 @@ impl<'a> Worker<'a> {
                 }
                 Ok(Ok(proof))
             }
-            Verdict::NoProof(_) | Verdict::Unknown(Unknown::TooLarge) => Ok(Err(false)),
+            Verdict::Sat | Verdict::NoProof(_) | Verdict::Unknown(Unknown::TooLarge) => {
+                Ok(Err(false))
+            }
             Verdict::Unknown(Unknown::OutOfEffort) => Ok(Err(true)),
             Verdict::Unknown(halt) => Err(halt),
+        }
+    }
+
+    /// Whether the facts and the axioms surely can all hold.
+    pub fn has_model(&mut self, facts: &[Expr]) -> Result<bool, Unknown> {
+        let Some(query) = self.knowledge().exact_query(facts) else { return Ok(false) };
+        match self.solve(query) {
+            Verdict::Unknown(halt @ (Unknown::Interrupted | Unknown::Failed(_))) => Err(halt),
+            verdict => Ok(verdict == Verdict::Sat),
         }
     }
 

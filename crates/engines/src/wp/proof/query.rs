@@ -89,6 +89,7 @@ impl Knowledge {
             self.close(&mut closure, hypothesis.holds);
             hypotheses.push(hypothesis);
         }
+        hypotheses.retain(|it| it.holds != Expr::TRUE);
         let (plain, tracked): (Vec<_>, Vec<_>) = hypotheses
             .into_iter()
             .partition(|it| it.reliance == Reliance::default() && it.span.is_none());
@@ -97,6 +98,25 @@ impl Knowledge {
         let named: Vec<_> = tracked.iter().map(|it| it.holds).collect();
         let query = Query::new(pool, &facts, &named, shown, strategy.search)?;
         Ok((query, tracked.into_iter().cloned().collect()))
+    }
+
+    /// The query whether the facts and the axioms have a model, if any model of it is a real one:
+    /// each symbol in it is free to choose, or is defined in full, and no value is unspecified.
+    pub(super) fn exact_query(&self, facts: &[Expr]) -> Option<Query> {
+        let (pool, mut closure) = (&self.theory.pool, Closure::default());
+        let axioms = self.library.facts.iter().filter(|fact| fact.source.check.is_none());
+        let facts: Vec<_> =
+            facts.iter().copied().chain(axioms.map(|it| it.hypothesis.holds)).collect();
+        facts.iter().for_each(|&fact| self.close(&mut closure, fact));
+        let divides_by_variable = |&expr: &Expr| match *pool.shape(expr) {
+            Shape::Div(_, by) | Shape::Mod(_, by) => pool.value(by).is_none_or(|it| it == 0.into()),
+            _ => false,
+        };
+        let is_exact = closure.names.iter().all(|&name| self.theory.is_exact(name))
+            && !closure.seen.iter().any(divides_by_variable);
+        is_exact.then(|| {
+            Query::new(pool, &[facts, closure.axioms].concat(), &[], &[], Search::Exact).ok()
+        })?
     }
 
     /// Why less is known of the goal, or else of its hypotheses, than the user wrote.

@@ -3,7 +3,7 @@
 //! Nothing is assumed about types. The views overlap, so a store through one forgets the cells of
 //! the others that it touches. A view that no goal reads never gets into a query.
 
-use quod_ir::{Access, Action, Formula, Node, Program, Type};
+use quod_ir::{Access, Action, Formula, Node, Operator, Program, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cells {
@@ -20,23 +20,28 @@ pub struct Cells {
 /// The index of the view of single bytes, which every program has.
 pub const BYTES: usize = 0;
 
+/// Arrays are read under quantifiers, where a conversion costs most.
+const ELEMENT_WEIGHT: u32 = 100;
+
 impl Cells {
     pub fn all_in(program: &Program) -> Vec<Cells> {
-        // Each view, with how many formulas read it as unsigned and as signed.
+        // Each view, with the votes for reading it as unsigned and as signed.
         let mut found = vec![((Access::whole(8), false), [0, 0])];
-        let mut note = |view, is_signed: Option<bool>| {
+        let mut note = |view, vote: Option<(bool, u32)>| {
             let at = found.iter().position(|(other, _)| *other == view).unwrap_or_else(|| {
                 found.push((view, [0, 0]));
                 found.len() - 1
             });
-            is_signed.into_iter().for_each(|sign| found[at].1[usize::from(sign)] += 1);
+            vote.into_iter().for_each(|(sign, weight)| found[at].1[usize::from(sign)] += weight);
         };
         let logic = &program.specification.logic;
         let defined = logic.functions.values().flat_map(|function| function.meaning.formulas());
         for formula in defined.chain(logic.facts.iter().map(|fact| &fact.formula)) {
             formula.walk(&mut |part: &Formula| match *part.node {
-                Node::Load { access, ty: Type::Machine { is_signed, .. }, .. } => {
-                    note((access, false), Some(is_signed))
+                Node::Load { access, ty: Type::Machine { is_signed, .. }, ref pointer, .. } => {
+                    let is_element = matches!(&*pointer.node,
+                        Node::Binary(Operator::Advance, _, by) if !matches!(*by.node, Node::Integer(_)));
+                    note((access, false), Some((is_signed, if is_element { ELEMENT_WEIGHT } else { 1 })))
                 }
                 Node::Load { access, .. } => note((access, true), None),
                 _ => {}

@@ -12,7 +12,7 @@ mod objects;
 
 use std::cell::RefCell;
 
-use quod_ir::{FunctionId, Program, Type};
+use quod_ir::{FunctionId, Meaning, Program, Type};
 use quod_ledger::Cause;
 use quod_solver::quantified::{Expr, Name, Pool, Shape, Sort};
 use rustc_hash::FxHashMap;
@@ -108,6 +108,22 @@ impl Theory {
 
     pub fn doubt_about(&self, name: Name) -> Option<Cause> {
         self.doubts.borrow().get(&name).cloned()
+    }
+
+    /// Whether every meaning that its axioms allow is one that the program's logic allows.
+    pub fn is_exact(&self, name: Name) -> bool {
+        let functions = &self.program.specification.logic.functions;
+        match self.built_in.borrow().iter().find(|(_, other)| **other == name) {
+            Some((&BuiltIn::Logic(id, _), _)) => match functions[id].meaning {
+                Meaning::Declared { .. } => {
+                    functions[id].labels == 0
+                        && !matches!(functions[id].result, Type::Pointer { .. })
+                }
+                _ => self.functions.treatments[id] == Treatment::Folded,
+            },
+            Some((which, _)) => *which == BuiltIn::Element,
+            None => self.doubt_about(name).is_none(),
+        }
     }
 
     pub fn doubt(&self, application: Expr, cause: Cause) {
