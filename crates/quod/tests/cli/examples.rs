@@ -57,3 +57,18 @@ fn factorial_runs_as_its_comment_says() {
     sandbox.quod("run examples/factorial.c --input 12").exits(0).prints("12! = 479001600\n");
     sandbox.quod("run examples/factorial.c --input 13").exits(134).complains("error[overflow]");
 }
+
+#[test]
+fn too_weak_an_invariant_is_open_as_written() {
+    let sandbox = sandbox_with("weak_invariant.while");
+    let ran = sandbox.quod("check examples/weak_invariant.while --as-written --format json");
+    let report = ran.exits(3).json();
+    assert_eq!(first(&report, "open")["diagnosis"]["conjunct"]["text"], "s = 2 * n");
+}
+
+#[test]
+fn the_minimal_sum_needs_only_its_annotations() {
+    sandbox_with("minimal_sum.while")
+        .quod("check examples/minimal_sum.while --as-written")
+        .exits(0);
+}
