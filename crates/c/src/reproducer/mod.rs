@@ -60,6 +60,7 @@ pub fn reproducer(
         notes: Vec::new(),
         declarations: String::new(),
         made: FxHashSet::default(),
+        large: Vec::new(),
         logic: acsl::Logic::default(),
     };
     writer.note_blind_spots();
@@ -101,6 +102,8 @@ struct Writer<'a> {
     declarations: String,
     /// The caller's objects that some statement makes.
     made: FxHashSet<u32>,
+    /// The slots of those that are too large for the heap.
+    large: Vec<String>,
     logic: acsl::Logic,
 }
 

@@ -94,13 +94,22 @@ impl Writer<'_> {
 
     /// Any pointer may lead to such an object, so it is made before all else.
     fn make_exact(&mut self, number: u32, object: &ObjectChoices) {
-        let (slot, size) = (self.slot(number), object.size);
+        let most = if self.program.pointer_width < 64 { 1 << 28 } else { 1 << 36 };
+        let touched = object.bytes.keys().map(|&(_, offset)| offset + 1).max().unwrap_or(0);
+        let (slot, size) = (self.slot(number), object.size.min(touched.max(most)));
+        let note = "an object is too large to make whole, so it makes the start of it";
+        if size < object.size && !self.notes.iter().any(|other| other == note) {
+            self.notes.push(note.into());
+        }
         let is_large = size > SMALL && !object.is_released;
         self.setup += &match size {
             _ if object.is_read_only || is_large => format!("    {slot} = quod_fence({size}UL);\n"),
             0 => format!("    {slot} = quod_nothing();\n"),
             _ => format!("    {slot} = quod_calloc({size}UL, 1);\n"),
         };
+        if is_large {
+            self.large.push(slot.clone());
+        }
         let contents = self.initialize(&slot, object);
         self.setup += &contents;
         if object.is_read_only {

@@ -114,6 +114,10 @@ impl Writer<'_> {
             "const char *__asan_default_options(void) {{\n    return {};\n}}\n\n",
             text::string(self.sanitizer_settings().join(":"))
         );
+        for slot in self.large.iter().filter(|_| self.logic.copies_memory()) {
+            self.setup +=
+                &format!("    quod_allocated({slot}, 1 << 20); /* Its start is copied. */\n");
+        }
         if self.needs_large_stack() {
             self.setup += "    static const unsigned long quod_limits[2] = {1UL << 30, 1UL << 30};\n    \
                            quod_setrlimit(3 /* the stack */, quod_limits);\n";

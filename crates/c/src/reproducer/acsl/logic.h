@@ -284,8 +284,11 @@ static int quod_exists(struct quod_state *quod_when, quod_int quod_start, quod_i
     }
     quod_start = quod_at - quod_in->start;
     *quod_kept = (char *)(quod_in + 1) + quod_start;
-    for (quod_i = quod_start; quod_i < quod_start + quod_size; quod_i++)
+    for (quod_i = quod_start; quod_i < quod_start + quod_size; quod_i++) {
+        if (quod_i >= quod_in->size && !quod_object_of(QUOD_ADDRESS(quod_at)).kind)
+            return quod_unknown("some memory was not copied");
         if (quod_i >= quod_in->size || !quod_was_valid(quod_in, quod_i)) return 0;
+    }
     return 1;
 }
 

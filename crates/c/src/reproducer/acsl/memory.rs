@@ -41,6 +41,9 @@ impl Compiler<'_, '_> {
             _ => (self.writer.program.pointer_width, false),
         };
         let (shift, width) = bits.map_or((0, width), |bits| (bits.shift, bits.width));
+        if width >= if tree.target().has_int128 { 128 } else { 64 } {
+            self.writer.note_blind_spot(&format!("arithmetic on integers of {width} bits"));
+        }
         format!("quod_bits({address}, {shift}, {width}, {})", u8::from(is_signed))
     }
 
