@@ -1,6 +1,6 @@
 //! One clause: its check, its conditions, and the statement that judges it.
 
-use quod_c_syntax::acsl::{self, Behavior, Clause, Usage};
+use quod_c_syntax::acsl::{Behavior, Clause, Usage};
 use quod_c_syntax::{Name, Span};
 use quod_ir::*;
 
@@ -108,22 +108,6 @@ impl<'a> Lowerer<'a> {
             self.judge(role, &self.frame.notes.view.clone(), [clause.span; 2], |it| {
                 implies(it.applies(&clause.behaviors), it.term(clause.predicate))
             });
-        }
-    }
-
-    /// A clause that is not modelled is a check that stays open, and that no proof uses.
-    pub(super) fn leave_open(&mut self, kind: CheckKind, what: &str, span: Span) {
-        if self.options.is_on(kind) {
-            let role = Role::Observe(self.clause_check(kind, span, span));
-            self.judge(role, &View::default(), [span; 2], |_| unmodelled(what, Type::Bool));
-        }
-    }
-
-    pub(super) fn leave_all_open(&mut self, clauses: &[acsl::Unmodelled]) {
-        for acsl::Unmodelled { what, span } in clauses {
-            let is_about_memory = what.contains("allocates") || what.contains("frees");
-            let kind = if is_about_memory { CheckKind::Assigns } else { CheckKind::Ensures };
-            self.leave_open(kind, what, *span);
         }
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Lowerer<'a> {
         } else {
             self.claim_behaviors(contract, &before);
             terminates = self.terminates_check(contract);
-            self.leave_all_open(&contract.unmodelled);
+            self.leave_all_open(&contract.unmodelled, Some(function));
         }
         let mut after = before.since(self.mark("Pre"));
         let watch = self.watch_exits(function, contract, &before);

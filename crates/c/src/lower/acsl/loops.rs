@@ -66,7 +66,7 @@ impl<'a> Lowerer<'a> {
         for clause in others {
             self.judge_here(CheckKind::Invariant, clause, Role::Invariant);
         }
-        self.leave_all_open(&annotation.unmodelled);
+        self.leave_all_open(&annotation.unmodelled, self.frame.notes.function);
     }
 
     /// Ends a round, and goes back to the head.

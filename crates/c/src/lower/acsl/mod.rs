@@ -16,6 +16,7 @@ mod lemmas;
 mod logic;
 mod loops;
 mod memory;
+mod skipped;
 mod state;
 mod statement;
 mod term;

@@ -72,7 +72,7 @@ impl<'a> Lowerer<'a> {
 
     /// The clauses that are modelled only for functions.
     fn claim_the_rest(&mut self, statement: StmtId, contract: &Contract) {
-        self.leave_all_open(&contract.unmodelled);
+        self.leave_all_open(&contract.unmodelled, self.frame.notes.function);
         if let Some(clause) = &contract.terminates {
             self.leave_open(CheckKind::Termination, "`terminates` on a statement", clause.span);
         }

@@ -50,7 +50,8 @@ impl<'a> Lowerer<'a> {
             _ => None,
         });
         // It may free or write more than is lowered here.
-        for what in contract.unmodelled.iter().map(|skipped| &skipped.what).chain(vague) {
+        let skipped = contract.unmodelled.iter().filter(|it| !self.leaves_the_heap_alone(it));
+        for what in Vec::from_iter(skipped.map(|it| &it.what).chain(vague)) {
             self.unmodelled(call.span, &format!("{what} in the contract of `{name}`"));
         }
         self.expose_to_contract(function, contract, &before);
