@@ -28,7 +28,8 @@ impl Lowerer<'_> {
     /// `function` is the one that the clauses are on, or in.
     pub(super) fn leave_all_open(&mut self, clauses: &[Unmodelled], function: Option<SymbolId>) {
         for clause in clauses {
-            if self.leaves_the_heap_alone(clause) && function.is_some_and(|it| !self.uses_heap(it)) {
+            if self.leaves_the_heap_alone(clause) && function.is_some_and(|it| !self.uses_heap(it))
+            {
                 self.observe(CheckKind::Assigns, Formula::truth(true), clause.span);
             } else if is_about_the_heap(clause) {
                 self.leave_open(CheckKind::Assigns, &clause.what, clause.span);
