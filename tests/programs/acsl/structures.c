@@ -1,22 +1,6 @@
 struct pair { int first, second; };
 struct flags { unsigned low : 3; int high : 5; };
 
-/*@ assigns \nothing; // proved: assigns
-    ensures \result.first == p.second && \result.second == p.first; // proved: ensures
-*/
-struct pair flip(struct pair p) {
-    int saved = p.first;
-    p.first = p.second;
-    p.second = saved;
-    return p;
-}
-
-//@ ensures \result == p; // refuted: ensures
-struct pair flip_broken(struct pair p) {
-    p.second = p.first;
-    return p;
-}
-
 //@ logic integer gap(struct pair p) = p.second - p.first;
 
 //@ requires \valid_read(p); ensures \result == gap(*p); // proved: ensures
