@@ -101,7 +101,9 @@ pub(crate) fn describe<'a>(
         (_, CheckKind::Termination) => {
             "the proof is incomplete; nothing shows that the program runs for ever"
         }
-        (_, CheckKind::Lemma) => "no instance was found that breaks it, so it may well be true",
+        (_, CheckKind::Lemma) => {
+            "no instance was found that breaks it, so the proof may just lack a step"
+        }
         _ => "no input was found that breaks it, so the proof may just be too weak",
     };
     Diagnosis {

@@ -77,8 +77,8 @@ impl Diagnostic {
             title = title.id(code);
         }
         let mut group = Group::with_title(title);
-        for excerpt in &self.excerpts {
-            group = excerpt.add_to(group);
+        for marks in self.excerpts.chunk_by(|a, b| a.file == b.file && a.line == b.line) {
+            group = Excerpt::add_line(marks, group);
         }
         let notes = self.notes.iter().map(|(heading, lines)| {
             let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
@@ -111,16 +111,22 @@ impl Excerpt {
         Self { label: Some(label.into()), ..Self::from(place) }
     }
 
-    fn add_to<'a>(&'a self, group: Group<'a>) -> Group<'a> {
-        let (file, label) = (printable(&self.file), self.label.as_deref().map(printable));
-        if self.source_line.is_empty() {
-            let origin = Origin::path(file).line(self.line as usize);
-            let label = label.map(|label| Level::NOTE.message(label));
-            return group.element(origin.char_column(self.column as usize)).elements(label);
+    /// `marks` are on one line.
+    fn add_line<'a>(marks: &'a [Self], group: Group<'a>) -> Group<'a> {
+        let (first, label) = (&marks[0], |mark: &'a Self| mark.label.as_deref().map(printable));
+        let file = printable(&first.file);
+        if first.source_line.is_empty() {
+            let origin = Origin::path(file).line(first.line as usize);
+            let labels = marks.iter().filter_map(label).map(|label| Level::NOTE.message(label));
+            return group.element(origin.char_column(first.column as usize)).elements(labels);
         }
-        let line = printable(self.source_line.trim_end());
-        let marked = AnnotationKind::Primary.span(byte_range(&line, self.column, self.end_column));
-        let snippet = Snippet::source(line).path(file).line_start(self.line as usize);
-        group.element(snippet.annotation(marked.label(label)))
+        let line = printable(first.source_line.trim_end());
+        let marked = marks.iter().map(|mark| {
+            let range = byte_range(&line, mark.column, mark.end_column);
+            AnnotationKind::Primary.span(range).label(label(mark))
+        });
+        let marked: Vec<_> = marked.collect();
+        let snippet = Snippet::source(line).path(file).line_start(first.line as usize);
+        group.element(snippet.annotations(marked))
     }
 }

@@ -226,7 +226,7 @@ impl Assumption<'_> {
             return self.text.clone();
         };
         let (code, place) = (abridged(&self.text, CODE_WIDTH), place.file_and_line());
-        format!("the {} `{code}` at {place}, which is {}", self.kind, claim.status)
+        format!("the {} at {place} (`{code}`), which is {}", self.kind, claim.status)
     }
 }
 

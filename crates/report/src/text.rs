@@ -111,7 +111,11 @@ impl Report<'_> {
                 }
                 // What is wrong with a solver is said once, with all the checks that need it.
                 Status::Open(Reason { solver: Some(message), .. }) => {
-                    let reason = Reason { reason: message.clone(), ..Reason::default() };
+                    let reason = Reason {
+                        reason: message.clone(),
+                        solver: Some(message.clone()),
+                        ..Reason::default()
+                    };
                     groups.open.entry(reason).or_default().push(check)
                 }
                 Status::Open(reason) => match &check.diagnosis {
@@ -171,7 +175,8 @@ impl Report<'_> {
 }
 
 fn open(reason: &Reason, checks: &[&Check], detail: Detail) -> Diagnostic {
-    let title = format!("{} undecided", counted(checks.len(), "check"));
+    let want = if reason.solver.is_some() { " for want of a solver" } else { "" };
+    let title = format!("{} undecided{want}", counted(checks.len(), "check"));
     Diagnostic::new(Level::WARNING.with_name("open"), title)
         .note("reason", [&reason.reason])
         .note("searched", searched(reason))

@@ -44,7 +44,8 @@ impl Tool {
         };
         if let Some(named) = env::var_os(variable).filter(|named| !named.is_empty()) {
             return which::which(&named).map_err(|_| {
-                format!("{variable} names {}, which is not an executable file", named.display())
+                let (name, named) = (self.name(), named.display());
+                format!("{variable} names {named}, which is not an executable file: correct it, or install {name} with {install}")
             });
         }
         let beside = env::current_exe().ok().map(|quod| quod.with_file_name(file));

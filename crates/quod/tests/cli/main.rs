@@ -2,6 +2,8 @@
 
 mod annotated;
 mod bad_input;
+mod contracts;
+mod doubts;
 mod endings;
 mod examples;
 mod files;
