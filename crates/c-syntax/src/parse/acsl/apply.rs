@@ -95,7 +95,7 @@ impl Parser<'_> {
                 format!("no `{name}` takes {}", self.type_list(types))
             }
         };
-        Err(self.with_signatures(self.error(span, message), &functions))
+        Err(self.with_signatures(*self.error(span, message), &functions))
     }
 
     fn type_list(&self, types: impl Iterator<Item = Type>) -> String {
@@ -103,7 +103,7 @@ impl Parser<'_> {
         format!("`({})`", names.join(", "))
     }
 
-    fn with_signatures(&self, error: Box<Error>, functions: &[FunctionId]) -> Box<Error> {
+    fn with_signatures(&self, error: Error, functions: &[FunctionId]) -> Box<Error> {
         let signature = |&function: &FunctionId| {
             self.type_list(self.program[function].parameters.iter().map(|&it| self.program[it].ty))
         };

@@ -81,6 +81,8 @@ enum Moment {
     Frame,
 }
 
+type Parameter = (Option<Name>, TypeId);
+
 /// Where the term being read is.
 #[derive(Default)]
 struct Site {
@@ -88,7 +90,7 @@ struct Site {
     /// The labels of a logic declaration.
     labels: Vec<Name>,
     /// The function whose contract this is, with its parameters as this declaration names them.
-    function: Option<(SymbolId, Vec<(Option<Name>, TypeId)>)>,
+    function: Option<(SymbolId, Vec<Parameter>)>,
     /// Innermost last.
     bound: Vec<(Name, Bound)>,
     /// The state of the innermost `\at`, if any.
