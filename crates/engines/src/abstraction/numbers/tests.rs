@@ -1,7 +1,8 @@
 //! The lattice laws, and each operator against its definition.
 
 use fastrand::Rng;
-use quod_logic::{BinaryOp, Sort, UnaryOp, apply_binary, apply_unary, mask, signed};
+use num_bigint::BigInt;
+use quod_logic::{BinaryOp, IntegerOp, Sort, UnaryOp, apply_binary, apply_unary, integer, mask, signed};
 
 use super::Range;
 use super::Reading::{Signed, Unsigned};
@@ -135,4 +136,50 @@ fn a_range_serves_both_orders_and_keeps_parity() {
     assert_eq!((odd.bounds(Signed), odd.bounds(Unsigned)), ((-1, 3), (1, 0xffff_ffff)));
     let stepped = odd.widen(odd.binary(BinaryOp::Add, Range::constant(32, 2), 32), &[]);
     assert!(stepped.contains(1001) && !stepped.contains(1000));
+}
+
+/// A set of unbounded integers, with some of its members.
+fn integers(random: &mut Rng) -> (Range, Vec<BigInt>) {
+    let mut member = || {
+        let power = [0, 0, 0, 3, 31, 55, 56, 57, 62, 63, 64, 130][random.usize(..12)];
+        (BigInt::from(random.i8(-1..=1)) << power) + random.i8(-6..=6)
+    };
+    let (start, stride) = (member(), [1, 1, 2, 3, -1, -4, 1 << 40][random.usize(..7)]);
+    let of = |member: &BigInt| Range::of_constant(Sort::Int, integer::encode(member));
+    let mut members: Vec<_> = (0..random.i64(1..4)).map(|step| &start + step * stride).collect();
+    let mut range = members.iter().map(of).fold(Range::empty(64), Range::join);
+    // Past zero, widening goes on for ever.
+    let next: BigInt = &start + 3_i64 * stride;
+    if random.bool() && next.sign() == BigInt::from(stride).sign() {
+        range = range.join(of(&next)).widen(of(&(&next + stride)), &[]);
+        members.extend([20, 70, 140].map(|power| &next + (BigInt::from(stride) << power)));
+    }
+    (range, members)
+}
+
+fn has_integer(range: Range, member: &BigInt) -> bool {
+    range.stretched().parts(Signed).any(|part| {
+        let (low, high) = Range::integers(part).ends();
+        low.is_none_or(|low| *member >= low.into())
+            && high.is_none_or(|high| *member <= high.into())
+            && (member - part.low) % part.stride.max(1) == BigInt::ZERO
+    })
+}
+
+#[test]
+fn operators_on_unbounded_integers_cover_their_exact_results() {
+    use IntegerOp::*;
+    for seed in 0..20_000 {
+        let random = &mut Rng::with_seed(seed);
+        let [(a, left), (b, right)] = [(); 2].map(|()| integers(random));
+        for (x, y) in left.iter().flat_map(|x| right.iter().map(move |y| (x, y))) {
+            assert!(has_integer(a, x) && has_integer(a.join(b), y), "seed {seed}");
+            assert!(has_integer(a.meet(b), x) || !has_integer(b, x), "seed {seed}");
+            assert!(a.integer_operation(Lt, b).contains((x < y).into()), "seed {seed}");
+            for op in [Add, Sub, Mul, Div, Rem] {
+                let (result, exact) = (a.integer_operation(op, b), op.exact(x.clone(), y.clone()));
+                assert!(has_integer(result, &exact), "seed {seed}: {op:?} of {x} and {y}");
+            }
+        }
+    }
 }

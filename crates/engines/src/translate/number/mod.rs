@@ -1,6 +1,8 @@
 //! Mathematical integers as terms: unbounded ones, or bit-vectors so wide that nothing wraps.
 
 mod operations;
+#[cfg(test)]
+mod tests;
 
 use num_bigint::BigInt;
 use num_traits::{One, Signed, Zero};
