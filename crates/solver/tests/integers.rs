@@ -59,7 +59,8 @@ fn with_no_process_small_models_are_found_and_their_absence_proves_nothing() {
     for_each_case(Backend::Embedded, 200, |solver, terms, (fixed, right)| {
         match solver.check(terms, &[fixed, right], None) {
             Answer::Sat(model) => {
-                assert!(Evaluator::new(model).holds(&terms.table(), terms.and(fixed, right)));
+                let both = terms.and(fixed, right);
+                assert!(Evaluator::new(model).holds(&terms.table(), both));
                 found += 1;
             }
             Answer::Unknown(why) => {

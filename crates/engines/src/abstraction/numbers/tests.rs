@@ -154,7 +154,7 @@ fn integers(random: &mut Rng) -> (Range, Vec<BigInt>) {
         range = range.join(of(&next)).widen(of(&(&next + stride)), &[]);
         members.extend([20, 70, 140].map(|power| &next + (BigInt::from(stride) << power)));
     }
-    (range, members)
+    (range.stretched(), members)
 }
 
 fn has_integer(range: Range, member: &BigInt) -> bool {
