@@ -15,14 +15,16 @@ fn backends() -> Vec<Backend> {
 
 /// A random term's equation with its value, and those of the symbols and cells that it may read.
 fn case(terms: &Terms, generator: &mut Generator<'_>, draw: u64) -> (Term, Term) {
-    let root = generator.term(if draw % 2 == 0 { Sort::Bool } else { Sort::Int }, 3);
+    let root = generator.term(if draw.is_multiple_of(2) { Sort::Bool } else { Sort::Int }, 3);
     let mut evaluator = Evaluator::new(Drawn(draw));
     let mut has_its_value = |term| {
         let value = evaluator.value(&terms.table(), term);
         raw_equal(terms, term, terms.constant(terms.sort(term), value))
     };
-    let symbols = generator.made.iter().copied().filter(|&it| matches!(terms.kind(it), Kind::Symbol(_)));
-    let (arrays, mut leaves): (Vec<_>, Vec<_>) = symbols.partition(|&it| terms.sort(it) == Sort::Array);
+    let symbols =
+        generator.made.iter().copied().filter(|&it| matches!(terms.kind(it), Kind::Symbol(_)));
+    let (arrays, mut leaves): (Vec<_>, Vec<_>) =
+        symbols.partition(|&it| terms.sort(it) == Sort::Array);
     for &term in &generator.made {
         if let Kind::Binary(BinaryOp::Read, _, index) = terms.kind(term) {
             leaves.extend(arrays.iter().map(|&array| terms.read(array, index)));
@@ -31,7 +33,11 @@ fn case(terms: &Terms, generator: &mut Generator<'_>, draw: u64) -> (Term, Term)
     (terms.all(leaves.into_iter().map(&mut has_its_value)), has_its_value(root))
 }
 
-fn for_each_case(backend: Backend, seeds: u64, mut test: impl FnMut(&mut dyn quod_solver::Solver, &Terms, (Term, Term))) {
+fn for_each_case(
+    backend: Backend,
+    seeds: u64,
+    mut test: impl FnMut(&mut dyn quod_solver::Solver, &Terms, (Term, Term)),
+) {
     for seed in 0..seeds {
         let (terms, mut solver) = (Terms::new(), start(backend));
         let mut generator = Generator::new(&terms, seed, 8);

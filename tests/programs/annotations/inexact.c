@@ -9,7 +9,7 @@
 void unknown(int x, int zero) {
     //@ check good(x); // never-proved: assert
     //@ check !good(x); // never-proved: assert
-    //@ check zero != 0 || x / zero == x / zero + 0 * x + (x / zero < 0 ? 0 : 1); // never-proved: assert
+    //@ check zero != 0 || x / zero == 0; // never-proved: assert
     //@ check \forall integer k; k < 1000 || k < x; // never-proved: assert
 }
 

@@ -4,6 +4,9 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+/// The function that has a contract.
+pub const CALLEE: &str = "put";
+
 const PRELUDE: &str = r"_Bool __VERIFIER_nondet_bool(void);
 int a[4] = {1, 2, 3, 4}, b[2];
 /*@ logic integer sum{L}(int *p, integer n) = n <= 0 ? 0 : p[n - 1] + sum{L}(p, n - 1); */
@@ -55,7 +58,11 @@ impl Generator {
                 let operator = self.pick(&["+", "-", "+", "&", "|", "^"]);
                 format!("({} {operator} {})", self.term(depth - 1), self.term(depth - 1))
             }
-            7 => format!("({} {})", self.term(depth - 1), self.pick(&["* 3", "/ 2", "% 3", ">> 1", "<< (x & 3)"])),
+            7 => format!(
+                "({} {})",
+                self.term(depth - 1),
+                self.pick(&["* 3", "/ 2", "% 3", ">> 1", "<< (x & 3)"])
+            ),
             8 => format!("\\at({}, L)", self.term(depth - 1)),
             9 => format!("({})({})", self.pick(&["int", "unsigned char"]), self.term(depth - 1)),
             _ => format!("sum(&a[0], {})", self.index()),
@@ -75,7 +82,9 @@ impl Generator {
             3 => format!("\\initialized({pointer} + (0 .. {last}))"),
             4 => format!("\\separated({pointer} + (0 .. {last}), {})", self.pointer()),
             5 => format!("{pointer} == {}", self.pointer()),
-            6 | 7 => format!("({} {} {})", self.claim(), self.pick(&["==>", "||", "<==>"]), self.claim()),
+            6 | 7 => {
+                format!("({} {} {})", self.claim(), self.pick(&["==>", "||", "<==>"]), self.claim())
+            }
             _ => {
                 let left = self.term(2);
                 self.comparison(&left)
@@ -86,7 +95,9 @@ impl Generator {
     fn statement(&mut self, depth: u32) {
         let line = match self.rng.u8(..if depth == 0 { 9 } else { 12 }) {
             0 => format!("a[{}] = {};", self.index(), self.pick(&["x", "y", "*p", "0"])),
-            1 => self.pick(&["*p = x;", "local[1] = 1;", "p = a + (x & 1);", "x = (x + 1) % 4;", "u++;"]).into(),
+            1 => self
+                .pick(&["*p = x;", "local[1] = 1;", "p = a + (x & 1);", "x = (x + 1) % 4;", "u++;"])
+                .into(),
             2 => format!("put(a + {}, p, x);", self.index()),
             3..=8 => format!("/*@ check {}; */", self.claim()),
             9 => {
@@ -96,11 +107,12 @@ impl Generator {
             }
             _ => {
                 let (invariant, i) = (self.claim(), format!("i{depth}"));
-                let frame = self.pick(&["a[0 .. 3], b[0 .. 1], local[1]", "a[0 .. 1], b[0 .. 1]", "a[1 .. x]"]);
+                let frame =
+                    self.pick(&["a[0 .. 3], b[0 .. 1]", "a[0 .. 1], b[0 .. 1]", "a[1 .. x]"]);
                 let measure = self.pick(&["3", "1", "u"]);
                 let _ = writeln!(
                     self.text,
-                    "/*@ loop invariant {invariant};\nloop assigns {i}, x, u, p, {frame};\n\
+                    "/*@ loop invariant {invariant};\nloop assigns {i}, x, u, p, local[1], {frame};\n\
                      loop variant {measure} - {i}; */\nfor (int {i} = 0; {i} < 3 && {i} <= x; {i}++) {{"
                 );
                 (0..2).for_each(|_| self.statement(depth - 1));

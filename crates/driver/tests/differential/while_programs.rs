@@ -26,7 +26,8 @@ pub fn program(seed: u64, is_bounded: bool) -> String {
     let mut generator = Generator { rng, text, loops: 0, counters: Vec::new() };
     let assumption = if is_bounded { "-1 <= x <= 2 && -1 <= y <= 2" } else { "x >= -1" };
     let (promise, start) = (generator.claim(), generator.constant());
-    let _ = writeln!(generator.text, "ensures {promise};\nassume {assumption};\nu := {start}; v := x;");
+    let _ =
+        writeln!(generator.text, "ensures {promise};\nassume {assumption};\nu := {start}; v := x;");
     generator.text += "a[-2] := 1; a[-1] := y; a[0] := 0; a[1] := x; a[2] := 2;\n";
     (0..6).for_each(|_| generator.statement(2));
     generator.text + "skip\n"
@@ -39,22 +40,40 @@ impl Generator {
 
     fn constant(&mut self) -> String {
         match self.rng.u8(..24) {
-            0 => self.pick(&["72057594037927935", "9223372036854775807", "(0 - 9223372036854775808)"]).into(),
+            0 => self
+                .pick(&["72057594037927935", "9223372036854775807", "(0 - 9223372036854775808)"])
+                .into(),
             _ => format!("({})", self.rng.i8(-3..=6)),
         }
     }
 
     fn term(&mut self, depth: u32) -> String {
-        match self.rng.u8(..if depth == 0 { 5 } else { 14 }) {
+        match self.rng.u8(..if depth == 0 { 5 } else { 13 }) {
             0 => self.constant(),
-            1 if !self.counters.is_empty() => self.counters[self.rng.usize(..self.counters.len())].clone(),
+            1 if !self.counters.is_empty() => {
+                self.counters[self.rng.usize(..self.counters.len())].clone()
+            }
             1..=4 => self.pick(&VARIABLES).into(),
-            5..=8 => format!("({} {} {})", self.term(depth - 1), self.pick(&["+", "-"]), self.term(depth - 1)),
+            5..=8 => format!(
+                "({} {} {})",
+                self.term(depth - 1),
+                self.pick(&["+", "-"]),
+                self.term(depth - 1)
+            ),
             9 => format!("({} * {})", self.term(depth - 1), self.constant()),
-            10 => format!("({} {} {})", self.term(depth - 1), self.pick(&["/", "%"]), self.pick(&["2", "3", "(-2)"])),
+            10 => format!(
+                "({} {} {})",
+                self.term(depth - 1),
+                self.pick(&["/", "%"]),
+                self.pick(&["2", "3", "(-2)"])
+            ),
             11 => format!("a[{} % 3]", self.term(depth - 1)),
-            12 if self.rng.u8(..3) == 0 => format!("({} {} y)", self.term(0), self.pick(&["*", "/", "%"])),
-            _ => format!("{}({}, {})", self.pick(&["min", "max"]), self.term(depth - 1), self.term(0)),
+            _ => format!(
+                "{}({}, {})",
+                self.pick(&["min", "max"]),
+                self.term(depth - 1),
+                self.term(0)
+            ),
         }
     }
 
@@ -74,8 +93,18 @@ impl Generator {
     fn claim(&mut self) -> String {
         let limit = format!("{} % 3", self.term(0));
         let left = match self.rng.u8(..8) {
-            0 => return format!("(forall k : -2 <= k < {limit} -> {})", self.comparison("a[k]".into())),
-            1 => return format!("(exists k : {limit} <= k <= 2 && {})", self.comparison("a[k]".into())),
+            0 => {
+                return format!(
+                    "(forall k : -2 <= k < {limit} -> {})",
+                    self.comparison("a[k]".into())
+                );
+            }
+            1 => {
+                return format!(
+                    "(exists k : {limit} <= k <= 2 && {})",
+                    self.comparison("a[k]".into())
+                );
+            }
             2 => return format!("({} -> {})", self.claim(), self.claim()),
             3 => format!("sum({limit})"),
             4 => format!("twice({})", self.term(1)),
@@ -92,6 +121,10 @@ impl Generator {
     fn statement(&mut self, depth: u32) {
         let target = self.pick(&VARIABLES);
         let line = match self.rng.u8(..if depth == 0 { 10 } else { 15 }) {
+            // In a formula, a quotient by zero would have no value.
+            0 if self.rng.bool() => {
+                format!("{target} := {} {} y", self.term(0), self.pick(&["*", "/", "%"]))
+            }
             0..=2 => format!("{target} := {}", self.term(2)),
             3..=5 => format!("{target} := {target} + {}", self.constant()),
             6 => format!("a[{} % 3] := {}", self.term(1), self.term(1)),
@@ -113,7 +146,10 @@ impl Generator {
         self.loops += 1;
         let (counter, limit) = (format!("i{}", self.loops), format!("n{}", self.loops));
         let rounds = self.term(0);
-        let _ = writeln!(self.text, "{counter} := 0; {limit} := {rounds} % 4 + 1;\nwhile {counter} < {limit}");
+        let _ = writeln!(
+            self.text,
+            "{counter} := 0; {limit} := {rounds} % 4 + 1;\nwhile {counter} < {limit}"
+        );
         self.counters.push(counter.clone());
         for _ in 0..self.rng.u8(..3) {
             let invariant = self.claim();

@@ -61,7 +61,10 @@ impl Engine for Abstraction {
 
 /// Gives whether the analysis finished, and then publishes what it found.
 fn attempt<'a>(task: &'a Task<'a>, context: &'a Context<'a>, effort: Effort) -> bool {
-    let wanted = task.wanted();
+    // The invariants also fill gaps in the user's, for checks that only a deduction can prove.
+    let fills_gaps = context.scope.has_annotations;
+    let wanted =
+        if fills_gaps { task.ledger.wanted_by_deduction(task.goal.entry) } else { task.wanted() };
     if wanted.is_empty() || !(task.keep_going)() {
         return false;
     }
@@ -74,7 +77,7 @@ fn attempt<'a>(task: &'a Task<'a>, context: &'a Context<'a>, effort: Effort) -> 
     }
     // Refuted checks count too, so that a wrong proof shows up as a contradiction.
     task.prove(is_doubted.ids().filter(|&check| !is_doubted[check]));
-    if wanted.iter().any(|&check| is_doubted[check])
+    if (fills_gaps || wanted.iter().any(|&check| is_doubted[check]))
         && let Some(invariants) = invariants::collect(task, context, &findings)
         && !invariants.at.is_empty()
     {

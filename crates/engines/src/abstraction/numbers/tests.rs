@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use num_bigint::BigInt;
-use quod_logic::{BinaryOp, IntegerOp, Sort, UnaryOp, apply_binary, apply_unary, integer, mask, signed};
+use quod_logic::{
+    BinaryOp, IntegerOp, Sort, UnaryOp, apply_binary, apply_unary, integer, mask, signed,
+};
 
 use super::Range;
 use super::Reading::{Signed, Unsigned};

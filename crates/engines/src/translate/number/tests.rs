@@ -57,7 +57,10 @@ fn a_number_that_is_known_is_right_and_within_its_interval() {
             let [(a, x), (b, y)] = [(); 2].map(|()| pool[rng.usize(..pool.len())].clone());
             for (op, expected) in [(Eq, x == y), (Lt, x < y), (Le, x <= y)] {
                 let (holds, known) = arithmetic.compare(op, &a, &b);
-                assert!(value(known) == 0 || value(holds) == expected.into(), "seed {seed}: {op:?}");
+                assert!(
+                    value(known) == 0 || value(holds) == expected.into(),
+                    "seed {seed}: {op:?}"
+                );
             }
             let (number, expected) = match rng.usize(..OPERATORS.len() + 3) {
                 0 => {
@@ -95,7 +98,9 @@ fn a_plain_comparison_keeps_the_width_of_its_operands() {
     let terms = Terms::new();
     let arithmetic = Arithmetic { terms: &terms, prefers_integers: false };
     let (symbol, limit) = (terms.symbol(Symbol(0), Sort::Bits(32)), terms.bits(32, 100));
-    for (is_signed, expected) in [(true, terms.sle(symbol, limit)), (false, terms.ule(symbol, limit))] {
+    for (is_signed, expected) in
+        [(true, terms.sle(symbol, limit)), (false, terms.ule(symbol, limit))]
+    {
         let number = arithmetic.word(symbol, is_signed, terms.bounds(symbol));
         assert_eq!(arithmetic.compare(Le, &number, &Number::constant(100)), (expected, Term::TRUE));
     }
