@@ -55,3 +55,10 @@ int scale(void) {
     //@ assert value >= 10;
     return 100 / (value - 17); // refuted: division
 }
+
+// A large input breaks all three, and the smallest that breaks one spares the next.
+/*@ ensures \result < 2; // refuted: ensures
+    ensures \result < 50; // refuted: ensures
+    ensures \result < 1000000; // refuted: ensures
+*/
+unsigned same(unsigned x) { return x; }

@@ -19,7 +19,7 @@ impl Prover<'_> {
     ) -> Result<Vec<Obligation>, Halt> {
         let (task, terms) = (self.task, &self.workspace.terms);
         let exact: Vec<_> = group.iter().map(|o| self.exact(o.condition)).collect();
-        let broken: Vec<usize> =
+        let mut broken: Vec<usize> =
             (0..group.len()).filter(|&at| model.holds(&terms.table(), exact[at])).collect();
         if !model.is_exact() {
             return Err(Halt::TooLarge);
@@ -31,6 +31,10 @@ impl Prover<'_> {
                 .iter()
                 .find_map(|&meaning| broken.iter().find(|&&at| group[at].meaning == meaning))
         {
+            // An execution may break many claims, and a tidier one only this. The rest get their turn.
+            if is_real && self.workspace.scope.has_annotations {
+                broken = vec![first];
+            }
             let tidied =
                 if is_real { self.tidy(unrolling, exact[first], &mut model)? } else { None };
             for mut model in tidied.into_iter().chain([model]) {
