@@ -8,9 +8,16 @@ pub struct Progression {
     pub stride: i128,
 }
 
-/// Most strides are 1, which needs no arithmetic on 128 bits.
+/// Most strides are tiny, where Euclid's method takes far fewer steps than the library's binary one.
 pub fn gcd(a: i128, b: i128) -> i128 {
-    if a.abs() == 1 || b.abs() == 1 { 1 } else { num_integer::gcd(a, b) }
+    let (mut a, mut b) = (a.abs(), b.abs());
+    if a == 1 {
+        return 1;
+    }
+    while b > 1 {
+        (a, b) = (b, a % b);
+    }
+    if b == 1 { 1 } else { a }
 }
 
 impl Progression {

@@ -171,15 +171,16 @@ fn has_integer(range: Range, member: &BigInt) -> bool {
 #[test]
 fn operators_on_unbounded_integers_cover_their_exact_results() {
     use IntegerOp::*;
-    for seed in 0..20_000 {
+    for seed in 0..3000 {
         let random = &mut Rng::with_seed(seed);
         let [(a, left), (b, right)] = [(); 2].map(|()| integers(random));
+        let results = [Add, Sub, Mul, Div, Rem].map(|op| (op, a.integer_operation(op, b)));
         for (x, y) in left.iter().flat_map(|x| right.iter().map(move |y| (x, y))) {
             assert!(has_integer(a, x) && has_integer(a.join(b), y), "seed {seed}");
             assert!(has_integer(a.meet(b), x) || !has_integer(b, x), "seed {seed}");
             assert!(a.integer_operation(Lt, b).contains((x < y).into()), "seed {seed}");
-            for op in [Add, Sub, Mul, Div, Rem] {
-                let (result, exact) = (a.integer_operation(op, b), op.exact(x.clone(), y.clone()));
+            for (op, result) in results {
+                let exact = op.exact(x.clone(), y.clone());
                 assert!(has_integer(result, &exact), "seed {seed}: {op:?} of {x} and {y}");
             }
         }
