@@ -12,6 +12,8 @@ use crate::machine::Halt;
 use crate::record::Tape;
 use crate::{Ending, Interpreter, Machine};
 
+/// About how many operators one evaluation of a formula may apply: a second or so.
+const FORMULA_WORK: u64 = 1 << 25;
 /// How many elements of one array are shown.
 const MAX_ELEMENTS: usize = 1000;
 
@@ -68,6 +70,7 @@ impl Interpreter<'_> {
     ) -> Execution {
         let mut machine = self.machine();
         (machine.halt, machine.is_lenient) = (Halt::Always, true);
+        machine.limits.work = FORMULA_WORK;
         let outcome = self.outcome(&mut machine, entry, inputs, stdout, stderr);
         let has_exited = matches!(outcome, Outcome::Exited(_));
         let variables = if has_exited { machine.final_values(entry) } else { Vec::new() };

@@ -62,6 +62,7 @@ impl<'p> Interpreter<'p> {
 
     /// Runs `entry` in the separate world for `steps` [statements](Machine::statements), or
     /// until `keep_going` gives false. If the steps run out, it looks for lost blocks there.
+    /// The more steps it may take, the more work each formula may.
     /// Only the checks that are `wanted` get a counterexample.
     pub fn replay(
         &self,
@@ -73,6 +74,7 @@ impl<'p> Interpreter<'p> {
     ) -> Replay {
         let (mut tape, mut machine) = (record::Tape::new(oracle, wanted), self.machine());
         machine.limits.keep_going = keep_going;
+        machine.limits.work = steps.saturating_mul(64).clamp(1 << 17, machine.limits.work);
         machine.asks = true;
         machine.start(entry);
         let mut ending = None;

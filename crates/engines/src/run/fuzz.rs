@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::annotated::repaired;
 use super::case::Case;
 use super::feed::Alphabet;
+use super::referral::Referrals;
 use super::runner::Runner;
 use super::values::{Policy, Pool};
 use crate::Task;
@@ -22,6 +23,8 @@ const LENGTHS: [u64; 7] = [1 << 12, 1 << 15, 1 << 18, 1 << 21, 1 << 24, 1 << 27,
 const MAX_WAITING: usize = 8;
 /// The work on short runs without any discovery, after which the search gives up.
 const PATIENCE: u64 = 400_000_000;
+/// A lemma has no deep paths, and its proof needs the processor.
+const LEMMA_PATIENCE: u64 = PATIENCE / 16;
 const MAX_CORPUS: usize = 4096;
 const MAX_STATES: usize = 2048;
 /// With annotations, so many small cases come first.
@@ -51,6 +54,7 @@ pub struct Fuzzer<'a> {
     runner: Runner<'a>,
     rng: Rng,
     prelude: u64,
+    patience: u64,
     lengths: [Length; LENGTHS.len()],
     cases_made: usize,
     /// For each block, the classes of the visit counts that have been seen.
@@ -67,6 +71,7 @@ pub struct Fuzzer<'a> {
     repair: Option<Case>,
     repairs: u32,
     small_cases: usize,
+    referrals: Referrals,
     /// The most assumptions with formulas, up to 64, that an execution has passed.
     most_passed: u32,
 }
@@ -75,12 +80,14 @@ impl<'a> Fuzzer<'a> {
     /// Every execution does `prelude` work before its first choice.
     pub fn new(task: &'a Task<'a>, alphabet: &'a Alphabet, prelude: u64) -> Self {
         let runner = Runner::new(task, alphabet);
+        let is_lemma_entry = alphabet.program.specification.lemma_entry == Some(task.goal.entry);
         Fuzzer {
             alphabet,
             coverage: vec![0; runner.machine.visits().len()],
             runner,
             rng: Rng::with_seed(1),
             prelude,
+            patience: if is_lemma_entry { LEMMA_PATIENCE } else { PATIENCE },
             lengths: Default::default(),
             cases_made: 0,
             corpus: Vec::new(),
@@ -90,6 +97,7 @@ impl<'a> Fuzzer<'a> {
             repair: None,
             repairs: 0,
             small_cases: 0,
+            referrals: Referrals::default(),
             most_passed: 0,
         }
     }
@@ -99,7 +107,7 @@ impl<'a> Fuzzer<'a> {
     }
 
     pub fn is_stale(&self) -> bool {
-        self.lengths[0].spent > self.last_discovery + PATIENCE
+        self.lengths[0].spent > self.last_discovery + self.patience
     }
 
     pub fn try_one(&mut self) -> Option<()> {
@@ -117,6 +125,7 @@ impl<'a> Fuzzer<'a> {
             self.last_discovery = self.lengths[0].spent;
         }
         if self.alphabet.annotated.is_some() {
+            self.referrals.consider(&self.runner);
             self.repair = (self.repairs < MAX_REPAIRS).then(|| self.repaired(ending)).flatten();
             self.repairs = if self.repair.is_some() { self.repairs + 1 } else { 0 };
         }

@@ -7,6 +7,7 @@ mod enumerate;
 mod feed;
 mod fuzz;
 mod layout;
+mod referral;
 mod runner;
 mod shrink;
 mod values;

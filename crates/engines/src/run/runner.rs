@@ -14,7 +14,7 @@ const CHOICE_WORK: u64 = 4;
 /// The work between two calls of `keep_going`.
 const PACE: u64 = 100_000;
 /// A formula that takes more operators than this is left unknown.
-const FORMULA_WORK: u64 = 1 << 17;
+const FORMULA_WORK: u64 = 1 << 16;
 /// What one runner's large integers may take of the store that all engines share.
 const LARGE_INTEGER_BYTES: u64 = 16 << 20;
 /// An execution this long is taken for one that never stops, and is searched for lost blocks.
@@ -22,7 +22,7 @@ pub const ENDLESS: u64 = 1 << 26;
 
 /// Its methods give `None` when the engine must stop, or has nothing left to do.
 pub struct Runner<'a> {
-    task: &'a Task<'a>,
+    pub task: &'a Task<'a>,
     pub machine: Machine<'a>,
     pub feed: Feed<'a>,
     /// The work of the executions before this one.

@@ -11,7 +11,7 @@ use super::values::{Policy, Pool};
 /// About two milliseconds.
 const BUDGET: u64 = 400_000;
 /// Formulas make each attempt take longer.
-const ANNOTATED_BUDGET: u64 = 4 * BUDGET;
+const ANNOTATED_BUDGET: u64 = 2 * BUDGET;
 /// How many words of memory are shrunk one by one.
 const MAX_WORDS: usize = 12;
 
@@ -34,6 +34,9 @@ pub fn shrink(runner: &mut Runner<'_>, failed: &Runner<'_>, check: CheckId) -> O
     let (statements, words) = (failed.machine.statements(), words(failed));
     let limit = 2 * failed.execution_work();
     let mut shrinker = Shrinker { runner, check, best, statements, words, limit };
+    if failed.machine.broken_claims().contains(&check) {
+        shrinker.cut_short()?;
+    }
     if shrinker.best.layout.seed != 0 {
         shrinker.attempt(Case { layout: Layout::default(), ..shrinker.best.clone() })?;
     }
@@ -58,6 +61,15 @@ fn words(runner: &Runner<'_>) -> Vec<(u64, i128)> {
 }
 
 impl Shrinker<'_, '_> {
+    /// Leaves out all that comes after the broken claim.
+    fn cut_short(&mut self) -> Option<()> {
+        self.runner.machine.halt_at(self.check);
+        if self.run(self.best.clone())? {
+            self.limit = 2 * self.runner.execution_work();
+        }
+        Some(())
+    }
+
     fn shrink_words(&mut self) -> Option<()> {
         for (place, word) in self.words.clone().into_iter().take(MAX_WORDS) {
             for smaller in [0, 1, 2, -1].into_iter().take_while(|&number| number != word) {
@@ -106,9 +118,10 @@ impl Shrinker<'_, '_> {
 
     /// Keeps the case if it still fails.
     fn attempt(&mut self, case: Case) -> Option<bool> {
-        if !self.can_afford() {
-            return Some(false);
-        }
+        if self.can_afford() { self.run(case) } else { Some(false) }
+    }
+
+    fn run(&mut self, case: Case) -> Option<bool> {
         self.runner.start(case);
         let ending = self.runner.proceed(self.limit)?;
         let fails = self.runner.broken(ending).contains(&self.check);

@@ -19,6 +19,8 @@ pub(crate) struct Explanation {
     pub sides: Option<(Value, Value)>,
     /// The object and the offset of a byte that should not have changed.
     pub changed: Option<(u32, u64)>,
+    /// The first of two parameters that should have been equal.
+    pub unequal: Option<BinderId>,
     is_inside: bool,
 }
 
@@ -63,6 +65,9 @@ impl<'p> Evaluation<'_, 'p> {
                 self.blame(conclusion, states, found, depth)?
             }
             Node::Binary(Operator::Eq | Operator::Lt | Operator::Le, a, b) => {
+                if let (&Node::Variable(binder), Node::Variable(_)) = (&*a.node, &*b.node) {
+                    found.unequal = Some(binder);
+                }
                 let (a, b) = (self.value(a, states)?, self.value(b, states)?);
                 found.sides = a.integer().and(b.integer()).map(|_| (a, b));
             }

@@ -234,8 +234,16 @@ impl<'e, 'p> Evaluation<'e, 'p> {
                 if right == decisive { right } else { left.and(right) }.into()
             }
             Node::Binary(operator, a, b) => {
-                let (a, b) = (self.value(a, states)?, self.value(b, states)?);
-                self.binary(*operator, &a, &b)?
+                // A call comes last, since an operand that is unknown spares all its recursion.
+                let is_swapped = matches!(*a.node, Node::Apply { .. });
+                let (first, second) = if is_swapped { (b, a) } else { (a, b) };
+                let first = self.value(first, states)?;
+                if first == Value::Unknown {
+                    return Ok(first);
+                }
+                let second = self.value(second, states)?;
+                let (a, b) = if is_swapped { (&second, &first) } else { (&first, &second) };
+                self.binary(*operator, a, b)?
             }
             Node::Ite(condition, then, otherwise) => match self.truth(condition, states)? {
                 Some(truth) => self.value(if truth { then } else { otherwise }, states)?,

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Machine;
 use super::doubts::Doubts;
 use crate::code::Aside;
-use crate::formula::{Call, Evaluation, Stop, Value};
+use crate::formula::{Call, Evaluation, Limits, Stop, Value};
 use crate::memory::{Pointer, Refusal, Regime, When};
 use crate::{Doubt, Oracle};
 
@@ -295,6 +295,9 @@ impl<'i> Machine<'i> {
     pub(crate) fn evaluation<'e>(&'e mut self, oracle: &'e mut dyn Oracle) -> Evaluation<'e, 'i> {
         let logic = (self.program, &self.interpreter.theory);
         let state = (&mut self.memory, &mut self.arrays);
-        Evaluation::new(logic, state, oracle, &mut self.workspace, self.limits)
+        // One huge value often makes many formulas costly, so each leaves less for the next.
+        let cuts = if self.is_lenient { 0 } else { self.findings.costly.len().min(2) };
+        let limits = Limits { work: self.limits.work >> (3 * cuts), ..self.limits };
+        Evaluation::new(logic, state, oracle, &mut self.workspace, limits)
     }
 }

@@ -27,8 +27,8 @@ const MAX_DEPTH: usize = 4_000_000;
 const MAX_SAVED: usize = 1 << 24;
 /// About a millisecond of steps.
 const SLICE: u64 = 1 << 17;
-/// About how many operators one evaluation of a formula may apply: some tenths of a second.
-const FORMULA_WORK: u64 = 1 << 24;
+/// About how many operators one evaluation of a formula may apply: a tenth of a second or so.
+const FORMULA_WORK: u64 = 1 << 22;
 
 /// How an execution ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +138,11 @@ impl<'i> Machine<'i> {
     /// unknown, and large integers, which are never freed, may take only `bytes` in all.
     pub fn economise(&mut self, work: u64, bytes: u64) {
         (self.limits.work, self.allowance) = (work, bytes);
+    }
+
+    /// Makes an execution end where it breaks this claim, as at a failed assertion.
+    pub fn halt_at(&mut self, check: CheckId) {
+        self.halt = Halt::At(check);
     }
 
     /// A long evaluation calls this every millisecond or so, and ends the execution if it is false.
@@ -322,7 +327,10 @@ impl<'i> Machine<'i> {
             (Refusal::Violated, Some(&Action::Assert { check, .. })) => {
                 match self.refutes(check, None, oracle) {
                     Ok(true) => Ending::Failed(check),
-                    Ok(false) => Ending::Inconclusive(Doubt::Unevaluated),
+                    Ok(false) => {
+                        annotations::note(&mut self.findings.undecided, check);
+                        Ending::Inconclusive(Doubt::Unevaluated)
+                    }
                     Err(doubt) => Ending::Inconclusive(doubt),
                 }
             }

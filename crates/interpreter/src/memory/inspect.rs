@@ -82,6 +82,9 @@ impl Memory<'_> {
         let (a, b) = (self.see(states[0], at)?, self.see(states[1], at)?);
         if a == b || (a.cell.is_from_fill() && b.cell.is_from_fill() && a.origin == b.origin) {
             return Some(true);
+        } else if a.cell.unwritten() != b.cell.unwritten() {
+            // What was not written may have held anything else.
+            return Some(false);
         }
         let Some(cell) = [a.cell, b.cell].into_iter().find(|cell| cell.is_pointer()) else {
             let [a, b] = states.map(|when| self.inspect(when, at, Access::whole(8), oracle));

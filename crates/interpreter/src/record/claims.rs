@@ -1,12 +1,14 @@
 //! Why a formula was false on one execution, in words.
 
-use quod_ir::{Applied, CheckId, Role, Sources, SpanId};
+use quod_ir::{Applied, CheckId, CheckKind, Role, Sources, SpanId};
 
 use crate::formula::{Explanation, Value};
 use crate::{Machine, Oracle};
 
 /// Longer source is cut short.
 const MAX_QUOTED: usize = 120;
+/// A longer formula is not quoted if it is the whole of its check.
+const MAX_REPEATED: usize = 30;
 
 impl Machine<'_> {
     /// The present statement judges `formula`, which is false.
@@ -24,7 +26,7 @@ impl Machine<'_> {
         let cause = match is_false {
             true => {
                 let explanation = self.evaluation(oracle).explain(&call);
-                self.cause(explanation)
+                self.cause(explanation, check)
             }
             false => Some("the solver finds that it can be false here".into()),
         };
@@ -43,17 +45,25 @@ impl Machine<'_> {
         [moment, cause].into_iter().flatten().reduce(|moment, cause| format!("{moment}, {cause}"))
     }
 
-    fn cause(&self, explanation: Explanation) -> Option<String> {
-        let Explanation { conjunct, cause, witness, sides, changed, .. } = explanation;
+    fn cause(&self, explanation: Explanation, check: CheckId) -> Option<String> {
+        let Explanation { conjunct, cause, witness, sides, changed, unequal, .. } = explanation;
+        let binders = &self.program.specification.logic.binders;
         if let Some((object, offset)) = changed {
             let offset = offset as i64 - self.memory.start_of(object);
             return Some(format!("byte {offset} of {} has changed", self.describe(object)));
+        } else if self.program.checks[check].kind == CheckKind::Assigns {
+            return Some(match unequal.map(|binder| &binders[binder].name) {
+                Some(name) if !name.is_empty() => format!("`{name}` has changed"),
+                _ => "a variable that it does not list has changed".into(),
+            });
         }
         let quoted = |span: Option<SpanId>| quote(&self.program.sources, span?);
         let conjunct = quoted(conjunct);
         let cause = quoted(cause).filter(|cause| Some(cause) != conjunct.as_ref());
+        let whole = &self.program.checks[check].text;
+        let is_all = |text: &str| text.len() > MAX_REPEATED && whole.len() <= text.len();
+        let conjunct = conjunct.filter(|text| !is_all(text));
         let mut text = conjunct.map_or("it is false".into(), |text| format!("`{text}` is false"));
-        let binders = &self.program.specification.logic.binders;
         let values = witness.iter().filter(|(_, value)| *value != Value::Unknown);
         let values: Vec<_> =
             values.map(|(id, value)| format!("{} = {value}", binders[*id].name)).collect();

@@ -95,12 +95,8 @@ fn without_a_precondition_a_bad_pointer_is_the_callers_fault() {
 fn a_false_lemma_gets_an_instance() {
     let program = c(r"/*@ lemma rises: \forall int *a; a[0] <= a[1]; */ void f(void) {}");
     let refuted = |words: [i32; 2]| {
-        let inputs = program.inputs.values().map(|input| (&*input.name.clone().leak(), 1));
-        let mut script =
-            Script { inputs: inputs.collect(), words: words.into(), ..Script::default() };
-        let found = script.refuted(&program, "");
-        script.inputs.retain(|(name, _)| *name == "a");
-        found.contains(&"lemma") || script.refuted(&program, "").contains(&"lemma")
+        Script { words: words.into(), ..Script::default() }.refuted(&program, "(lemmas)")
     };
-    assert!(refuted([2, 1]) && !refuted([1, 2]));
+    assert_eq!(refuted([2, 1]), ["lemma"]);
+    assert_eq!(refuted([1, 2]), NONE);
 }

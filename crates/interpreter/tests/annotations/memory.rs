@@ -66,6 +66,23 @@ fn a_frame_is_broken_by_a_change_and_names_it() {
 }
 
 #[test]
+fn a_first_write_is_a_change() {
+    let code = "int t[2];\n//@ loop assigns i;\nfor (int i = 0; i < 1; i++) t[1] = 1;";
+    assert_eq!(judge(code), Some(false));
+}
+
+#[test]
+fn a_frame_names_the_variable_that_changed() {
+    let program = c("int g, h; /*@ assigns g; */ void f(void) { g = h = 1; }");
+    let found = Script::default().replay(&program, "f");
+    assert!(
+        found[0].detail.as_ref().unwrap().starts_with("`h` has changed"),
+        "{:?}",
+        found[0].detail
+    );
+}
+
+#[test]
 fn a_function_with_no_body_overwrites_just_its_frame() {
     let program = c(r"/*@ assigns a[1]; */ void g(int *a);
         int main(void) { int a[2] = {1, 2}; g(a); //@ assert a[0] == 1;

@@ -22,7 +22,7 @@ pub fn while_program(text: &str) -> Program {
 fn entry(program: &Program, function: &str) -> EntryId {
     let mut entries = program.entries.iter();
     let named = entries.find(|(_, entry)| entry.function == function).map(|(id, _)| id);
-    named.or(program.specification.lemma_entry).expect("there is such an entry")
+    named.expect("there is such an entry")
 }
 
 pub fn run(program: &Program, inputs: &[&str]) -> Execution {
