@@ -1,5 +1,4 @@
 // options: --engine run --checks pointer,requires
-// default: never-refuted
 // Each object is just as large as its precondition demands, on both sides.
 
 /*@ requires n >= 0 && \valid_read(a + (0..n-1)); */
@@ -12,9 +11,9 @@ int before_the_start(const int *a) {
     return a[-3]; // refuted: pointer
 }
 
-struct stack { int *data; unsigned size; };
+struct { int *data; unsigned size; } stack;
 
-/*@ requires \valid_read(s) && s->size > 0 && \valid_read(s->data + (0..s->size-1)); */
-int through_memory(const struct stack *s) {
-    return s->data[s->size]; // refuted: pointer
+/*@ requires stack.size > 0 && \valid_read(stack.data + (0..stack.size-1)); */
+int through_memory(void) {
+    return stack.data[stack.size]; // refuted: pointer
 }

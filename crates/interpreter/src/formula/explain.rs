@@ -83,17 +83,17 @@ impl<'p> Evaluation<'_, 'p> {
                     this.blame(body, states, found, depth)
                 })?
             }
-            Node::Quantified(Quantifier::Forall, _, body) => {
-                if self.truth(formula, states)? == Some(false) {
-                    let mut witness = std::mem::take(&mut self.witness);
-                    witness.sort_by_key(|(binder, _)| *binder);
-                    found.witness.extend_from_slice(&witness);
-                    found.is_inside = true;
-                    self.scoped(|this| {
-                        witness.into_iter().for_each(|(binder, value)| this.bind(binder, value));
-                        this.blame(body, states, found, depth)
-                    })?
-                }
+            Node::Quantified(Quantifier::Forall, _, body)
+                if self.truth(formula, states)? == Some(false) =>
+            {
+                let mut witness = std::mem::take(&mut self.witness);
+                witness.sort_by_key(|(binder, _)| *binder);
+                found.witness.extend_from_slice(&witness);
+                found.is_inside = true;
+                self.scoped(|this| {
+                    witness.into_iter().for_each(|(binder, value)| this.bind(binder, value));
+                    this.blame(body, states, found, depth)
+                })?
             }
             Node::Apply { function, labels, arguments } => {
                 let call = self.call_of(*function, labels, arguments, states)?;

@@ -23,7 +23,7 @@ pub(super) fn compute(
             *allowance = allowance.checked_sub(bytes).ok_or(Doubt::TooLarge)?;
             (result, 1 + bytes + if is_large(a) || is_large(b) { 100 } else { 0 })
         }
-        Kind::Binary(_, ..) => (arrays.read(a, b, oracle)?, 4),
+        Kind::Binary(..) => (arrays.read(a, b, oracle)?, 4),
         Kind::Const(value) => (arrays.add(Base::Constant(value))?, 4),
         _ => arrays.store(a, b, c)?,
     };
