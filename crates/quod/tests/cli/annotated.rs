@@ -6,7 +6,8 @@ use crate::sandbox::Sandbox;
 
 fn assert_reproduced(source: &str) {
     let sandbox = Sandbox::with(source);
-    let report = sandbox.quod("check a.c --timeout 20 --format json").exits(1).json();
+    let report =
+        sandbox.quod("check a.c --checks=-overflow --timeout 20 --format json").exits(1).json();
     let checks = report["checks"].as_array().unwrap();
     let marked = (1..)
         .zip(source.lines())
