@@ -165,9 +165,9 @@ impl Session<'_> {
         match failure {
             Failure::Halted(halt) => self.note_halt(check, halt),
             Failure::Unproved { part, cause, .. } => {
-                let effort = std::mem::replace(&mut worker.effort, super::EFFORTS[0]);
+                
                 let state = worker.failing_state(context, part, shown);
-                worker.effort = effort;
+                
                 let conjuncts = part.spans.iter().flatten().copied().collect();
                 let diagnosis = Diagnosis { premise, conjuncts, state, cause: cause.clone() };
                 self.task.ledger.diagnose(self.task.goal.entry, check, diagnosis);

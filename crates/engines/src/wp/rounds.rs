@@ -92,6 +92,7 @@ impl Session<'_> {
                 self.wanted_of(units).into_iter().for_each(|it| self.publish(units, it))
             })
         };
+        publish();
         // A proof may bring up more to prove: a lemma that it used, or a goal at a call.
         loop {
             let jobs = self.jobs(sets, effort);

@@ -185,8 +185,11 @@ impl Generator<'_> {
         if self.callees.insert(callee) {
             self.conditions.callees.push(callee);
         }
-        for (exposed, written) in self.exposure(state, callee, arguments) {
-            if self.survey.has_unwritten_memory {
+        // All that an entry is given is written.
+        let caller = self.frame().procedure;
+        let is_entry = self.theory.program.entries.values().any(|entry| entry.harness == caller);
+        if self.survey.has_unwritten_memory && !is_entry {
+            for (exposed, written) in self.exposure(state, callee, arguments) {
                 self.add_goal(state, Purpose::Written(exposed), Conclusion::Plain(written));
             }
         }

@@ -6,6 +6,7 @@ use super::{Context, Lemmas, Part, Strategy, Worker};
 
 /// A state is easier to read if its numbers are no larger than this.
 const SMALL: [i32; 2] = [4, 100];
+const EFFORT: u32 = 60;
 
 impl Worker<'_> {
     /// Names and values; none if the solver has no candidate.
@@ -29,7 +30,7 @@ impl Worker<'_> {
                 let strategy = Strategy::new(Lemmas::None, Search::Shallow);
                 knowledge.query(context, pool.implies(pool.and(small), goal), strategy, &terms)
             };
-            if let Ok(Verdict::NoProof(values)) = query.map(|(query, _)| self.solve(query)) {
+            if let Ok(Verdict::NoProof(values)) = query.map(|(query, _)| self.solve(query, EFFORT)) {
                 return names.into_iter().zip(values.iter().map(ToString::to_string)).collect();
             }
         }

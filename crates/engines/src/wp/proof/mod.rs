@@ -163,15 +163,15 @@ impl<'a> Worker<'a> {
     }
 
     /// No query is solved twice with the same effort.
-    fn solve(&mut self, query: Query) -> Verdict {
+    fn solve(&mut self, query: Query, effort: u32) -> Verdict {
         match self.knowledge().answers.get(&query) {
-            Some((Verdict::Unknown(_), effort)) if *effort < self.effort => {}
+            Some((Verdict::Unknown(_), had)) if *had < effort => {}
             Some((verdict, _)) => return verdict.clone(),
             None => {}
         }
-        let verdict = self.prover.check(&query, self.effort);
+        let verdict = self.prover.check(&query, effort);
         if !matches!(verdict, Verdict::Unknown(Unknown::Interrupted | Unknown::Failed(_))) {
-            self.knowledge().answers.insert(query, (verdict.clone(), self.effort));
+            self.knowledge().answers.insert(query, (verdict.clone(), effort));
         }
         verdict
     }
@@ -189,7 +189,8 @@ impl<'a> Worker<'a> {
         let Ok((query, tracked)) = self.knowledge().query(context, goal, strategy, &[]) else {
             return Ok(Err(false));
         };
-        match self.solve(query) {
+        let effort = self.effort.min(strategy.most_effort());
+        match self.solve(query, effort) {
             Verdict::Unsat(core) => {
                 let mut proof = Proof::default();
                 for used in core.into_iter().filter_map(|place| tracked.get(place)) {
@@ -201,7 +202,7 @@ impl<'a> Worker<'a> {
             Verdict::Sat | Verdict::NoProof(_) | Verdict::Unknown(Unknown::TooLarge) => {
                 Ok(Err(false))
             }
-            Verdict::Unknown(Unknown::OutOfEffort) => Ok(Err(true)),
+            Verdict::Unknown(Unknown::OutOfEffort) => Ok(Err(effort < strategy.most_effort())),
             Verdict::Unknown(halt) => Err(halt),
         }
     }
@@ -209,7 +210,7 @@ impl<'a> Worker<'a> {
     /// Whether the facts and the axioms surely can all hold.
     pub fn has_model(&mut self, facts: &[Expr]) -> Result<bool, Unknown> {
         let Some(query) = self.knowledge().exact_query(facts) else { return Ok(false) };
-        match self.solve(query) {
+        match self.solve(query, self.effort) {
             Verdict::Unknown(halt @ (Unknown::Interrupted | Unknown::Failed(_))) => Err(halt),
             verdict => Ok(verdict == Verdict::Sat),
         }

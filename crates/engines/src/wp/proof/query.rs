@@ -26,6 +26,15 @@ impl Strategy {
     pub const fn new(lemmas: Lemmas, search: Search) -> Self {
         Self { lemmas, search }
     }
+
+    /// A wider search finds its proofs soon, and on a false goal would never end.
+    pub(super) fn most_effort(self) -> u32 {
+        match self.search {
+            Search::Shallow => u32::MAX,
+            Search::Deep => 1_500,
+            Search::ModelBased | Search::Exact => 200,
+        }
+    }
 }
 
 /// Formulas, together with the axioms of every symbol in them.

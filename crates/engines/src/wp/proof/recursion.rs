@@ -137,7 +137,10 @@ impl Cycle {
             match (&*pool.shape(condition), &*pool.shape(pool.not(condition))) {
                 (&Shape::NonNegative(bound), _) => found.push(bound),
                 (_, &Shape::Eq(a, b)) if pool.sort(a) == Sort::Int => {
-                    found.extend([pool.sub(a, b), pool.sub(b, a)])
+                    {
+// Counting down to a constant is more common than counting up to one.
+let (a, b) = if pool.value(a).is_some() { (b, a) } else { (a, b) };
+found.extend([pool.sub(a, b), pool.sub(b, a)])}
                 }
                 _ => {}
             }
