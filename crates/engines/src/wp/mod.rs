@@ -109,6 +109,7 @@ impl Session<'_> {
             let mut may_yield = self.round(&as_written, effort, true)?;
             if round == 0 {
                 self.warn_of_vacuity(&as_written[0]);
+                self.cast_doubt(&as_written[0]);
             }
             if round + 1 >= ROUNDS_ALONE || !may_yield {
                 self.task.ledger.open_to_all(self.task.goal.entry);

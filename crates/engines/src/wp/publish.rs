@@ -165,9 +165,8 @@ impl Session<'_> {
         match failure {
             Failure::Halted(halt) => self.note_halt(check, halt),
             Failure::Unproved { part, cause, .. } => {
-                
                 let state = worker.failing_state(context, part, shown);
-                
+
                 let conjuncts = part.spans.iter().flatten().copied().collect();
                 let diagnosis = Diagnosis { premise, conjuncts, state, cause: cause.clone() };
                 self.task.ledger.diagnose(self.task.goal.entry, check, diagnosis);

@@ -7,11 +7,11 @@ use quod_ir::{CheckId, ProcedureId};
 use quod_ledger::Premise;
 use quod_solver::Unknown;
 
-use super::Session;
 use super::conditions::Settings;
 use super::proof::{Failure, lock};
 use super::publish::{Place, Units};
 use super::unit::Unit;
+use super::{EFFORTS, Session};
 
 enum Job {
     Lemma(usize, CheckId),
@@ -72,6 +72,27 @@ impl Session<'_> {
 
     fn wanted_of(&self, units: &Units) -> Vec<CheckId> {
         self.task.wanted().into_iter().filter(|check| units.checks.contains_key(check)).collect()
+    }
+
+    /// A refuted check that can be proved too shows that something trusted is false.
+    pub fn cast_doubt(&self, units: &Units) {
+        let specification = &self.program().specification;
+        let trusts = specification.logic.facts.iter().any(|fact| fact.check.is_none())
+            || specification.contracts.values().any(|contract| contract.is_trusted);
+        let refuted: Vec<_> = units
+            .checks
+            .keys()
+            .copied()
+            .filter(|&it| trusts && self.task.ledger.is_refuted(it))
+            .collect();
+        self.team.each(&refuted, EFFORTS[0], |worker, &check| {
+            for &place in
+                units.checks[&check].iter().filter(|it| units.unit(**it).outcome(it.1).is_none())
+            {
+                units.unit(place).work_on(self, worker, place.1, &Arc::default());
+            }
+            self.publish(units, check);
+        });
     }
 
     /// Whether a check is wanted, and a stronger invariant might prove it.

@@ -11,6 +11,7 @@ use quod_ledger::{Contradictory, Vacuity};
 use quod_solver::quantified::{Expr, Search};
 
 use super::Session;
+use super::conditions::Probe;
 use super::proof::{Context, Lemmas, Proof, Strategy, Worker, lock};
 use super::publish::Units;
 

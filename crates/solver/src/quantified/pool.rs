@@ -62,6 +62,8 @@ pub enum Cost {
     Plain,
     /// An instance has terms that make another.
     Looping,
+    /// For a whole fact that is seldom of use. Only a deep search has it.
+    Speculative,
 }
 
 struct Node {

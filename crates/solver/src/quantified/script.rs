@@ -13,7 +13,7 @@ use crate::Unknown;
 /// Terms under a quantifier are written out in full, which sharing can make very long.
 const MAX_BYTES: usize = 32 << 20;
 /// The fuel of a chain of instances that are made at once, and of those made when nothing else helps.
-const EAGER_FUEL: u32 = 60;
+const EAGER_FUEL: u32 = 40;
 const FUEL: u32 = 100;
 
 /// How far Z3 looks for instances.
@@ -59,6 +59,12 @@ impl Query {
         shown: &[Expr],
         search: Search,
     ) -> Result<Query, Unknown> {
+        let is_speculative = |it: &Expr| matches!(&*pool.shape(*it), Shape::Quantified(it) if it.cost == Cost::Speculative);
+        let facts: Vec<_> = facts
+            .iter()
+            .copied()
+            .filter(|it| search == Search::Deep || !is_speculative(it))
+            .collect();
         let all: Vec<_> = facts
             .iter()
             .chain(tracked)
@@ -219,6 +225,7 @@ impl Script<'_> {
         }
         let weight = match (quantified.cost, self.search) {
             (Cost::Free, _) => 1,
+            (Cost::Speculative, _) => 45,
             (Cost::Plain, Search::Deep) => 8,
             (Cost::Looping, Search::Deep) => 14,
             (Cost::Plain, _) => 18,

@@ -13,7 +13,7 @@ use crate::{KeepGoing, Tool, Unknown};
 /// Z3 counts its own work, which makes answers repeatable. It does not count all of it, so there is
 /// also a time limit, far above what the work should take.
 const WORK_PER_EFFORT: u64 = 2_000;
-const TIME_PER_EFFORT: Duration = Duration::from_millis(4);
+const TIME_PER_EFFORT: Duration = Duration::from_millis(15);
 const OVERHEAD: Duration = Duration::from_secs(1);
 /// A query with more effort starts from a clean state, so that earlier ones cannot sway it.
 const MAX_EFFORT_WITHOUT_RESET: u32 = 100;

@@ -18,9 +18,12 @@ const MAX_GUESSED_VARIABLES: usize = 3;
 struct Flattening<'a> {
     pool: &'a Pool,
     variables: &'a [Expr],
-    /// Whether a number that is fixed in a term of the user's may match any other.
+    /// Whether a number in a term of the user's may match any other, if it is not needed to find
+    /// the variables. `∀v. count(0, n, v) = 1` is then used for the `v` of any `count`.
     is_loose: bool,
     matched: Vec<Expr>,
+    /// Those that a predicate earlier in the pattern has matched.
+    settled: Vec<Expr>,
     /// Terms that are zero when the match is exact.
     equations: Vec<Expr>,
 }
@@ -53,7 +56,7 @@ impl Pool {
                 self.quantified(Quantified { body: same(it.body), ..it.clone() })
             }
             Shape::Quantified(ref it) if it.is_universal => {
-                self.instances(&it.variables, it.body, it.cost, false)
+                self.instances(&it.variables, it.body, it.cost)
             }
             Shape::Quantified(ref it) => self.not(self.witnesses(&it.variables, self.not(it.body))),
             _ => expr,
@@ -65,7 +68,7 @@ impl Pool {
     /// For an existential that is to be proved: its witness is often at an end of its range, or is
     /// the witness of a like formula.
     fn witnesses(&self, variables: &[Expr], denial: Expr) -> Expr {
-        let mut all = vec![self.instances(variables, denial, Cost::Plain, true)];
+        let mut all = vec![self.instances(variables, denial, Cost::Plain)];
         for &variable in variables.iter().filter(|_| variables.len() <= MAX_GUESSED_VARIABLES) {
             let others: Vec<_> = variables.iter().copied().filter(|&it| it != variable).collect();
             for condition in self.juncts(self.not(denial), true) {
@@ -92,7 +95,7 @@ impl Pool {
         (!self.mentions(rest, &[variable])).then_some(value)
     }
 
-    fn instances(&self, variables: &[Expr], body: Expr, cost: Cost, is_loose: bool) -> Expr {
+    fn instances(&self, variables: &[Expr], body: Expr, cost: Cost) -> Expr {
         let variables: Vec<_> =
             variables.iter().copied().filter(|&it| self.mentions(body, &[it])).collect();
         if variables.is_empty() {
@@ -102,9 +105,9 @@ impl Pool {
         let version = |terms: &[Expr], is_loose| self.version(&variables, body, terms, is_loose);
         let (chosen, is_looping) =
             self.choose(&variables, &candidates, |terms| version(terms, false));
-        let cost = if is_looping { Cost::Looping } else { cost };
+        let cost = if is_looping { cost.max(Cost::Looping) } else { cost };
         let mut versions: Vec<Quantified> = Vec::new();
-        for new in chosen.iter().filter_map(|terms| version(terms, is_loose)) {
+        for new in chosen.iter().filter_map(|terms| version(terms, true)) {
             match versions
                 .iter_mut()
                 .find(|old| old.body == new.body && old.variables == new.variables)
@@ -131,7 +134,7 @@ impl Pool {
                 && !self.has_quantifier(term)
                 && self.free_variables(term).iter().all(|free| in_scope.contains(free))
         });
-        found.sort_by_key(|&(name, _)| !self.is_users(name));
+        found.sort_by_key(|&(name, term)| (!self.is_users(name), self.sort(term) != Sort::Bool));
         found.into_iter().take(MAX_CANDIDATES).map(|(_, term)| term).collect()
     }
 
@@ -203,8 +206,16 @@ impl Pool {
         is_loose: bool,
     ) -> Option<Quantified> {
         let (matched, equations) = (Vec::new(), Vec::new());
-        let mut flattening = Flattening { pool: self, variables, is_loose, matched, equations };
-        let pattern: Vec<_> = terms.iter().map(|&term| flattening.application(term)).collect();
+        let mut flattening =
+            Flattening { pool: self, variables, is_loose, matched, settled: Vec::new(), equations };
+        let pattern = terms.iter().map(|&term| {
+            let flat = flattening.application(term);
+            if self.sort(term) == Sort::Bool {
+                flattening.settled.clone_from(&flattening.matched);
+            }
+            flat
+        });
+        let pattern: Vec<_> = pattern.collect();
         let Flattening { mut matched, mut equations, .. } = flattening;
         let mut unknown: Vec<_> =
             variables.iter().copied().filter(|it| !matched.contains(it)).collect();
@@ -236,7 +247,8 @@ impl Pool {
 impl Flattening<'_> {
     fn application(&mut self, term: Expr) -> Expr {
         let Shape::Apply(name, arguments) = &*self.pool.shape(term) else { return term };
-        let is_loose = self.is_loose && self.pool.is_users(*name);
+        let is_loose =
+            self.is_loose && self.pool.is_users(*name) && self.pool.sort(term) != Sort::Bool;
         let arguments: Vec<_> = arguments.iter().map(|&it| self.argument(it, is_loose)).collect();
         self.pool.apply(*name, arguments)
     }
@@ -244,7 +256,8 @@ impl Flattening<'_> {
     fn argument(&mut self, term: Expr, is_loose: bool) -> Expr {
         let pool = self.pool;
         let is_number = pool.sort(term) == Sort::Int;
-        let is_wild = is_loose && is_number && !pool.mentions(term, self.variables);
+        let is_needed = |it: &Expr| self.variables.contains(it) && !self.settled.contains(it);
+        let is_wild = is_loose && is_number && !pool.free_variables(term).iter().any(is_needed);
         match *pool.shape(term) {
             _ if is_wild => {}
             _ if pool.free_variables(term).is_empty() => return term,

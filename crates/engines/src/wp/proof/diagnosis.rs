@@ -30,7 +30,8 @@ impl Worker<'_> {
                 let strategy = Strategy::new(Lemmas::None, Search::Shallow);
                 knowledge.query(context, pool.implies(pool.and(small), goal), strategy, &terms)
             };
-            if let Ok(Verdict::NoProof(values)) = query.map(|(query, _)| self.solve(query, EFFORT)) {
+            if let Ok(Verdict::NoProof(values)) = query.map(|(query, _)| self.solve(query, EFFORT))
+            {
                 return names.into_iter().zip(values.iter().map(ToString::to_string)).collect();
             }
         }

@@ -138,9 +138,10 @@ impl Cycle {
                 (&Shape::NonNegative(bound), _) => found.push(bound),
                 (_, &Shape::Eq(a, b)) if pool.sort(a) == Sort::Int => {
                     {
-// Counting down to a constant is more common than counting up to one.
-let (a, b) = if pool.value(a).is_some() { (b, a) } else { (a, b) };
-found.extend([pool.sub(a, b), pool.sub(b, a)])}
+                        // Counting down to a constant is more common than counting up to one.
+                        let (a, b) = if pool.value(a).is_some() { (b, a) } else { (a, b) };
+                        found.extend([pool.sub(a, b), pool.sub(b, a)])
+                    }
                 }
                 _ => {}
             }
@@ -267,8 +268,11 @@ impl Worker<'_> {
                 pool.implies(pool.and([definition.is_typed, domain]), definition.equation);
             let axiom =
                 pool.rule(&definition.parameters, equation, &definition.heads, Cost::Looping);
+            // With patterns of its own choosing, a recursive call also brings up its caller.
+            let upwards = pool.rule(&definition.parameters, equation, &[], Cost::Speculative);
             for &head in &definition.heads {
                 theory.define(head, axiom);
+                theory.define(head, upwards);
                 let Some(measures) = &measures else {
                     let name =
                         theory.program.specification.logic.functions[members[index]].name.clone();

@@ -17,6 +17,8 @@ const THOROUGH: [Strategy; 4] = [
     Strategy::new(Lemmas::Hard, Search::ModelBased),
 ];
 
+const EFFORT_FOR_EVERYTHING: u32 = 1_000;
+
 /// The search for the proof of one part.
 struct Attempts<'w, 'a> {
     worker: &'w mut Worker<'a>,
@@ -75,9 +77,14 @@ impl Worker<'_> {
         let mut attempts = Attempts { worker: self, context, may_yield: false };
         if let Some(proof) = attempts.first(&[goal], &PLAIN)? {
             return Ok(proof);
-        } else if let Some(proof) = attempts.by_induction(part)? {
+        }
+        // While the plain search has not come to its end, more effort is the better bet.
+        let is_worth_more = !attempts.may_yield || attempts.worker.effort >= EFFORT_FOR_EVERYTHING;
+        if (is_worth_more || context.hypotheses.is_empty())
+            && let Some(proof) = attempts.by_induction(part)?
+        {
             return Ok(proof);
-        } else if let Some(proof) = attempts.first(&[goal], &THOROUGH)? {
+        } else if is_worth_more && let Some(proof) = attempts.first(&[goal], &THOROUGH)? {
             return Ok(proof);
         }
         let had_hope = attempts.may_yield;
