@@ -43,9 +43,21 @@ impl Session<'_> {
             let own = probe.after.facts[probe.before.facts.len()..]
                 .iter()
                 .filter_map(|&it| unit.conditions.facts[it].span);
-            let proof = contradiction(worker, &after, Search::Shallow).or_else(|| {
-                contradiction(worker, &after, Search::ModelBased)
-                    .filter(|_| probe.source == Contradictory::Precondition)
+            // If a later point on the same paths can be reached, so can this one.
+            let follows = |it: &&Probe| {
+                it.after.guard == probe.after.guard
+                    && it.after.facts.starts_with(&probe.after.facts)
+            };
+            let last = unit.conditions.probes.iter().rfind(follows).unwrap_or(probe);
+            let proof = contradiction(
+                worker,
+                &unit.context(self.program(), &last.after, false),
+                Search::Shallow,
+            )
+            .and_then(|_| contradiction(worker, &after, Search::Shallow))
+            .or_else(|| {
+                (probe.source == Contradictory::Precondition)
+                    .then(|| contradiction(worker, &after, Search::ModelBased))?
             });
             let warning = match proof {
                 None => None,
