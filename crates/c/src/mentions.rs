@@ -76,10 +76,10 @@ pub(crate) fn walk_deeply<'t>(
     }
 }
 
-/// The static objects that the terms name.
+/// The static objects that the terms name, be it through logic functions.
 pub(crate) fn statics(tree: &Program, roots: impl IntoIterator<Item = TermId>) -> Vec<SymbolId> {
     let mut found = Vec::new();
-    walk(tree, roots, |term| match term.kind {
+    walk_deeply(tree, roots, |term| match term.kind {
         TermKind::Symbol(symbol) if tree[symbol].storage == Storage::Static => found.push(symbol),
         _ => {}
     });

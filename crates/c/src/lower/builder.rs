@@ -91,6 +91,7 @@ impl<'a> Lowerer<'a> {
     pub fn build(&mut self, frame: Frame<'a>, fill: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.frame, frame);
         fill(self);
+        self.forget_bypassed_states();
         let frame = std::mem::replace(&mut self.frame, outer);
         self.program.procedures[frame.procedure].blocks = frame.blocks.into_iter().collect();
     }

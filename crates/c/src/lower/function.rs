@@ -160,6 +160,8 @@ impl<'a> Lowerer<'a> {
         };
         let (mark, cleanups) = (self.frame.temporaries.len(), self.pending_cleanups());
         let mut value = source.map(|source| self.value(source));
+        // The result is no location, so a statement's frame does not cover its copy.
+        self.depart(Departure::Return);
         if let (Some(to), Some(from), Shape::Aggregate { size, .. }) = (place, value, shape) {
             self.copy(to, from, size);
         }
@@ -174,7 +176,6 @@ impl<'a> Lowerer<'a> {
             None => Some(self.indeterminate(shape, name)),
         };
         self.frame.temporaries.truncate(mark);
-        self.depart(Departure::Return);
         cleanups.into_iter().for_each(|symbol| self.call_cleanup(symbol));
         if let Some(flag) = flag {
             let has_value = if source.is_some() { Term::TRUE } else { Term::FALSE };

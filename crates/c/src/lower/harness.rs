@@ -1,6 +1,7 @@
 //! The procedure that sets up an entry's state, calls it, and stops.
 
 use quod_c_syntax::Program as Tree;
+use quod_c_syntax::acsl;
 use quod_c_syntax::tree::{Definition, Storage, SymbolId};
 use quod_c_syntax::types::Qualifiers;
 use quod_ir::analysis::reachable_procedures;
@@ -69,6 +70,7 @@ impl Lowerer<'_> {
                     this.emit(Action::Call { target: None, callee, arguments: Vec::new() });
                 }
                 this.set_globals(function, start, &mut inputs);
+                this.assume_of_globals(start);
                 this.call_entry(function, start, &mut inputs);
             });
             let span = Some(self.span_id(tree[function].span));
@@ -114,6 +116,13 @@ impl Lowerer<'_> {
                     Action::Load { target, .. } if program.variables[target].sort.is_pointer())
                 })
         };
+        let tree = self.user;
+        let casts_to_pointers = |term: &acsl::Term| {
+            matches!((&term.kind, term.ty),
+                (acsl::TermKind::Convert(acsl::Conversion::Pointer, _), acsl::Type::C(ty))
+                if tree.types.pointee(ty).is_some_and(|to| holds_pointer(tree, to)))
+        };
+        let loads_pointers = || loads_pointers() || tree.acsl.terms.iter().any(casts_to_pointers);
         let names = match inputs {
             CallerInputs { pointers, .. } if !pointers.is_empty() => pointers,
             CallerInputs { bytes, .. } if !bytes.is_empty() && loads_pointers() => bytes,

@@ -95,6 +95,7 @@ impl Translator<'_, '_> {
         written: &BTreeSet<SymbolId>,
     ) -> Formula {
         let mut except = self.listed_regions(assigns);
+        except.extend(self.padding_regions(assigns));
         if let Some((place, Shape::Aggregate { size, .. })) = self.view.result {
             let start =
                 self.capture(Capture::Value(place), "&\\result", Type::Pointer { align: 1 });

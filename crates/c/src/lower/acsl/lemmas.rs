@@ -2,6 +2,7 @@
 
 use quod_c_syntax::Span;
 use quod_c_syntax::acsl::{self, FactKind, Quantifier, TermId, TermKind};
+use quod_c_syntax::tree::Definition;
 use quod_c_syntax::types::Integer;
 use quod_ir::*;
 use quod_logic::Sort;
@@ -10,8 +11,10 @@ use super::build::{implies, quantified, unmodelled};
 use super::state::{View, When};
 use super::translator::{Capture, Translator};
 use super::types::c_type;
+use crate::entries::Start;
 use crate::lower::Lowerer;
 use crate::lower::builder::Frame;
+use crate::mentions::statics;
 use crate::shape::Shape;
 use crate::{Entries, Purpose, Source};
 
@@ -60,6 +63,27 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Keeps from an entry the unknown values of globals that axioms or data invariants rule out,
+    /// so that no refutation starts from them.
+    pub fn assume_of_globals(&mut self, start: Start) {
+        let (tree, view) = (self.user, View::default().at(When::Now));
+        let facts = tree.acsl.facts.iter().filter(|_| self.options.purpose == Purpose::Check);
+        for axiom in facts.filter(|fact| fact.kind == FactKind::Axiom) {
+            let is_unknown = |id| match tree[self.links.resolve(id)].definition {
+                Definition::None => true,
+                _ => start == Start::Function && !self.is_constant(id),
+            };
+            if statics(tree, [axiom.predicate]).into_iter().any(is_unknown) {
+                self.judge(Role::Assume, &view, [axiom.span; 2], |it| it.term(axiom.predicate));
+            }
+        }
+        let invariant = tree.acsl.unmodelled.iter().find(|it| it.what.ends_with(" invariant"));
+        if let Some(skipped) = invariant.filter(|_| start == Start::Function) {
+            let unknown = unmodelled(&skipped.what, Type::Bool);
+            self.judge(Role::Assume, &view, [skipped.span; 2], |_| unknown);
+        }
+    }
+
     fn lemma_check(&mut self, name: &str, at: Span, text: Span) -> CheckId {
         let check = Check {
             name: String::new(),
@@ -74,7 +98,10 @@ impl Lowerer<'_> {
 
     fn lemma_entry(&mut self, lemmas: &[(CheckId, Option<TermId>, Span)]) {
         let harness = self.new_procedure(ENTRY);
-        self.build(Frame::new(harness, ENTRY), |this| this.choose_lemma(lemmas));
+        self.build(Frame::new(harness, ENTRY), |this| {
+            this.assume_of_globals(Start::Function);
+            this.choose_lemma(lemmas);
+        });
         let specification = &mut self.program.specification;
         specification.lemmas_on_demand = match &self.options.entries {
             Entries::Default => false,

@@ -1,13 +1,16 @@
 //! Places in formulas: their addresses and values, and sets of them.
 
+use std::iter::successors;
+
 use quod_c_syntax::Program;
 use quod_c_syntax::acsl::{self, MemoryPredicate, TermId, TermKind};
 use quod_c_syntax::tree::{Storage, SymbolId};
-use quod_c_syntax::types::{TypeId, TypeKind};
+use quod_c_syntax::types::{Qualifiers, TypeId, TypeKind};
 use quod_ir::*;
 use quod_logic::Term;
 
 use super::build::*;
+use super::padding::has_padding;
 use super::state::When;
 use super::translator::{Capture, Translator, lost};
 use super::types::{Leaf, c_type};
@@ -18,37 +21,47 @@ use crate::shape::Shape;
 
 const ANY_POINTER: Type = Type::Pointer { align: 1 };
 
-/// The variable, parameter or pointee that a place is a member or an element of.
-pub fn root(tree: &Program, mut place: TermId) -> &TermKind {
-    loop {
-        place = match tree[place].kind {
-            TermKind::Member { base, .. } | TermKind::Field { base, .. } => base,
-            TermKind::Deref(mut pointer) => {
-                while let TermKind::Advance { pointer: inner, .. } = tree[pointer].kind {
-                    pointer = inner;
-                }
-                let TermKind::AddressOf(whole) = tree[pointer].kind else {
-                    return &tree[place].kind;
-                };
-                whole
+/// The structure or array that a place is a member or an element of, if it is named.
+pub fn container(tree: &Program, place: TermId) -> Option<TermId> {
+    match tree[place].kind {
+        TermKind::Member { base, .. } | TermKind::Field { base, .. } => Some(base),
+        TermKind::Deref(mut pointer) => {
+            while let TermKind::Advance { pointer: inner, .. } = tree[pointer].kind {
+                pointer = inner;
             }
-            ref kind => return kind,
+            let TermKind::AddressOf(whole) = tree[pointer].kind else { return None };
+            Some(whole)
         }
+        _ => None,
     }
 }
 
-/// Whether some bits of an object belong to none of its scalars.
-fn has_padding(tree: &Program, ty: TypeId) -> bool {
-    let types = &tree.types;
-    match types.kind(ty) {
-        TypeKind::Array(element, _) => has_padding(tree, element),
-        TypeKind::Record(id) => {
-            let (fields, size) = (&types.record(id).fields, |ty| types.size_of(ty).unwrap_or(0));
-            fields.iter().any(|field| field.bits.is_some() || has_padding(tree, field.ty))
-                || fields.iter().map(|field| size(field.ty)).sum::<u64>() != size(ty)
-        }
-        _ => types.float(ty) == Some(quod_c_syntax::FloatFormat::X87),
+/// The variable, parameter or pointee that a place is a member or an element of.
+pub fn root(tree: &Program, mut place: TermId) -> &TermKind {
+    while let Some(whole) = container(tree, place) {
+        place = whole;
     }
+    &tree[place].kind
+}
+
+/// Whether a place is in a volatile global, or a volatile member of a global.
+fn is_volatile(tree: &Program, place: TermId) -> bool {
+    let types = &tree.types;
+    let declared_type = |place: TermId| match tree[place].kind {
+        TermKind::Symbol(symbol) => Some(tree[symbol].ty),
+        TermKind::Member { base, field, .. } => {
+            Some(types.as_record(c_type(tree[base].ty)?)?.fields[field as usize].ty)
+        }
+        _ => None,
+    };
+    let element = |&ty: &TypeId| match types.kind(ty) {
+        TypeKind::Array(element, _) => Some(element),
+        _ => None,
+    };
+    matches!(*root(tree, place), TermKind::Symbol(it) if tree[it].storage == Storage::Static)
+        && successors(Some(place), |&part| container(tree, part))
+            .flat_map(|part| successors(declared_type(part), element))
+            .any(|ty| types.qualifiers(ty).contains(Qualifiers::VOLATILE))
 }
 
 impl Lowerer<'_> {
@@ -162,6 +175,9 @@ impl Translator<'_, '_> {
     /// One scalar of the value in a place.
     pub fn read(&mut self, place: TermId, when: When, mut leaf: Leaf) -> Formula {
         let tree = self.tree;
+        if is_volatile(tree, place) {
+            return unmodelled("a volatile variable", self.lowerer.logic_type(leaf.ty));
+        }
         let is_scalar = c_type(tree[place].ty).is_some_and(|ty| tree.types.is_scalar(ty));
         match tree[place].kind {
             TermKind::Parameter(index) if is_scalar => {

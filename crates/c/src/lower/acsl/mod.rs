@@ -6,6 +6,7 @@
 
 mod alignment;
 mod build;
+mod bypass;
 mod clause;
 mod contract;
 mod exits;
@@ -16,6 +17,7 @@ mod lemmas;
 mod logic;
 mod loops;
 mod memory;
+mod padding;
 mod skipped;
 mod state;
 mod statement;
@@ -30,7 +32,7 @@ use std::rc::Rc;
 
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{LabelId, SymbolId};
-use quod_ir::{CheckId, CheckKind, FunctionId};
+use quod_ir::{BlockId, CheckId, CheckKind, FunctionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use alignment::alignment_cap;
@@ -59,6 +61,8 @@ pub(super) struct Annotations<'a> {
     exit_watches: Vec<exits::Watch<'a>>,
     /// Whether a function with no body may give a pointer to an object that is no argument.
     exposes_all: bool,
+    /// Whether frames must allow for padding, once that has been asked.
+    writes_padding: Option<bool>,
     snapshots: u32,
 }
 
@@ -76,6 +80,9 @@ pub(super) struct Notes<'a> {
     /// What the labels mean at the current statement.
     view: state::View,
     points: Vec<state::Point>,
+    /// The blocks of the points that the formula in the making has read.
+    points_read: Vec<BlockId>,
+    reliances: Vec<bypass::Reliance>,
     labels: FxHashMap<LabelId, state::When>,
     /// For each local, how many points come before its declaration.
     declared: FxHashMap<SymbolId, usize>,

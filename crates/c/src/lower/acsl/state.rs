@@ -127,6 +127,11 @@ impl Lowerer<'_> {
         }
     }
 
+    fn note_read(&mut self, point: usize) {
+        let notes = &mut self.frame.notes;
+        notes.points_read.push(notes.points[point].block);
+    }
+
     fn keep_at(&mut self, point: usize, action: Action) {
         let block = self.frame.notes.points[point].block;
         self.frame.blocks[block.index()].statements.push(Statement { action, span: None });
@@ -144,6 +149,7 @@ impl Lowerer<'_> {
             }
             When::Formal(_) | When::Lost => return None,
         };
+        self.note_read(point);
         let name = format!("\\at({name}, {})", self.frame.notes.points[point].name);
         let old =
             self.frame.notes.points[point].olds.get(&variable).copied().unwrap_or_else(|| {
@@ -159,6 +165,7 @@ impl Lowerer<'_> {
     /// In an instance of a lemma, a label that has been given no point is the present.
     pub(super) fn moment(&mut self, when: When) -> Moment {
         let When::At(point) = when else { return Moment::Now };
+        self.note_read(point);
         Moment::Snapshot(self.frame.notes.points[point].snapshot.unwrap_or_else(|| {
             let id = SnapshotId(self.annotations.snapshots);
             self.annotations.snapshots += 1;

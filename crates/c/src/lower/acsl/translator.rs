@@ -6,6 +6,7 @@ use quod_logic::Term;
 use rustc_hash::FxHashMap;
 
 use super::build::{all, unmodelled};
+use super::bypass::Reliance;
 use super::state::{View, When};
 use crate::lower::Lowerer;
 
@@ -145,6 +146,9 @@ impl<'l, 'a> Translator<'l, 'a> {
         };
         let function = self.logic().functions.push(function);
         let moments = self.labels.iter().map(|&when| self.lowerer.moment(when)).collect();
+        let (block, notes) = (self.lowerer.frame.current, &mut self.lowerer.frame.notes);
+        let reliance = |kept_in| Reliance { clause: function, block, kept_in };
+        notes.reliances.extend(notes.points_read.drain(..).map(reliance));
         Applied { function, moments, arguments }
     }
 }

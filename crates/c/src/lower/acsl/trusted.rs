@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use quod_c_syntax::acsl::{Assigns, Behavior, Contract, TermKind, Usage};
-use quod_c_syntax::tree::{Storage, SymbolId};
+use quod_c_syntax::tree::SymbolId;
 use quod_ir::*;
 use quod_logic::Term;
 
@@ -15,7 +15,7 @@ use crate::compiled::Delivery;
 use crate::lower::Lowerer;
 use crate::lower::call::Call;
 use crate::lower::globals::Global;
-use crate::mentions::{contract_terms, walk_deeply, written_statics};
+use crate::mentions::{contract_terms, statics, written_statics};
 use crate::shape::{Prototype, Shape};
 
 impl<'a> Lowerer<'a> {
@@ -54,6 +54,7 @@ impl<'a> Lowerer<'a> {
         for what in Vec::from_iter(skipped.map(|it| &it.what).chain(vague)) {
             self.unmodelled(call.span, &format!("{what} in the contract of `{name}`"));
         }
+        self.leave_callbacks_open(name, call);
         self.expose_to_contract(function, contract, &before);
         let mut after = before.since(self.mark("Old"));
         self.write_frame(function, contract, [&before, &after], call);
@@ -74,16 +75,20 @@ impl<'a> Lowerer<'a> {
         if call.is_used { self.pass(result, shape, call.result, call.span) } else { Term::FALSE }
     }
 
-    /// The static objects that a contract names, be it through logic functions.
-    fn statics_named(&self, contract: &Contract) -> BTreeSet<SymbolId> {
-        let (tree, mut named) = (self.user, BTreeSet::new());
-        walk_deeply(tree, contract_terms(contract), |term| match term.kind {
-            TermKind::Symbol(id) if tree[id].storage == Storage::Static => {
-                named.insert(self.links.resolve(id));
-            }
-            _ => {}
+    /// The contract says what the call does to its caller, and nothing of how it calls back.
+    fn leave_callbacks_open(&mut self, name: &str, call: &Call) {
+        if self.reach.addressed.is_empty()
+            || !call.arguments.iter().any(|argument| self.may_lead_to_code(argument))
+        {
+            return;
+        }
+        let calls_back = self.choice("(calls back)", Shape::Bool, call);
+        self.when(calls_back, |this| {
+            let what = format!("a function pointer handed to `{name}`, which has no body");
+            this.unmodelled(call.span, &what);
+            this.call_back(call.span);
+            this.finish(Exit::Stop(None));
         });
-        named
     }
 
     /// Writes what some `assigns` clause that applies allows, and assumes that all such hold.
@@ -186,7 +191,8 @@ impl<'a> Lowerer<'a> {
     /// With no frame, it writes what any function with no body may, and the globals that it names.
     fn write_anything(&mut self, function: SymbolId, contract: &Contract, call: &Call) {
         self.unknown_effects(function, call);
-        let named = self.statics_named(contract).into_iter();
+        let named = statics(self.user, contract_terms(contract)).into_iter();
+        let named = BTreeSet::from_iter(named.map(|id| self.links.resolve(id))).into_iter();
         let objects: Vec<_> =
             named.filter_map(|id| self.havoc_global(function, id, call)).collect();
         if !objects.is_empty() {

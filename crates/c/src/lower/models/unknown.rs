@@ -201,7 +201,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether the callee could find a function of the program through an argument.
-    fn may_lead_to_code(&self, argument: &Argument) -> bool {
+    pub fn may_lead_to_code(&self, argument: &Argument) -> bool {
         let tree = self.tree;
         let object =
             self.terms.value(argument.value).map(|value| quod_logic::pointer_parts(value).0);
