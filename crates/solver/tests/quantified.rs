@@ -10,7 +10,11 @@ use quod_solver::quantified::{Expr, Pool, Prover, Query, Search, Sort, Verdict};
 fn number(pool: &Pool, rng: &mut fastrand::Rng, at: &[(Expr, i32)], depth: u32) -> (Expr, BigInt) {
     if depth == 0 {
         let constant = rng.i32(-8..=8);
-        let (expr, value) = rng.choice(at).copied().filter(|_| rng.bool()).unwrap_or((pool.number(constant), constant));
+        let (expr, value) = rng
+            .choice(at)
+            .copied()
+            .filter(|_| rng.bool())
+            .unwrap_or((pool.number(constant), constant));
         return (expr, value.into());
     }
     let ((a, x), (b, y)) = (number(pool, rng, at, depth - 1), number(pool, rng, at, depth - 1));
@@ -32,7 +36,8 @@ fn number(pool: &Pool, rng: &mut fastrand::Rng, at: &[(Expr, i32)], depth: u32) 
 fn condition(pool: &Pool, rng: &mut fastrand::Rng, at: &[(Expr, i32)], depth: u32) -> (Expr, bool) {
     if depth == 0 || rng.bool() {
         let ((a, x), (b, y)) = (number(pool, rng, at, depth), number(pool, rng, at, depth));
-        return [(pool.lt(a, b), x < y), (pool.le(a, b), x <= y), (pool.eq(a, b), x == y)][rng.usize(..3)];
+        return [(pool.lt(a, b), x < y), (pool.le(a, b), x <= y), (pool.eq(a, b), x == y)]
+            [rng.usize(..3)];
     }
     let [(a, x), (b, y), (c, z)] = [(); 3].map(|()| condition(pool, rng, at, depth - 1));
     let all = [
@@ -98,7 +103,8 @@ fn a_witness_is_found_at_the_end_of_its_range() {
     let [n, i, j] = [(); 3].map(|()| pool.variable(Sort::Int));
     let at = |index| pool.apply(double, [index]);
     let law = pool.forall(&[j], pool.eq(at(j), pool.times(j, 2)));
-    let reaches = |end| pool.exists(&[i], pool.and([pool.le(i, end), pool.eq(at(i), pool.times(n, 2))]));
+    let reaches =
+        |end| pool.exists(&[i], pool.and([pool.le(i, end), pool.eq(at(i), pool.times(n, 2))]));
     assert!(matches!(verdict(&pool, &[law], reaches(n)), Verdict::Unsat(_)));
     assert!(matches!(verdict(&pool, &[law], reaches(pool.plus(n, -1))), Verdict::NoProof(_)));
 }

@@ -46,3 +46,24 @@ static int depth(int n) {
 
 /*@ requires n == 3 || n == -1; */
 int recurses(int n) { return depth(n); }
+
+int cell[1];
+
+/*@ ensures \true; */
+void label_on_one_branch(void) {
+    for (int i = 0; i < 2; i++) {
+        cell[0] = i;
+        if (i == 0) { first: ; } else { i += 0; }
+        //@ check \at(cell[0], first) == cell[0]; // never-proved: assert
+    }
+}
+
+/*@ requires n >= 0; terminates \true; */
+static void counts_down(int n) {
+    //@ loop invariant n >= 0; loop variant n;
+    while (n != 0) n = n < 0 ? n : n - 1;
+}
+
+/*@ terminates \true; // never-proved: termination
+*/
+void never_returns(void) { counts_down(-1); }

@@ -22,3 +22,9 @@
         m <= 0 ? n + 1 : n <= 0 ? ackermann(m - 1, 1) : ackermann(m - 1, ackermann(m, n - 1));
     lemma first_row: \forall integer n; n >= 0 ==> ackermann(1, n) == n + 2; // proved: lemma
 */
+
+/*@ check lemma by_zero: \forall integer x; x > 0 ==> (-x) / 0 == -(x / 0); // never-proved: lemma
+    logic integer factorial(integer n) = n <= 0 ? 1 : n * factorial(n - 1);
+    lemma fits: \forall integer n; 0 <= n <= 12 ==> factorial(n) < 1 << 31; // proved: lemma
+    check lemma fits_not: \forall integer n; 0 <= n <= 13 ==> factorial(n) < 1 << 31; // never-proved: lemma
+*/

@@ -56,3 +56,17 @@ int passes_locals(void) {
     int unwritten, written = 1;
     return reads_written(&written) && reads(&unwritten);
 }
+
+/*@ ensures \true; */
+int after_a_scope(void) {
+    int *p, n = 0;
+    free(0);
+    {
+        int x = 1;
+        p = &x;
+    again:
+        n += 0 * *p; // never-proved: pointer
+    }
+    if (n == 0) { n = 1; goto again; }
+    return 0;
+}

@@ -1,6 +1,7 @@
 // options: --as-written --engine wp
 // default: never-refuted
 // Machine words wrap, and logic integers do not.
+void reach_error(void);
 
 /*@ requires n < 100;
     ensures \result == n + 1; // proved: ensures
@@ -51,3 +52,28 @@ int last(int *a, unsigned long n) {
 int last_of_some(int *a, unsigned long n) {
     return a[n - 1]; // proved: pointer
 }
+
+// The assertion is true as a term only because the sum is taken not to wrap.
+/*@ requires x < 255; */
+static void increments(unsigned char x) {
+    unsigned char y = x + 1;
+    if (y <= x) reach_error(); // never-proved: assert
+}
+
+/*@ requires \true; */
+void passes_the_greatest(void) { increments(255); } // never-proved: requires
+
+/*@ requires \valid(a + (first .. end - 1)) && first <= i < end; */
+int in_a_section(int *a, unsigned long first, unsigned long i, unsigned long end) {
+    return a[i]; // proved: pointer
+}
+
+/*@ requires \valid(a) && \valid(b) && \separated(a, b);
+    ensures *a == \old(*b) && *b == \old(*a); // proved: ensures
+*/
+void exchange(unsigned *a, unsigned *b) { *a ^= *b; *b ^= *a; *a ^= *b; }
+
+/*@ requires \valid(a) && \valid(b);
+    ensures *a == \old(*b); // never-proved: ensures
+*/
+void exchange_aliased(unsigned *a, unsigned *b) { *a ^= *b; *b ^= *a; *a ^= *b; }

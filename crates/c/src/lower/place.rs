@@ -135,6 +135,7 @@ impl Lowerer<'_> {
         let mut memory = self.keep_memory(base, effects);
         let (count, is_signed) = (self.value(index), self.shape_of(index).is_signed());
         let step = self.step_of(tree[pointer].ty);
+        let start = memory.pointer;
         memory.pointer = self.displace(memory.pointer, (count, is_signed), step, is_backward);
         memory.is_computed |= terms.value(count).is_none();
 
@@ -144,7 +145,12 @@ impl Lowerer<'_> {
                 memory.is_named = false;
                 // A model's indices count up from zero, so they leave an object before they wrap.
                 if self.frame.model.is_none() {
-                    let fits = self.offset_fits(count, is_signed, step);
+                    let mut fits = self.offset_fits(count, is_signed, step);
+                    // `\valid` speaks of the exact address, so a contract can promise no more than this.
+                    if fits != Term::TRUE && !is_backward && !self.user.acsl.is_empty() {
+                        fits =
+                            terms.or(fits, self.address_is_exact(start, (count, is_signed), step));
+                    }
                     memory.no_wrap = terms.and(memory.no_wrap, fits);
                 }
             }
@@ -202,6 +208,20 @@ impl Lowerer<'_> {
             true => terms.and(terms.sle(terms.neg(most), count), terms.sle(count, most)),
             false => terms.ule(count, most),
         }
+    }
+
+    /// Whether the offset that is `count` steps on from `start` is a signed offset, with no wrap.
+    fn address_is_exact(&self, start: Term, (count, is_signed): (Term, bool), step: Term) -> Term {
+        const WIDE: u32 = 128;
+        let terms = self.terms;
+        if terms.width(count) > self.width || terms.value(step).is_none_or(|step| step >> 32 != 0) {
+            return Term::FALSE;
+        }
+        let bytes =
+            terms.mul(terms.resize(count, WIDE, is_signed), terms.resize(step, WIDE, false));
+        let offset = terms.add(terms.resize(terms.offset_of(start), WIDE, true), bytes);
+        let most = terms.bits(WIDE, self.program.max_size().into());
+        terms.and(terms.sle(terms.neg(most), offset), terms.sle(offset, most))
     }
 
     /// The bytes that a pointer of this type moves by in one step.

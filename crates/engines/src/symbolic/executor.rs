@@ -220,6 +220,13 @@ impl<'a> Executor<'a> {
         if when != Term::FALSE && self.is_judged(check) {
             let mut condition = self.condition(state, when);
             if self.program.checks[check].kind.needs_precondition() {
+                // After a wrong call it is not refuted; nor is it proved, since other proofs use it.
+                let mut unjudged = condition;
+                unjudged.rest = self.terms.and(condition.rest, self.terms.not(state.conforms));
+                if unjudged.rest != Term::FALSE {
+                    let meaning = Meaning::Inexact;
+                    self.out.obligations.push(Obligation { check, condition: unjudged, meaning });
+                }
                 condition.rest = self.terms.and(condition.rest, state.conforms);
             }
             self.out.obligations.push(Obligation { check, condition, meaning });

@@ -37,7 +37,9 @@ impl Session<'_> {
                 knowledge.library.goal(&knowledge.theory, index).goal(&knowledge.theory)
             };
             let Ok(proof) = worker.proves(&Context::default(), goal) else { return };
-            worker.knowledge().library.facts[index].is_easy = proof.is_some();
+            if proof.is_some() {
+                worker.knowledge().note_easy(index);
+            }
             lock(&self.memo.lemmas).entry(check).or_default();
             proof.into_iter().for_each(|proof| self.record_lemma(check, proof));
         });
@@ -74,7 +76,14 @@ impl Session<'_> {
         match worker.prove(&context, &goal) {
             Ok(proof) => self.record_lemma(check, proof),
             Err(failure) => {
-                self.diagnose(worker, check, &context, &failure, Premise::Consequence, &[]);
+                self.diagnose(
+                    worker,
+                    check,
+                    &context,
+                    &failure,
+                    Premise::Consequence,
+                    &Default::default(),
+                );
                 lock(&self.memo.lemmas)
                     .insert(check, Standing { outcome: Some(Err(failure)), effort: worker.effort });
             }

@@ -25,6 +25,7 @@ use quod_solver::Unknown;
 use self::conditions::{Settings, Survey};
 pub use self::judge::Judged;
 use self::proof::{Knowledge, Team};
+use self::publish::Units;
 use self::unit::Unit;
 use crate::{DEDUCTIVE, Engine, Task};
 
@@ -105,6 +106,8 @@ impl Session<'_> {
         self.team.alone(EFFORTS[1], |worker| worker.establish_definitions())?;
         self.prove_easy_lemmas(EFFORTS[0]);
         let (as_written, mut strengthened) = (self.units_as_written()?, None);
+        let may_strengthen =
+            || !self.task.options.as_written && self.has_weak_loops(&as_written[0]);
         for (round, effort) in EFFORTS.into_iter().enumerate() {
             let mut may_yield = self.round(&as_written, effort, true)?;
             if round == 0 {
@@ -113,40 +116,50 @@ impl Session<'_> {
             }
             if round + 1 >= ROUNDS_ALONE || !may_yield {
                 self.task.ledger.open_to_all(self.task.goal.entry);
-                if strengthened.is_none() && self.has_weak_loops(&as_written[0]) {
-                    strengthened =
-                        self.await_invariants(if may_yield { PAUSE } else { LAST_PAUSE })?;
+                if may_strengthen() {
+                    may_yield |= self.strengthen(&mut strengthened, PAUSE, effort)?;
                 }
             }
-            if let Some(units) = &strengthened {
-                may_yield |= self.round(std::slice::from_ref(units), effort, false)?;
-            }
-            if !may_yield {
+            if !may_yield
+                && !(may_strengthen() && self.strengthen(&mut strengthened, LAST_PAUSE, effort)?)
+            {
                 break;
             }
         }
         Ok(())
     }
 
-    /// The conditions with the other engines' invariants, if they come in time.
-    fn await_invariants(&self, patience: Duration) -> Result<Option<publish::Units>, Unknown> {
-        let start = Instant::now();
-        while !self.task.options.as_written
+    /// A round with guessed bounds, and the other engines' invariants if they come in time. `known`
+    /// keeps its conditions, with the number of invariants in them.
+    fn strengthen(
+        &self,
+        known: &mut Option<(usize, Units)>,
+        patience: Duration,
+        effort: u32,
+    ) -> Result<bool, Unknown> {
+        let (start, invariants) =
+            (Instant::now(), || self.task.ledger.invariants(self.task.goal.entry));
+        while invariants().is_empty()
             && start.elapsed() < patience
             && !self.task.wanted().is_empty()
         {
-            let invariants = self.task.ledger.invariants(self.task.goal.entry);
-            if !invariants.is_empty() {
-                let settings = Settings { invariants, ..Settings::default() };
-                let all =
-                    self.reach(|root| Unit::new(self, root, settings.clone()).map(Arc::new))?;
-                return Ok(Some(publish::Units::new(self, all, |check| {
-                    !self.is_midcondition(check)
-                })));
-            }
             std::thread::sleep(Duration::from_millis(1));
             self.keep_going()?;
         }
-        Ok(None)
+        let settings = Settings {
+            invariants: invariants(),
+            failed_guesses: Some(Default::default()),
+            ..Settings::default()
+        };
+        let count = settings.invariants.len();
+        let units = match known.take().filter(|(had, _)| *had == count) {
+            Some((_, units)) => units,
+            None => {
+                let all =
+                    self.reach(|root| Unit::new(self, root, settings.clone()).map(Arc::new))?;
+                Units::new(self, all, |check| !self.is_midcondition(check))
+            }
+        };
+        self.round(std::slice::from_ref(&known.insert((count, units)).1), effort, false)
     }
 }

@@ -7,10 +7,9 @@ use quod_ir::analysis::{checks_of, termination};
 use quod_ir::{CheckId, CheckKind, ProcedureId};
 use quod_ledger::{Cause, Diagnosis, Obstacle, Premise, Support};
 use quod_solver::Unknown;
-use quod_solver::quantified::Expr;
 
 use super::Session;
-use super::conditions::Purpose;
+use super::conditions::{Purpose, Shown};
 use super::proof::{Context, Failure, Worker, lock};
 use super::reliance::Reliance;
 use super::unit::Unit;
@@ -120,6 +119,10 @@ impl Session<'_> {
             let callees =
                 found.contracts.iter().map(|it| &contracts[it]).filter(|it| !it.is_trusted);
             reliance.checks.extend(callees.filter_map(|it| it.terminates));
+            // A callee promises to terminate only if it is called as it requires.
+            let within = checks_of(program, contract.body);
+            let calls = contracts.values().flat_map(|it| &it.calls);
+            reliance.checks.extend(calls.filter(|call| within.contains(call)));
             reliance.checks.extend(found.variants.into_iter().chain(found.run_time_checks));
         }
         let support = Support {
@@ -160,7 +163,7 @@ impl Session<'_> {
         context: &Context,
         failure: &Failure,
         premise: Premise,
-        shown: &[(String, Expr)],
+        shown: &Shown,
     ) {
         match failure {
             Failure::Halted(halt) => self.note_halt(check, halt),

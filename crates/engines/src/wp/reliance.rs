@@ -12,8 +12,10 @@ pub struct Reliance {
     pub preconditions: BTreeSet<ProcedureId>,
     pub written: BTreeSet<Exposed>,
     pub trusted: BTreeSet<SpanId>,
-    /// The loops at which another engine's invariants were used.
+    /// The loops at which invariants were used that the user did not write.
     pub strengthened: BTreeSet<SpanId>,
+    /// Whether some of those were guessed, and so have goals of their own.
+    pub has_guesses: bool,
 }
 
 /// Memory that a procedure finds when it starts: the object of one parameter, or all others.
@@ -30,5 +32,6 @@ impl Reliance {
         self.written.extend(&other.written);
         self.trusted.extend(&other.trusted);
         self.strengthened.extend(&other.strengthened);
+        self.has_guesses |= other.has_guesses;
     }
 }

@@ -13,9 +13,11 @@ use super::conditions::{
 use super::proof::{Context, Failure, Hypothesis, Outcome, Part, lock};
 use super::reliance::Reliance;
 
-/// How often the conditions are made again with more exact conversions, before all are exact.
-const MAX_REVISIONS: usize = 4;
-const EFFORT_FOR_CONVERSIONS: u32 = 50;
+/// How often the conditions are made again, before all conversions are exact; and before no
+/// invariant is guessed.
+const MAX_REVISIONS: usize = 6;
+const MAX_REVISIONS_WITH_GUESSES: usize = 10;
+const EFFORT_FOR_HOPES: u32 = 50;
 
 pub struct Unit {
     pub conditions: Conditions,
@@ -31,7 +33,8 @@ struct Progress {
 }
 
 impl Unit {
-    /// Makes the conditions, with each conversion either exact or proved not to wrap.
+    /// Makes the conditions, with each conversion either exact or proved not to wrap, and only the
+    /// guesses that are proved.
     pub fn new(
         session: &Session<'_>,
         root: ProcedureId,
@@ -40,6 +43,8 @@ impl Unit {
         for revision in 0.. {
             if revision == MAX_REVISIONS {
                 settings.wrapping = Wrapping::Everywhere;
+            } else if revision == MAX_REVISIONS_WITH_GUESSES {
+                settings.failed_guesses = None;
             }
             let conditions = generate(
                 &session.team.knowledge().theory,
@@ -52,9 +57,10 @@ impl Unit {
                 progress: conditions.goals.iter().map(|_| Mutex::default()).collect(),
                 conditions,
             };
-            let hopes: Vec<_> =
-                unit.goals(|purpose| matches!(purpose, Purpose::NoWrap(_))).collect();
-            session.team.each(&hopes, EFFORT_FOR_CONVERSIONS, |worker, &index| {
+            let hopes: Vec<_> = unit
+                .goals(|purpose| matches!(purpose, Purpose::NoWrap(_) | Purpose::Guess(_)))
+                .collect();
+            session.team.each(&hopes, EFFORT_FOR_HOPES, |worker, &index| {
                 let goal = &unit.conditions.goals[index];
                 let part = Part::of(&worker.knowledge().theory, &goal.conclusion);
                 let proof = worker
@@ -64,24 +70,22 @@ impl Unit {
             session.keep_going()?;
             let mut is_settled = true;
             for index in hopes {
-                match (
-                    unit.outcome(index),
-                    unit.conditions.goals[index].purpose,
-                    &mut settings.wrapping,
-                ) {
-                    (Some(Ok(_)), ..) => {}
-                    (Some(Err(Failure::Halted(halt))), ..) => return Err(halt),
-                    (_, Purpose::NoWrap(conversion), Wrapping::Only(exact)) => {
-                        is_settled &= (exact.insert(conversion), false).1
+                match (unit.outcome(index), unit.conditions.goals[index].purpose) {
+                    (Some(Ok(_)), _) => continue,
+                    (Some(Err(Failure::Halted(halt))), _) => return Err(halt),
+                    (_, Purpose::NoWrap(conversion)) => settings.wrapping.make_exact(conversion),
+                    (_, Purpose::Guess(guess)) => {
+                        settings.failed_guesses.iter_mut().for_each(|it| _ = it.insert(guess))
                     }
-                    _ => is_settled = false,
+                    _ => {}
                 }
+                is_settled = false;
             }
             if is_settled {
                 return Ok(unit);
             }
         }
-        unreachable!("with every conversion exact, there is nothing to hope for")
+        unreachable!("with every conversion exact and no guess, there is nothing to hope for")
     }
 
     pub fn goals<'a>(
@@ -95,9 +99,23 @@ impl Unit {
         lock(&self.progress[index]).outcome.clone()
     }
 
-    /// What the goal's proof rests on, with the conversions that its terms were built on.
+    /// What the goal's proof rests on, with the guesses that it used.
     pub fn reliance(&self, index: usize) -> Option<Reliance> {
-        let own = |index| Some(self.outcome(index)?.ok()?.reliance);
+        let mut reliance = self.reliance_with_conversions(index)?;
+        if reliance.has_guesses {
+            for guess in self.goals(|purpose| matches!(purpose, Purpose::Guess(_))) {
+                let used = self.reliance_with_conversions(guess)?;
+                reliance.absorb(&used);
+            }
+        }
+        Some(reliance)
+    }
+
+    /// The goal's terms were built on every conversion before it, so no core would show them.
+    fn reliance_with_conversions(&self, index: usize) -> Option<Reliance> {
+        let own = |index: usize| {
+            Some(lock(&self.progress[index]).outcome.as_ref()?.as_ref().ok()?.reliance.clone())
+        };
         let mut reliance = own(index)?;
         for &fact in &self.conditions.goals[index].point.facts {
             if let Origin::NoWrap(goal) = self.conditions.facts[fact].origin {

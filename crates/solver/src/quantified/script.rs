@@ -19,6 +19,7 @@ const FUEL: u32 = 100;
 /// How far Z3 looks for instances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Search {
+    Narrow,
     Shallow,
     Deep,
     /// Shallow, and also the instances that a candidate model breaks.
@@ -226,6 +227,8 @@ impl Script<'_> {
         let weight = match (quantified.cost, self.search) {
             (Cost::Free, _) => 1,
             (Cost::Speculative, _) => 45,
+            (Cost::Plain, Search::Narrow) => 32,
+            (Cost::Looping, Search::Narrow) => 40,
             (Cost::Plain, Search::Deep) => 8,
             (Cost::Looping, Search::Deep) => 14,
             (Cost::Plain, _) => 18,

@@ -174,7 +174,14 @@ impl Pool {
             if let Some(fewest) = found.first().map(|(_, terms)| self.reads_among(terms)) {
                 found.retain(|(_, terms)| self.reads_among(terms) == fewest);
                 let best = found.into_iter().take(MAX_JOINT_PATTERNS).map(|(_, terms)| terms);
-                return (best.collect(), false);
+                let best: Vec<Vec<Expr>> = best.collect();
+                let begets = |terms: &Vec<Expr>| {
+                    let mut others = candidates.iter().filter(|it| !terms.contains(it));
+                    others
+                        .any(|&other| terms.iter().any(|&term| self.begets(term, other, variables)))
+                };
+                let is_looping = best.iter().any(begets);
+                return (best, is_looping);
             }
         }
         (Vec::new(), false)

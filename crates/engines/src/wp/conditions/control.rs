@@ -4,21 +4,23 @@
 use quod_ir::analysis::Loop;
 use quod_ir::*;
 use quod_ledger::Premise;
-use quod_solver::quantified::Expr;
 
 use super::effects::Effects;
+use super::guesses::Guess;
 use super::state::{Datum, State};
-use super::{Conclusion, Generator, Goal, Origin, Purpose};
+use super::{Conclusion, Generator, Goal, Origin, Purpose, Shown};
 use crate::wp::reliance::Reliance;
 use crate::wp::theory::Use;
 
 /// Any one round of a loop.
+#[derive(Clone)]
 pub struct Round {
     head: BlockId,
     /// The position of the first block after the loop.
     end: u32,
     /// The variables at its start.
-    pub shown: Vec<(String, Expr)>,
+    pub shown: Shown,
+    guesses: Vec<Guess>,
 }
 
 /// The claims that open the head of a loop.
@@ -87,13 +89,12 @@ impl Generator<'_> {
                     .filter_map(|it| shape.order.loops[shape.order.blocks[it as usize]]);
                 self.conditions.is_incomplete |=
                     skipped.into_iter().any(|range| target < range.end);
-                match self.frame().rounds.iter().find(|round| round.head == next) {
-                    Some(round) => self.claim_invariants(
-                        state,
-                        &blocks[next],
-                        Premise::Preserved,
-                        round.shown.clone(),
-                    ),
+                match self.frame().rounds.iter().find(|round| round.head == next).cloned() {
+                    Some(Round { shown, guesses, .. }) => {
+                        let mut state = state;
+                        self.claim_guesses(&mut state, &guesses);
+                        self.claim_invariants(state, &blocks[next], Premise::Preserved, shown)
+                    }
                     None if target <= position => self.conditions.is_incomplete = true,
                     None => incoming[next].push(state),
                 }
@@ -110,12 +111,14 @@ impl Generator<'_> {
         let shape = self.subject.shape(id);
         let members = &shape.order.blocks[range.start as usize..range.end as usize];
         let effects = Effects::of_loop(program, id, members, &self.survey.effects);
+        let guesses = self.guesses(state, members, &effects);
+        self.claim_guesses(state, &guesses);
         self.havoc(state, &effects);
         let is_dead = |it| {
             program.variables[it].owner == Some(id) && !shape.liveness.at_start(head).contains(it)
         };
         state.variables.retain(|&it, _| !is_dead(it));
-        state.last_loop = Some(block.span);
+        state.last_loop = Some((block.span, self.shown(state)).into());
         let purpose = if effects.allocates { Use::Exact } else { Use::AssumedOfSameObjects };
         let invariants = invariants(block);
         for &(formula, role, span) in &invariants {
@@ -124,31 +127,28 @@ impl Generator<'_> {
                 self.suppose(state, formula, purpose, self.reliance_on(check), span);
             }
         }
+        let mut supplied: Vec<_> =
+            guesses.iter().map(|guess| self.guess_holds(state, guess)).collect();
         self.may_hope = false;
         for known in &self.settings.invariants {
-            for &term in known.at.get(&(id, head)).into_iter().flatten() {
-                let fact = self.evaluate_in(&known.terms, state, term).plain();
-                let place = block.span.or(program.procedures[id].span);
-                let reliance =
-                    Reliance { strengthened: place.into_iter().collect(), ..Reliance::default() };
-                self.add_fact(state, fact, Origin::Relying(reliance), None);
-            }
+            let terms = known.at.get(&(id, head)).into_iter().flatten();
+            supplied.extend(terms.map(|&term| self.evaluate_in(&known.terms, state, term).plain()));
         }
         self.may_hope = true;
-        let (round, depth) =
-            (Round { head, end: range.end, shown: self.shown(state) }, self.frames.len() - 1);
+        let strengthened = block.span.or(program.procedures[id].span).into_iter().collect();
+        let reliance =
+            Reliance { strengthened, has_guesses: !guesses.is_empty(), ..Reliance::default() };
+        self.add_fact(state, self.theory.pool.and(supplied), Origin::Relying(reliance), None);
+        let (round, depth) = (
+            Round { head, end: range.end, shown: self.shown(state), guesses },
+            self.frames.len() - 1,
+        );
         self.frames[depth].rounds.push(round);
         invariants.len()
     }
 
     /// Each may use those before it.
-    fn claim_invariants(
-        &mut self,
-        mut state: State,
-        head: &Block,
-        premise: Premise,
-        shown: Vec<(String, Expr)>,
-    ) {
+    fn claim_invariants(&mut self, mut state: State, head: &Block, premise: Premise, shown: Shown) {
         for (formula, role, span) in invariants(head) {
             self.steps += 1;
             let Some(check) = role.check() else { continue };
@@ -181,11 +181,11 @@ impl Generator<'_> {
             Action::Assume { property, reason } => {
                 let before = state.point.clone();
                 self.require(&mut state, *property, None);
+                // The guards of an automaton are assumptions too, but not on the user's word.
                 let program = self.theory.program;
-                let place = |span: Option<SpanId>| span.map(|it| program.sources.spans[it]);
-                if *reason == Assumed::Stated
-                    && program.trusted.iter().any(|it| place(it.span) == place(span))
-                {
+                let is_users = program.trusted.iter().any(|it| it.kind == "assume")
+                    && program.procedures[self.frame().procedure].function.is_some();
+                if *reason == Assumed::Stated && is_users {
                     self.probe_assumption(
                         before,
                         &state,

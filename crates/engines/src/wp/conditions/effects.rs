@@ -96,7 +96,7 @@ impl Effects {
         };
         let mut own: BTreeSet<_> =
             blocks.iter().flat_map(|&it| actions(it)).filter_map(on_stack).collect();
-        let (inside, mut checks_frees) = (BTreeSet::from_iter(blocks), false);
+        let (inside, mut freed, mut stack) = (BTreeSet::from_iter(blocks), Vec::new(), Vec::new());
         for (block, action) in all.ids().flat_map(|block| actions(block).map(move |it| (block, it)))
         {
             if let Some(target) =
@@ -104,11 +104,12 @@ impl Effects {
             {
                 own.remove(&target);
             }
-            checks_frees |= matches!(
-                action,
-                Action::Assert { property: Property::Freeable(_), .. }
-                    | Action::Assume { property: Property::Freeable(_), .. }
-            );
+            if let Action::Assert { property: Property::Freeable(pointer), .. }
+            | Action::Assume { property: Property::Freeable(pointer), .. } = *action
+            {
+                freed.push(pointer);
+            }
+            stack.extend(on_stack(action).map(Target::PointedTo));
         }
         program.procedures[procedure]
             .parameters
@@ -142,8 +143,10 @@ impl Effects {
                     effects.allocates |= keeps_stack || on_stack(action).is_none()
                 }
                 Action::Release { pointer } if foreign(pointer).is_some() => {
+                    let is_free =
+                        freed.contains(&pointer) && !stack.contains(&target_of(program, pointer));
                     effects.ends =
-                        effects.ends.max(if checks_frees { Ends::Freeable } else { Ends::Any })
+                        effects.ends.max(if is_free { Ends::Freeable } else { Ends::Any })
                 }
                 Action::Call { callee, .. } => effects.absorb(&callees[callee]),
                 _ => {}

@@ -284,7 +284,7 @@ impl Generator<'_> {
                 (holds, self.is_fixed(object))
             }
         };
-        if let Some(check) = check.filter(|_| holds != Expr::TRUE && self.is_proving()) {
+        if let Some(check) = check.filter(|_| self.is_proving()) {
             self.add_goal(state, Purpose::Check(check), Conclusion::Plain(holds));
         }
         let origin = match property {

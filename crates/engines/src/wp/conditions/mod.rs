@@ -8,7 +8,9 @@ mod annotations;
 mod calls;
 mod control;
 mod effects;
+mod guesses;
 mod memory;
+mod shown;
 mod signs;
 mod state;
 mod survey;
@@ -22,6 +24,8 @@ use quod_ledger::{Contradictory, Invariants, Premise};
 use quod_solver::quantified::Expr;
 use rustc_hash::FxHashSet;
 
+pub use self::guesses::GuessId;
+pub use self::shown::Shown;
 pub use self::survey::Survey;
 pub use self::words::{Conversion, Wrapping};
 use super::reliance::{Exposed, Reliance};
@@ -67,13 +71,14 @@ pub struct Goal {
     pub conclusion: Conclusion,
     pub premise: Premise,
     /// The variables to show if it fails.
-    pub shown: Vec<(String, Expr)>,
+    pub shown: Shown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Check(CheckId),
     NoWrap(Conversion),
+    Guess(GuessId),
     /// A callee may take this memory to be written.
     Written(Exposed),
 }
@@ -100,6 +105,8 @@ pub struct Settings {
     pub wrapping: Wrapping,
     /// What other engines know at the heads of loops.
     pub invariants: Vec<Arc<Invariants>>,
+    /// `None` if no invariant may be guessed.
+    pub failed_guesses: Option<FxHashSet<GuessId>>,
     /// Whether to give the goals of midconditions, and no others.
     pub is_tableau: bool,
 }

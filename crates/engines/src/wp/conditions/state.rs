@@ -1,6 +1,7 @@
 //! The state on a set of paths, and the facts and goals that are added on them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use quod_ir::{SnapshotId, SpanId, VariableId};
 use quod_ledger::Premise;
@@ -9,12 +10,9 @@ use quod_solver::quantified::{Expr, Sort};
 use rustc_hash::FxHashSet;
 
 use super::words::Word;
-use super::{Conclusion, Fact, Generator, Goal, Origin, Point, Purpose};
+use super::{Conclusion, Fact, Generator, Goal, Origin, Point, Purpose, Shown};
 use crate::wp::reliance::Reliance;
 use crate::wp::theory::{ARRAY, Memory};
-
-/// A diagnosis shows no more variables than this.
-const MAX_SHOWN: usize = 40;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Datum {
@@ -36,8 +34,8 @@ pub struct State {
     pub snapshots: BTreeMap<SnapshotId, Memory>,
     /// The conditions of the conversions that are known not to wrap here.
     pub fitting: FxHashSet<Expr>,
-    /// The last loop that was cut, and its place if it has one.
-    pub last_loop: Option<Option<SpanId>>,
+    /// The last loop that was cut: its place if it has one, and the state at its head.
+    pub last_loop: Option<Arc<(Option<SpanId>, Shown)>>,
 }
 
 impl Generator<'_> {
@@ -111,10 +109,12 @@ impl Generator<'_> {
 
     /// A goal that is not about the invariant of a loop.
     pub(super) fn add_goal(&mut self, state: &State, purpose: Purpose, conclusion: Conclusion) {
-        let premise =
-            state.last_loop.map_or(Premise::Consequence, |of_loop| Premise::UseCase { of_loop });
-        let shown =
-            if matches!(purpose, Purpose::Check(_)) { self.shown(state) } else { Vec::new() };
+        let premise = state
+            .last_loop
+            .as_ref()
+            .map_or(Premise::Consequence, |it| Premise::UseCase { of_loop: it.0 });
+        let mut shown = self.shown(state);
+        state.last_loop.iter().for_each(|it| shown.recall(&it.1));
         self.conditions.goals.push(Goal {
             purpose,
             point: state.point.clone(),
@@ -124,30 +124,14 @@ impl Generator<'_> {
         });
     }
 
-    /// The named numbers of the current procedure, then the global ones.
-    pub(super) fn shown(&self, state: &State) -> Vec<(String, Expr)> {
-        let (program, current) =
-            (self.theory.program, self.frames.last().map(|frame| frame.procedure));
-        let owned_by = |owner| {
-            state.variables.iter().filter_map(move |(&id, datum)| {
-                let variable = Some(&program.variables[id]).filter(|it| it.owner == owner)?;
-                let value = match (datum, variable.shown?) {
-                    (_, quod_ir::Representation::Float(_)) => return None,
-                    (Datum::Word(word), _) => word.value,
-                    (Datum::Plain(value), _) if variable.sort == BitSort::Int => *value,
-                    _ => return None,
-                };
-                Some((variable.name.clone(), value))
-            })
-        };
-        owned_by(current).chain(owned_by(None)).take(MAX_SHOWN).collect()
-    }
-
     /// The paths of `state` on which `condition` holds, if there may be any.
     pub(super) fn restrict(&self, mut state: State, condition: Expr) -> Option<State> {
         let guard = self.theory.pool.and([state.point.guard, condition]);
         state.point.guard = self.theory.abbreviate(guard);
-        (guard != Expr::FALSE).then_some(state)
+        // A path that is ruled out by a hope stays, so that its checks record what the hope rests on.
+        let is_hope =
+            |&fact: &usize| matches!(self.conditions.facts[fact].origin, Origin::NoWrap(_));
+        (guard != Expr::FALSE || state.point.facts.iter().any(is_hope)).then_some(state)
     }
 
     /// No path is in two of the states.
@@ -169,10 +153,12 @@ impl Generator<'_> {
             )
         };
         first.memory = either(&first.memory, &second.memory);
-        for (id, other) in second.snapshots {
-            let one = first.snapshots.remove(&id).unwrap_or_else(|| self.unknown_memory());
-            first.snapshots.insert(id, either(&one, &other));
-        }
+        let taken = |state: &State, id| {
+            state.snapshots.get(id).cloned().unwrap_or_else(|| self.unknown_memory())
+        };
+        let ids = first.snapshots.keys().chain(second.snapshots.keys());
+        first.snapshots =
+            ids.map(|id| (*id, either(&taken(&first, id), &taken(&second, id)))).collect();
         first.fitting.retain(|fact| second.fitting.contains(fact));
         first.last_loop = first.last_loop.or(second.last_loop);
         first.point.guard = theory.abbreviate(theory.pool.or([condition, second.point.guard]));

@@ -43,6 +43,14 @@ impl Default for Wrapping {
     }
 }
 
+impl Wrapping {
+    pub fn make_exact(&mut self, conversion: Conversion) {
+        if let Self::Only(exact) = self {
+            exact.insert(conversion);
+        }
+    }
+}
+
 impl Word {
     pub fn of_type(value: Expr, width: u32, is_signed: bool) -> Word {
         let (low, high) = machine_range(width, is_signed);

@@ -1,8 +1,9 @@
 //! A state on which an unproved goal may fail.
 
-use quod_solver::quantified::{Expr, Search, Verdict};
+use quod_solver::quantified::{Search, Verdict};
 
 use super::{Context, Lemmas, Part, Strategy, Worker};
+use crate::wp::conditions::Shown;
 
 /// A state is easier to read if its numbers are no larger than this.
 const SMALL: [i32; 2] = [4, 100];
@@ -14,16 +15,17 @@ impl Worker<'_> {
         &mut self,
         context: &Context,
         part: &Part,
-        shown: &[(String, Expr)],
+        shown: &Shown,
     ) -> Vec<(String, String)> {
-        let (names, terms): (Vec<_>, Vec<_>) = shown.iter().chain(&part.witnesses).cloned().unzip();
-        if terms.is_empty() {
-            return Vec::new();
-        }
-        for bound in SMALL.map(Some).into_iter().chain([None]) {
+        let (names, mut terms): (Vec<_>, Vec<_>) =
+            shown.numbers.iter().chain(&part.witnesses).cloned().unzip();
+        let goal = part.goal(&self.knowledge().theory);
+        let elements = shown.elements(&self.knowledge().theory, goal);
+        terms.extend(elements.iter().flat_map(|&(_, index, value)| [index, value]));
+        for bound in SMALL.map(Some).into_iter().chain([None]).filter(|_| !terms.is_empty()) {
             let query = {
                 let knowledge = self.knowledge();
-                let (pool, goal) = (&knowledge.theory.pool, part.goal(&knowledge.theory));
+                let pool = &knowledge.theory.pool;
                 let small = bound.iter().flat_map(|&it| {
                     terms.iter().map(move |&term| pool.within(term, &(-it).into(), &it.into()))
                 });
@@ -32,7 +34,16 @@ impl Worker<'_> {
             };
             if let Ok(Verdict::NoProof(values)) = query.map(|(query, _)| self.solve(query, EFFORT))
             {
-                return names.into_iter().zip(values.iter().map(ToString::to_string)).collect();
+                let mut values = values.iter().map(ToString::to_string);
+                let mut state: Vec<_> = names.into_iter().zip(&mut values).collect();
+                for (name, ..) in elements {
+                    let element = values
+                        .next()
+                        .zip(values.next())
+                        .map(|(index, it)| (format!("{name}[{index}]"), it));
+                    state.extend(element.filter(|it| !state.contains(it)));
+                }
+                return state;
             }
         }
         Vec::new()

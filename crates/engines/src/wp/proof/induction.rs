@@ -8,7 +8,8 @@ use quod_solver::quantified::{Expr, Pool, Shape, Sort};
 
 use super::Knowledge;
 
-const MAX_GUESSES: usize = 5;
+const MAX_GUESSES: usize = 4;
+const MAX_SIMPLE_GUESSES: usize = 2;
 /// A bound beyond this is that of a machine type.
 const MAX_BOUND_BITS: u64 = 6;
 
@@ -73,6 +74,8 @@ impl Knowledge {
             pool.implies(pool.and([previous, pool.forall(&others, at(changed, &others))]), matrix)
         };
         let mut steps = self.inductions_on_predicates(&clause);
+        // The step before is all that most proofs need, and brings no quantifier.
+        steps.extend(guesses.iter().take(MAX_SIMPLE_GUESSES).map(|&guess| step(&[], guess)));
         steps.extend(guesses.iter().map(|&guess| step(&[guess.0], guess)));
         // With an accumulator, or two bounds that move, the other numbers change as well.
         steps.extend(

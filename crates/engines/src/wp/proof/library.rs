@@ -6,7 +6,7 @@ use quod_solver::quantified::{Expr, Name};
 use rustc_hash::FxHashMap;
 
 use super::inductive::Case;
-use super::{Hypothesis, Part, Worker};
+use super::{Hypothesis, Knowledge, Part, Worker};
 use crate::wp::reliance::Reliance;
 use crate::wp::theory::{Theory, Treatment};
 
@@ -71,6 +71,18 @@ impl Library {
         let mut part = Part::written(theory, source.formula.clone(), scope.clone());
         part.variables = scope.variables;
         part
+    }
+}
+
+impl Knowledge {
+    /// A lemma that ties a predicate to a recursive function stays in use however easy it is, since
+    /// it brings up applications that nothing else would.
+    pub fn note_easy(&mut self, lemma: usize) {
+        let (pool, Library { facts, measures, .. }) = (&self.theory.pool, &mut self.library);
+        let all = pool.applications(facts[lemma].hypothesis.holds);
+        let is_bridge = all.iter().any(|(name, _)| measures.contains_key(name))
+            && all.iter().any(|&(_, it)| self.theory.unfold(it).is_some());
+        facts[lemma].is_easy = !is_bridge;
     }
 }
 

@@ -11,6 +11,7 @@ mod parts;
 mod query;
 mod recursion;
 mod tactics;
+mod witnesses;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -7,6 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, Hypothesis, Knowledge};
 use crate::wp::reliance::Reliance;
+use crate::wp::theory::ARRAY;
+
+const MAX_PAIRS: usize = 60;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lemmas {
@@ -14,6 +17,8 @@ pub enum Lemmas {
     /// Those that took more than unfolding to prove.
     Hard,
     All,
+    /// Only these two facts, or this one.
+    Pair(usize, usize),
 }
 
 #[derive(Clone, Copy)]
@@ -30,7 +35,8 @@ impl Strategy {
     /// A wider search finds its proofs soon, and on a false goal would never end.
     pub(super) fn most_effort(self) -> u32 {
         match self.search {
-            Search::Shallow => u32::MAX,
+            _ if matches!(self.lemmas, Lemmas::Pair(..)) => 60,
+            Search::Narrow | Search::Shallow => u32::MAX,
             Search::Deep => 1_500,
             Search::ModelBased | Search::Exact => 200,
         }
@@ -84,8 +90,12 @@ impl Knowledge {
         roots.for_each(|root| self.close(&mut closure, root));
         let mut facts: Vec<_> = (self.library.facts.iter().enumerate())
             .filter(|(index, fact)| {
-                let is_chosen = strategy.lemmas == Lemmas::All
-                    || strategy.lemmas == Lemmas::Hard && !fact.is_easy;
+                let is_chosen = match strategy.lemmas {
+                    Lemmas::None => false,
+                    Lemmas::Hard => !fact.is_easy,
+                    Lemmas::All => true,
+                    Lemmas::Pair(first, second) => [first, second].contains(index),
+                };
                 let is_usable = fact.source.check.is_none() || *index < context.lemmas && is_chosen;
                 fact.source.is_usable && is_usable && is_allowed(&fact.hypothesis)
             })
@@ -109,6 +119,27 @@ impl Knowledge {
         Ok((query, tracked.into_iter().cloned().collect()))
     }
 
+    /// Lemmas that feed each other swamp the search, so this gives them two at a time: those whose
+    /// functions are all in the goal or its hypotheses, the latest first.
+    pub(super) fn pairs_of_lemmas(&self, context: &Context, goal: Expr) -> Vec<Strategy> {
+        let mut closure = Closure::default();
+        let roots = [goal].into_iter().chain(context.hypotheses.iter().map(|it| it.holds));
+        roots.for_each(|root| self.close(&mut closure, root));
+        let facts = self.library.facts[..context.lemmas].iter().enumerate().rev();
+        let fitting = facts.filter(|(_, fact)| {
+            fact.source.check.is_some()
+                && !fact.is_easy
+                && fact.names.iter().all(|name| closure.names.contains(name))
+        });
+        let all: Vec<_> = fitting.map(|(index, _)| index).collect();
+        let pairs = (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let singles = (0..all.len()).map(|it| (it, it));
+        let strategies = singles
+            .chain(pairs)
+            .map(|(a, b)| Strategy::new(Lemmas::Pair(all[a], all[b]), Search::Narrow));
+        strategies.take(if all.len() > 1 { MAX_PAIRS } else { 0 }).collect()
+    }
+
     /// The query whether the facts and the axioms have a model, if any model of it is a real one:
     /// each symbol in it is free to choose, or is defined in full, and no value is unspecified.
     pub(super) fn exact_query(&self, facts: &[Expr]) -> Option<Query> {
@@ -117,12 +148,14 @@ impl Knowledge {
         let facts: Vec<_> =
             facts.iter().copied().chain(axioms.map(|it| it.hypothesis.holds)).collect();
         facts.iter().for_each(|&fact| self.close(&mut closure, fact));
-        let divides_by_variable = |&expr: &Expr| match *pool.shape(expr) {
-            Shape::Div(_, by) | Shape::Mod(_, by) => pool.value(by).is_none_or(|it| it == 0.into()),
-            _ => false,
-        };
-        let is_exact = closure.names.iter().all(|&name| self.theory.is_exact(name))
-            && !closure.seen.iter().any(divides_by_variable);
+        let mut is_exact = closure.names.iter().all(|&name| self.theory.is_exact(name));
+        // A model may have two arrays with the same elements, and need not have all arrays.
+        let compares_arrays =
+            |&it: &Expr| matches!(*pool.shape(it), Shape::Eq(a, _) if pool.sort(a) == ARRAY);
+        is_exact &= !closure.seen.iter().any(compares_arrays);
+        pool.walk(pool.and(facts.iter().copied()), &mut FxHashSet::default(), |_, shape| {
+            is_exact &= !matches!(shape, Shape::Quantified(it) if it.variables.iter().any(|&it| pool.sort(it) == ARRAY));
+        });
         is_exact.then(|| {
             Query::new(pool, &[facts, closure.axioms].concat(), &[], &[], Search::Exact).ok()
         })?

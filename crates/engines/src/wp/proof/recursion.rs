@@ -296,6 +296,7 @@ impl Worker<'_> {
                 );
             }
         }
+        members.iter().for_each(|&member| theory.tabulate(member));
         drop(knowledge);
         match members[..] {
             [only] => self.derive_frame(only),

@@ -10,6 +10,8 @@ use crate::wp::theory::Treatment;
 
 const PLAIN: [Strategy; 2] =
     [Strategy::new(Lemmas::None, Search::Shallow), Strategy::new(Lemmas::Hard, Search::Shallow)];
+const NARROW: [Strategy; 2] =
+    [Strategy::new(Lemmas::None, Search::Narrow), Strategy::new(Lemmas::Hard, Search::Narrow)];
 const THOROUGH: [Strategy; 4] = [
     Strategy::new(Lemmas::None, Search::Deep),
     Strategy::new(Lemmas::All, Search::Shallow),
@@ -17,6 +19,7 @@ const THOROUGH: [Strategy; 4] = [
     Strategy::new(Lemmas::Hard, Search::ModelBased),
 ];
 
+const EFFORT_FOR_PAIRS: u32 = 300;
 const EFFORT_FOR_EVERYTHING: u32 = 1_000;
 
 /// The search for the proof of one part.
@@ -78,13 +81,30 @@ impl Worker<'_> {
         if let Some(proof) = attempts.first(&[goal], &PLAIN)? {
             return Ok(proof);
         }
+        let is_cut_short = attempts.may_yield;
+        let (guessed, pairs) = {
+            let knowledge = attempts.worker.knowledge();
+            (knowledge.with_witnesses(context, goal), knowledge.pairs_of_lemmas(context, goal))
+        };
         // While the plain search has not come to its end, more effort is the better bet.
-        let is_worth_more = !attempts.may_yield || attempts.worker.effort >= EFFORT_FOR_EVERYTHING;
-        if (is_worth_more || context.hypotheses.is_empty())
-            && let Some(proof) = attempts.by_induction(part)?
-        {
-            return Ok(proof);
-        } else if is_worth_more && let Some(proof) = attempts.first(&[goal], &THOROUGH)? {
+        let all_is_worth = !is_cut_short || attempts.worker.effort >= EFFORT_FOR_EVERYTHING;
+        let pairs_are_worth = attempts.worker.effort >= EFFORT_FOR_PAIRS;
+        let mut proof = attempts.first(&[goal], if is_cut_short { &NARROW } else { &[] })?;
+        if proof.is_none() && (all_is_worth || context.hypotheses.is_empty()) {
+            proof = attempts.by_induction(part)?;
+        }
+        let later: [(_, &[Strategy]); 4] = [
+            (guessed, &PLAIN),
+            (goal, &THOROUGH[..1]),
+            (goal, if is_cut_short && pairs_are_worth { &pairs } else { &[] }),
+            (goal, if all_is_worth { &THOROUGH[1..] } else { &[] }),
+        ];
+        for (goal, strategies) in later {
+            if proof.is_none() {
+                proof = attempts.first(&[goal], strategies)?;
+            }
+        }
+        if let Some(proof) = proof {
             return Ok(proof);
         }
         let had_hope = attempts.may_yield;
@@ -124,6 +144,6 @@ impl Attempts<'_, '_> {
             let knowledge = self.worker.knowledge();
             knowledge.inductions(&part.variables, part.goal(&knowledge.theory))
         };
-        self.first(&steps, &PLAIN)
+        self.first(&steps, &[NARROW[0], NARROW[1], PLAIN[0], PLAIN[1]])
     }
 }

@@ -1,6 +1,6 @@
 //! The meaning of formulas.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use quod_ir::{
     BinderId, ByteState, Formula, FunctionId, Label, Meaning, Node, Operator, Quantifier, Region,
@@ -10,7 +10,7 @@ use quod_ledger::Cause;
 use quod_solver::quantified::{Expr, Sort};
 use rustc_hash::FxHashMap;
 
-use super::{Memory, Pointer, Range, Theory, Treatment, Value};
+use super::{ARRAY, BuiltIn, Memory, Pointer, Range, Theory, Treatment, Value};
 
 /// How many applications to constants are worked out, and how many inlined, in one formula.
 const MAX_EVALUATIONS: u32 = 500;
@@ -35,6 +35,8 @@ pub enum Use {
 
 struct Translation<'a> {
     theory: &'a Theory,
+    /// The constants that applications to constants came to.
+    evaluated: RefCell<FxHashMap<(FunctionId, Vec<Expr>), Value>>,
     evaluations: Cell<u32>,
     inlinings: Cell<u32>,
 }
@@ -49,7 +51,12 @@ impl Theory {
     }
 
     fn translation(&self) -> Translation<'_> {
-        Translation { theory: self, evaluations: Cell::new(0), inlinings: Cell::new(0) }
+        Translation {
+            theory: self,
+            evaluated: RefCell::default(),
+            evaluations: Cell::new(0),
+            inlinings: Cell::new(0),
+        }
     }
 
     /// A scope whose states of memory are variables.
@@ -225,6 +232,13 @@ impl Translation<'_> {
         }
         let right = self.value(right, scope, kept(matches!(operator, And | Or | Implies)));
         let (a, b) = match (operator, left) {
+            (Eq, Value::Scalar(array)) if purpose == Use::Proved && pool.sort(array) == ARRAY => {
+                let index = pool.variable(Sort::Int);
+                let [a, b] = [array, right.scalar()].map(|it| theory.element(it, index));
+                return Value::Scalar(
+                    pool.or([theory.equal(left, right), pool.forall(&[index], pool.eq(a, b))]),
+                );
+            }
             (Eq, _) => return Value::Scalar(theory.equal(left, right)),
             (_, Value::Pointer(it)) => {
                 return Value::Pointer(Pointer {
@@ -234,7 +248,13 @@ impl Translation<'_> {
             }
             (_, Value::Scalar(a)) => (a, right.scalar()),
         };
-        Value::Scalar(match operator {
+        let zero = pool.number(0);
+        let is_unspecified = match operator {
+            Div | Rem => pool.eq(b, zero),
+            Shl | Shr => pool.lt(b, zero),
+            _ => Expr::FALSE,
+        };
+        let value = match operator {
             And => pool.and([a, b]),
             Or => pool.or([a, b]),
             Implies => pool.implies(a, b),
@@ -251,7 +271,13 @@ impl Translation<'_> {
             Shr => pool.div(a, theory.power_of_two(b)),
             Element => theory.element(a, b),
             Eq | Advance => unreachable!("they have been dealt with"),
-        })
+        };
+        if is_unspecified == Expr::FALSE {
+            return Value::Scalar(value);
+        }
+        let any =
+            theory.built_in(BuiltIn::Unspecified(operator), &[a, b], Sort::Int, |_, _| Vec::new());
+        Value::Scalar(pool.ite(is_unspecified, any, value))
     }
 
     fn callee_scope(
@@ -286,12 +312,20 @@ impl Translation<'_> {
                 };
             }
             (Treatment::Symbol, Meaning::Defined(body))
-                if arguments.iter().all(|&it| is_constant(it))
-                    && spend(&self.evaluations, MAX_EVALUATIONS) =>
+                if arguments.iter().all(|&it| is_constant(it)) =>
             {
+                let key = (id, arguments.iter().flat_map(|it| it.parts()).collect());
+                if let Some(&known) = self.evaluated.borrow().get(&key) {
+                    return known;
+                } else if !spend(&self.evaluations, MAX_EVALUATIONS) {
+                    return theory.symbol(id, &inner.memories, &arguments);
+                }
                 // A constant was reached by a recursion that ended, so the definition gives it.
                 let value = self.value(body, inner, Use::Exact);
                 if is_constant(value) || matches!(value, Value::Scalar(Expr::TRUE | Expr::FALSE)) {
+                    if function.labels == 0 {
+                        self.evaluated.borrow_mut().insert(key, value);
+                    }
                     return value;
                 }
             }

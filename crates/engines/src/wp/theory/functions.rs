@@ -7,6 +7,9 @@ use quod_solver::quantified::{Cost, Expr, Shape};
 
 use super::{BuiltIn, Cells, Memory, Scope, Theory, Use, Value};
 
+/// Far enough for a factorial to leave 64 bits.
+const TABLE_END: u32 = 21;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Treatment {
     /// Its body takes its place.
@@ -205,6 +208,31 @@ impl Theory {
         let value = self.symbol(id, &scope.memories, &arguments);
         let variables = self.pool.shape(self.heads(value)[0]).operands();
         General { scope, variables, is_typed, value }
+    }
+
+    /// Gives a recursive function of one integer its first values, as a bound on a factorial needs.
+    pub fn tabulate(&self, id: FunctionId) {
+        let (pool, General { variables, value, .. }) = (&self.pool, self.general(id));
+        let (&[variable], Value::Scalar(head)) = (&variables[..], value) else { return };
+        let function = &self.program.specification.logic.functions[id];
+        let is_integer = |it: &_| self.program.specification.logic.binders[*it].ty == Type::Integer;
+        if function.labels > 0 || !function.parameters.iter().all(is_integer) {
+            return;
+        }
+        let rows = (0..=TABLE_END).map(|at| {
+            let apply = Node::Apply {
+                function: id,
+                labels: Vec::new(),
+                arguments: vec![Formula::integer(at)],
+            };
+            (at, self.condition(&apply.into(), &Scope::default()))
+        });
+        let rows = rows.take_while(|&(_, it)| pool.value(it).is_some());
+        let table =
+            pool.and(rows.map(|(at, it)| {
+                pool.implies(pool.eq(variable, pool.number(at)), pool.eq(head, it))
+            }));
+        self.define(head, pool.rule(&variables, table, &[head], Cost::Speculative));
     }
 
     /// The body of a folded predicate, for the arguments of `atom`.

@@ -12,7 +12,7 @@ mod objects;
 
 use std::cell::RefCell;
 
-use quod_ir::{FunctionId, Meaning, Program, Type};
+use quod_ir::{FunctionId, Meaning, Operator, Program, Type};
 use quod_ledger::Cause;
 use quod_solver::quantified::{Expr, Name, Pool, Shape, Sort};
 use rustc_hash::FxHashMap;
@@ -50,6 +50,8 @@ enum BuiltIn {
     Static(u32),
     Element,
     BitAnd,
+    BitXor,
+    Unspecified(Operator),
     PowerOfTwo,
     Float(String),
     Logic(FunctionId, usize),
@@ -116,7 +118,13 @@ impl Theory {
         match self.built_in.borrow().iter().find(|(_, other)| **other == name) {
             Some((&BuiltIn::Logic(id, _), _)) => match functions[id].meaning {
                 Meaning::Declared { .. } => {
+                    // Two arrays with the same elements need not be one to the solver.
+                    let mut parameters = functions[id]
+                        .parameters
+                        .iter()
+                        .map(|&it| self.program.specification.logic.binders[it].ty);
                     functions[id].labels == 0
+                        && parameters.all(|ty| ty != Type::Array)
                         && !matches!(functions[id].result, Type::Pointer { .. })
                 }
                 _ => self.functions.treatments[id] == Treatment::Folded,

@@ -99,8 +99,24 @@ impl Theory {
 
     /// `left | right` counts the common bits once, and `left ^ right` not at all.
     pub fn bit_or(&self, left: Expr, right: Expr, is_exclusive: bool) -> Expr {
-        let common = self.pool.times(self.bit_and(left, right), 1 + u8::from(is_exclusive));
-        self.pool.sub(self.pool.add(left, right), common)
+        let pool = &self.pool;
+        let sum = |x, y| {
+            pool.sub(pool.add(x, y), pool.times(self.bit_and(x, y), 1 + u8::from(is_exclusive)))
+        };
+        if !is_exclusive || [left, right].iter().any(|&it| pool.value(it).is_some()) {
+            return sum(left, right);
+        }
+        self.built_in(BuiltIn::BitXor, &[left, right], Sort::Int, |variables, either| {
+            let (xor, [x, y]) =
+                (|a, b| pool.apply(self.name_in(either), [a, b]), [variables[0], variables[1]]);
+            let differ = pool.eq(pool.eq(either, pool.number(0)), pool.eq(x, y));
+            let laws = pool.and([pool.eq(either, sum(x, y)), pool.eq(either, xor(y, x)), differ]);
+            let twice = xor(either, y);
+            vec![
+                pool.rule(variables, laws, &[either], Cost::Free),
+                pool.rule(variables, pool.eq(twice, x), &[twice], Cost::Free),
+            ]
+        })
     }
 
     /// An operation on floats, of which only that it is a function is known.
