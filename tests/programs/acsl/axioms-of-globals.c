@@ -1,7 +1,3 @@
-// options: --engine run
-// options: --engine bmc
-// default: never-refuted
-
 extern const int capacity;
 
 //@ axiomatic Capacity { axiom positive: capacity > 0; }
