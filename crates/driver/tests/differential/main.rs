@@ -113,7 +113,8 @@ fn compare(
         let is_whole_truth = is_whole_truth && family != Family::OpenWhile;
         failures += failing.len();
         // An engine that may never finish is only held to what it says in the time.
-        let patience = Duration::from_millis(if is_complete { 120_000 } else { 300 });
+        let brief = if engine == "wp" { 1_000 } else { 300 };
+        let patience = Duration::from_millis(if is_complete { 120_000 } else { brief });
         let settings = Settings {
             deadline: Some(Instant::now() + patience),
             engines: vec![engine.into()],
@@ -207,4 +208,19 @@ fn bounded_search_finds_the_truth_of_annotations() {
 fn proofs_about_all_rounds_uphold_no_false_annotation() {
     compare(Family::Acsl, "induction", Search::Automatic, false, 850..870);
     compare(Family::Acsl, "abstract", Search::Automatic, false, 870..920);
+}
+
+#[test]
+fn deduction_proves_nothing_false_of_c() {
+    compare(Family::C, "wp", Search::Automatic, false, 1000..1010);
+}
+
+#[test]
+fn deduction_proves_nothing_false_of_annotations() {
+    compare(Family::Acsl, "wp", Search::Automatic, false, 1020..1030);
+}
+
+#[test]
+fn deduction_proves_nothing_false_of_while_programs() {
+    compare(Family::OpenWhile, "wp", Search::Automatic, false, 1040..1050);
 }
