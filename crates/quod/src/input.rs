@@ -65,7 +65,7 @@ fn read_small(path: &Path, language: Language, options: &Options) -> Result<Prog
         return Err(Error::input(cause, "leave the option out"));
     }
     let entries = match &options.entries {
-        Entries::Functions(names) if options.purpose == Purpose::Run && names[0] != "main" => {
+        Entries::Functions(names) if options.purpose == Purpose::Run => {
             quod_while::Entries::RunFrom(names[0].clone())
         }
         _ if options.purpose == Purpose::Run => quod_while::Entries::Run,

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use quod_c::{Compiled, Entries, Options, Purpose};
 use quod_driver::{Ending, Results};
 use quod_interpreter::{Execution, Interpreter, Outcome};
-use quod_ir::{CheckKind, EntryId, Program, SpanId};
+use quod_ir::{CheckKind, EntryId, Program, Role, SpanId};
 use quod_ledger::{Counterexample, Status};
 use quod_report::{Diagnostic, Excerpt, Report, Reproducers, printable};
 use quod_while::Language;
@@ -26,7 +26,11 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
         let cause = "`quod run --function` is only for While programs";
         return Err(Error::input(cause, "leave the option out, and call the function from `main`"));
     }
-    let entries = Entries::Functions(vec![arguments.function]);
+    // To name `main` as the one function to check would be to trust the contracts of all others.
+    let entries = match arguments.function.as_str() {
+        "main" => Entries::Default,
+        _ => Entries::Functions(vec![arguments.function]),
+    };
     let options = Options { purpose: Purpose::Run, entries, ..arguments.program.options()? };
     let work = move || {
         let input = input::read(arguments.program.files, options)?;
@@ -57,6 +61,9 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
         Outcome::Exited(status) => Ok(Code(status)),
         Outcome::Aborted => Ok(Code::ABORTED),
         Outcome::Failed(found) => Ok(failed(program, found)),
+        Outcome::Stuck { span: Some(span), .. } if is_precondition(program, span) => {
+            Ok(unmet_precondition(program, span))
+        }
         Outcome::Stuck { reason, span } => Ok(stuck(program, &reason, span)),
         Outcome::BadInput(cause) => {
             Err(Error::input(cause, "`--input` takes one value for each input, in order"))
@@ -110,5 +117,19 @@ fn failed(program: &Program, found: Vec<Counterexample>) -> Code {
 fn stuck(program: &Program, reason: &str, span: Option<SpanId>) -> Code {
     let excerpt = span.map(|span| Excerpt::of(&program.sources, span));
     output::diagnose(&Diagnostic::error(format!("the run cannot go on: {reason}")).at(excerpt));
+    Code::OPEN
+}
+
+fn is_precondition(program: &Program, span: SpanId) -> bool {
+    let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
+    let mut statements = blocks.flat_map(|block| &block.statements);
+    statements.any(|it| it.span == Some(span) && it.action.role() == Some(Role::Precondition))
+}
+
+fn unmet_precondition(program: &Program, span: SpanId) -> Code {
+    let error = Diagnostic::error("the run cannot start: the inputs do not meet the precondition")
+        .at(Some(Excerpt::of(&program.sources, span)))
+        .help("give them with `--input`; those that are left out are zero");
+    output::diagnose(&error);
     Code::OPEN
 }

@@ -55,3 +55,35 @@ fn a_while_program_prints_its_variables_and_what_was_not_evaluated() {
     sandbox.quod("run a.while --function q").refuses("no procedure `q`");
     sandbox.quod("run a.c --function p").refuses("only for While");
 }
+
+#[test]
+fn it_checks_the_annotations_of_every_function_that_it_runs() {
+    let program = "\
+/*@ requires n > 0; ensures \\forall integer k; 0 <= k < n ==> \\result >= a[k]; */
+int largest(int *a, int n) {
+    int best = a[0];
+    /*@ loop invariant 1 <= i <= n; loop variant n - i; */
+    for (int i = 1; i < n; i++) if (a[i] > best) best = a[i];
+    return best;
+}
+int a[] = {1, 2, 7};
+int main(void) { return largest(a, 3); }
+";
+    Sandbox::with(program).quod("run a.c").exits(7);
+    for (right, wrong, kind) in [
+        ("i < n; i++", "i < n - 1; i++", "ensures"),
+        ("i <= n", "i < n", "invariant"),
+        ("n - i", "i", "variant"),
+        ("a, 3", "a, 0", "requires"),
+    ] {
+        let ran = Sandbox::with(program.replace(right, wrong)).quod("run a.c");
+        ran.exits(134).complains(&format!("error[{kind}]"));
+    }
+}
+
+#[test]
+fn inputs_outside_the_precondition_are_no_failure_of_the_program() {
+    let sandbox = Sandbox::with("").and("a.while", "requires y > 0;\nx := 6 / y\n");
+    sandbox.quod("run a.while").exits(3).complains("do not meet the precondition");
+    sandbox.quod("run a.while --input y=2").exits(0).prints("x = 3");
+}
