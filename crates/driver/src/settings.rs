@@ -34,6 +34,8 @@ pub struct Results {
 pub enum Ending {
     /// Everything is decided, or the engines can do no more.
     Finished,
+    /// Deduction gave up on what is open, and the other engines then decided nothing for a while.
+    Stalled,
     Refutation,
     Deadline,
     Interrupted,

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use quod_engines::{DEDUCTIVE, Engine, Subject};
-use quod_ir::{CheckId, EntryId, Program};
+use quod_ir::{CheckId, CheckKind, EntryId, Program};
 use quod_ledger::{Ledger, Obstacle};
 
 use crate::crew::Crew;
@@ -28,6 +28,8 @@ const SEARCH_IN_ALL: Duration = Duration::from_secs(2);
 const SHORTEST_SEARCH: Duration = Duration::from_millis(150);
 /// How long after deduction has given up, and after the last decision, the work counts as stalled.
 const STALL: Duration = Duration::from_secs(2);
+/// Work on contracts ends once it has decided nothing for this part of its entry's share.
+const STALLED_PART: u32 = 10;
 
 /// Decides the checks of `program`, calling `progress` many times a second.
 /// The program is borrowed for ever, because an engine may outlive the call.
@@ -69,8 +71,13 @@ pub(crate) fn supervise(
         progress,
         search_left: SEARCH_IN_ALL,
         lemmas_tried: BTreeSet::new(),
+        has_claims: program.checks.values().any(|it| CheckKind::ANNOTATIONS.contains(&it.kind)),
+        has_stalled: false,
     };
-    let ending = supervisor.run()?;
+    let ending = match supervisor.run()? {
+        Ending::Finished if supervisor.has_stalled => Ending::Stalled,
+        ending => ending,
+    };
     program.entries.ids().for_each(|entry| ledger.open_to_all(entry));
     supervisor.check_consistency()?;
     let (remarks, warnings) = (ledger.remarks(), ledger.warnings());
@@ -87,6 +94,10 @@ struct Supervisor<'a> {
     search_left: Duration,
     /// The lemmas that were undecided when their entry had a turn.
     lemmas_tried: BTreeSet<CheckId>,
+    /// Whether the program has contracts, invariants or lemmas to check.
+    has_claims: bool,
+    /// Whether the work on some entry was ended for want of progress.
+    has_stalled: bool,
 }
 
 /// How a turn at an entry ended.
@@ -200,13 +211,30 @@ impl Supervisor<'_> {
             {
                 break Turn::Cut(BEFORE_LEMMAS);
             }
+            let is_quiet = |wait| is_past(wait) && decided_at.elapsed() >= wait;
+            let is_stalled = is_quiet(STALL);
+            if is_stalled && self.patience(entry, share).is_some_and(is_quiet) {
+                self.has_stalled = true;
+                break Turn::Finished;
+            }
             crew.start()?;
-            let is_stalled = is_past(STALL) && decided_at.elapsed() >= STALL;
             (self.progress)(Progress { entry, ledger: self.ledger, is_stalled });
         };
         let searched = led_until.map_or(Duration::ZERO, |returned| returned.elapsed());
         self.search_left = self.search_left.saturating_sub(searched);
         Ok(turn)
+    }
+
+    /// How long stalled work goes on, if not to the end. One who writes contracts is waiting for the
+    /// diagnosis, but for a plain program the search is all there is.
+    fn patience(&self, entry: EntryId, share: Duration) -> Option<Duration> {
+        if self.settings.options.asks_for_bounded_search() {
+            None
+        } else if self.ledger.lacks_solver(entry) {
+            Some(STALL)
+        } else {
+            (self.has_claims && self.settings.deadline.is_some()).then(|| share / STALLED_PART)
+        }
     }
 
     fn check_consistency(&self) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use quod_engines::{Engine, Task};
 use quod_ir::{CheckId, CheckKind, EntryId, Program, World};
-use quod_ledger::{Status, Support};
+use quod_ledger::{Obstacle, Status, Support};
 
 use crate::supervisor::supervise;
 use crate::{Ending, EngineOptions, Results, Settings};
@@ -56,6 +56,14 @@ fn wait_until(task: &Task<'_>, is_done: impl Fn() -> bool) {
 
 /// `main` has a claim, and the last entry a lemma on demand.
 fn verify(engines: &'static [Scripted], as_written: bool) -> Results {
+    verify_within(engines, as_written, Some(Duration::from_secs(120)))
+}
+
+fn verify_within(
+    engines: &'static [Scripted],
+    as_written: bool,
+    timeout: Option<Duration>,
+) -> Results {
     let text = "quod-ir 1\nentry main\nentry lemmas\n\
                 procedure main()\n assert main.assert.1 true\n stop\n\
                 procedure lemmas()\n assert lemmas.assert.1 true\n stop\n";
@@ -64,7 +72,7 @@ fn verify(engines: &'static [Scripted], as_written: bool) -> Results {
     program.specification.lemma_entry = Some(EntryId(1));
     program.specification.lemmas_on_demand = true;
     let settings = Settings {
-        deadline: Some(Instant::now() + Duration::from_secs(120)),
+        deadline: timeout.map(|timeout| Instant::now() + timeout),
         options: EngineOptions { as_written, ..EngineOptions::default() },
         ..Settings::default()
     };
@@ -139,4 +147,19 @@ fn a_lemma_gets_its_turn_before_the_others_go_on_with_what_rests_on_it() {
     ];
     let results = verify(ENGINES, false);
     assert_eq!((prover(&results), results.statuses.len()), (Some("wp"), 2));
+}
+
+#[test]
+fn a_search_that_decides_nothing_after_deduction_ends_before_the_deadline() {
+    const ENGINES: &[Scripted] = &[Scripted("wp", |_| {}), ENDLESS];
+    let results = verify_within(ENGINES, false, Some(Duration::from_secs(25)));
+    assert_eq!((prover(&results), results.ending), (None, Ending::Stalled));
+}
+
+#[test]
+fn without_a_solver_the_search_ends_even_with_no_deadline() {
+    const LACKS_SOLVER: Scripted = Scripted("wp", |task| {
+        task.ledger.note_obstacle(MAIN, CLAIM, Obstacle::Solver("Z3 was not found".into()));
+    });
+    assert_eq!(verify_within(&[LACKS_SOLVER, ENDLESS], false, None).ending, Ending::Stalled);
 }

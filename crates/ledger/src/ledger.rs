@@ -75,6 +75,13 @@ impl Ledger {
         self.state().unanswered(Goal { entry, world: World::Any }, self.revision(), |_| true)
     }
 
+    /// Whether a solver was missing, or failed, for each check that deduction still wants.
+    pub fn lacks_solver(&self, entry: EntryId) -> bool {
+        let (wanted, state) = (self.wanted_by_deduction(entry), self.state());
+        let is_solver = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Solver(_));
+        wanted.into_iter().all(|check| state.record((entry, check)).obstacles.iter().any(is_solver))
+    }
+
     /// Whether no other kind of proof counts for `check`.
     pub fn needs_deduction(&self, check: CheckId) -> bool {
         self.state().checks[check].needs_deduction

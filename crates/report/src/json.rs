@@ -42,6 +42,7 @@ pub(crate) fn verdict<S: Serializer>(verdict: &Verdict, out: S) -> Result<S::Ok,
 pub(crate) fn ending<S: Serializer>(ending: &Ending, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_str(match ending {
         Ending::Finished => "finished",
+        Ending::Stalled => "stalled",
         Ending::Refutation => "refutation",
         Ending::Deadline => "timeout",
         Ending::Interrupted => "interrupted",

@@ -107,6 +107,10 @@ pub(crate) fn cause_of_ending(ending: Ending) -> Cause {
             "time ran out",
             Some("raise `--timeout`, or give `--unwind N` for a proof up to N rounds"),
         ),
+        Ending::Stalled => (
+            "no proof was found, and the search for a failure made no progress",
+            Some("raise `--timeout` for a longer search, or give `--timeout 0` for an endless one"),
+        ),
         Ending::Interrupted => ("the run was interrupted", None),
         Ending::Refutation => ("the run stopped at the first refutation", None),
         Ending::Finished => (
