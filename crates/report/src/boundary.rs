@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quod_ledger::Verdict;
 
-use crate::model::Status;
+use crate::model::{Status, Trusted};
 use crate::text::names;
 use crate::{Detail, Report};
 
@@ -12,13 +12,17 @@ impl Report<'_> {
     /// Each line has a heading.
     pub(crate) fn boundary(&self, detail: Detail) -> Vec<(&'static str, String)> {
         let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for item in &self.trusted {
+        let (entries, others): (Vec<_>, Vec<_>) =
+            self.trusted.iter().partition(|item| entry_named_by(item).is_some());
+        let is_merged = entries.len() > 1 && detail == Detail::Brief;
+        for item in others.into_iter().chain(entries.iter().copied().filter(|_| !is_merged)) {
             by_kind.entry(item.kind).or_default().push(item.text);
         }
         let trusted = by_kind.iter().map(|(kind, items)| {
             ("trusted", format!("{}: {}", trusted_heading(kind), names(items, detail)))
         });
         let mut lines: Vec<_> = trusted.collect();
+        lines.extend(is_merged.then(|| ("trusted", entry_states(&entries))));
         if !self.unreached.is_empty() {
             lines.push(("not reached", names(self.unreached, detail)));
         }
@@ -61,6 +65,26 @@ impl Report<'_> {
             _ => format!("{claim} for {}; elsewhere correctness is partial", names(&total, detail)),
         })
     }
+}
+
+/// The function whose starting state `item` describes.
+fn entry_named_by<'a>(item: &Trusted<'a>) -> Option<&'a str> {
+    item.text.split('`').nth(1).filter(|_| item.kind == "entry-state")
+}
+
+/// One sentence for all entries, in place of nearly the same one for each.
+fn entry_states(items: &[&Trusted]) -> String {
+    let functions: Vec<_> = items.iter().filter_map(|item| entry_named_by(item)).collect();
+    let functions = names(&functions, Detail::Brief);
+    let mut text =
+        format!("entry state: the parameters and mutable globals of {functions} hold any value");
+    for (ending, plural) in [
+        (" that its precondition allows", " that their preconditions allow"),
+        (", and its pointers are aligned", ", and their pointers are aligned"),
+    ] {
+        text.extend(items.iter().any(|item| item.text.contains(ending)).then_some(plural));
+    }
+    text
 }
 
 fn trusted_heading(kind: &str) -> &str {

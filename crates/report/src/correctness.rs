@@ -64,10 +64,15 @@ fn gaps<'a>(
         .map(|check| gap(&check.failure, Some(check.span), "is not modelled"));
     let mut gaps: Vec<_> = cycles.chain(variants).chain(constructs).collect();
     if gaps.is_empty() {
-        gaps.extend(found.run_time_checks.iter().filter(unproved).map(|&check| {
-            let check = &program.checks[check];
-            let what = format!("the {} check", check.kind.name());
-            gap(&what, Some(check.span), "is not proved, and may be all that ends a loop")
+        // The report lists these checks already, so one gap stands for them all.
+        let checks: Vec<_> = found.run_time_checks.iter().filter(unproved).collect();
+        gaps.extend(checks.iter().min().map(|&&first| {
+            let first = &program.checks[first];
+            let fault = match checks.len() - 1 {
+                0 => "is not proved, and may be all that ends a loop".into(),
+                more => format!("and {more} more are not proved, and may be all that ends a loop"),
+            };
+            gap(&format!("the {} check", first.kind.name()), Some(first.span), &fault)
         }));
     }
     gaps.sort_by_key(|gap| gap.place.as_ref().map(|place| (place.line, place.column)));

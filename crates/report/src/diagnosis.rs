@@ -1,8 +1,8 @@
 //! Says why a check does not follow from the annotations, and what to try.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use quod_ir::{Action, Annotation, CheckId, CheckKind, Program, Role, SpanId};
+use quod_ir::{Action, CheckId, CheckKind, Program, Role, SpanId};
 use quod_ledger::{self as ledger, Cause, Premise};
 
 use crate::model::{Diagnosis, Quote, Value};
@@ -13,46 +13,62 @@ const CODE_WIDTH: usize = 120;
 /// How many values of a state go into a sentence.
 const VALUES: usize = 16;
 
-/// The loop that each invariant and variant belongs to.
-pub(crate) fn loops_of_claims(program: &Program) -> BTreeMap<CheckId, SpanId> {
-    let mut loops = BTreeMap::new();
-    for blocks in program.procedures.values().map(|procedure| &procedure.blocks) {
-        for block in blocks.values() {
-            let mut is_before_call = false;
-            for statement in block.statements.iter().rev() {
-                match statement.action {
-                    Action::Call { .. } => is_before_call = true,
-                    Action::Annotation(Annotation::Judge { role, .. }) => {
-                        let head = match role {
-                            Role::Invariant(_) => Some(block),
-                            Role::Variant(_) if !is_before_call => {
-                                block.exit.successors().next().map(|head| &blocks[head])
-                            }
-                            _ => None,
-                        };
-                        loops.extend(role.check().zip(head.and_then(|head| head.span)));
-                    }
-                    _ => {}
+/// Where the claims of a program stand.
+#[derive(Default)]
+pub(crate) struct Outline {
+    /// The loop that each invariant and variant belongs to.
+    pub loops: BTreeMap<CheckId, SpanId>,
+    loops_with_invariant: BTreeSet<SpanId>,
+    midconditions: BTreeSet<CheckId>,
+}
+
+impl Outline {
+    pub fn of(program: &Program) -> Self {
+        let mut outline = Self::default();
+        for blocks in program.procedures.values().map(|procedure| &procedure.blocks) {
+            for block in blocks.values() {
+                let mut is_before_call = false;
+                for statement in block.statements.iter().rev() {
+                    is_before_call |= matches!(statement.action, Action::Call { .. });
+                    let Some(role) = statement.action.role() else { continue };
+                    let head = match role {
+                        Role::Invariant(check) => {
+                            let is_frame = program.checks[check].kind == CheckKind::Assigns;
+                            outline.loops_with_invariant.extend(block.span.filter(|_| !is_frame));
+                            Some(block)
+                        }
+                        Role::Variant(_) if !is_before_call => {
+                            block.exit.successors().next().map(|head| &blocks[head])
+                        }
+                        Role::Cut(check) => {
+                            outline.midconditions.insert(check);
+                            None
+                        }
+                        _ => None,
+                    };
+                    outline.loops.extend(role.check().zip(head.and_then(|head| head.span)));
                 }
             }
         }
+        outline
     }
-    loops
 }
 
 pub(crate) fn describe<'a>(
     places: &Places<'a>,
-    check: &quod_ir::Check,
-    own_loop: Option<SpanId>,
+    outline: &Outline,
+    (id, check): (CheckId, &quod_ir::Check),
     found: &'a ledger::Diagnosis,
     is_true: bool,
 ) -> Diagnosis<'a> {
+    let own_loop = outline.loops.get(&id).copied();
     let (premise, of_loop) = match found.premise {
         Premise::InitiallyValid => ("initially valid", own_loop),
         Premise::Preserved => ("preserved", own_loop),
         Premise::UseCase { of_loop } => ("use case", of_loop),
         Premise::Consequence => ("consequence", None),
     };
+    let lacks_invariant = of_loop.is_some_and(|it| !outline.loops_with_invariant.contains(&it));
     let of_loop = of_loop.map(|span| places.of(span));
     let the_loop = match &of_loop {
         Some(place) => format!("the loop at {}", place.file_and_line()),
@@ -63,8 +79,19 @@ pub(crate) fn describe<'a>(
     let conjunct = conjuncts.iter().rfind(|it| conjuncts[0].place.contains(&it.place)).cloned();
     let inner = conjuncts.last().filter(|&last| Some(last) != conjunct.as_ref()).cloned();
     let subject = subject(check, conjunct.as_ref(), inner.as_ref());
-    let failure = failure(found.premise, check.kind, &subject, &the_loop);
-    let advice = advice(found.premise, check.kind, &the_loop);
+    let mut failure = failure(found.premise, check.kind, &subject, &the_loop);
+    let mut advice = advice(found.premise, check.kind, &the_loop);
+    if lacks_invariant {
+        if matches!(found.premise, Premise::UseCase { .. }) {
+            failure += ", which has none";
+        }
+        advice = format!("give {the_loop} an invariant that rules this failure out");
+    } else if found.premise == Premise::Consequence && outline.midconditions.contains(&id) {
+        failure = format!(
+            "{subject} is not shown to follow from the condition before it and the statement between them"
+        );
+        advice = "strengthen the condition before it: nothing earlier is used".into();
+    }
     let (cause, summary, advice) = match &found.cause {
         Cause::DoesNotFollow => ("does-not-follow", failure, advice),
         Cause::TooHard => (

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use quod_driver::{Ending, Results};
-use quod_ir::{CheckId, CheckKind, Program, SpanId};
+use quod_ir::{CheckId, CheckKind, Program};
 use quod_ledger::{self as ledger, Verdict};
 
 use crate::model::*;
@@ -29,12 +29,9 @@ impl<'a> Report<'a> {
             matches!(status, ledger::Status::Refuted { .. })
         };
         let share = counterexample::share(results.statuses.iter().filter(is_refuted).count());
-        let loops = match program.specification.is_empty() {
-            true => BTreeMap::new(),
-            false => diagnosis::loops_of_claims(program),
-        };
+        let outline = diagnosis::Outline::of(program);
         let mut builder =
-            Builder { program, results, places, reproducers, share, loops, assumed: Vec::new() };
+            Builder { program, results, places, reproducers, share, outline, assumed: Vec::new() };
         let checks = results.statuses.iter().map(|(id, status)| builder.check(*id, status));
         let mut checks: Vec<_> = checks.collect();
         let assumptions = (0..builder.assumed.len()).map(|id| builder.assumption(id));
@@ -111,8 +108,7 @@ struct Builder<'a> {
     reproducers: &'a Reproducers,
     /// How many inputs and steps a counterexample may show.
     share: usize,
-    /// The loop of each invariant and variant.
-    loops: BTreeMap<CheckId, SpanId>,
+    outline: diagnosis::Outline,
     /// In the order of their first use.
     assumed: Vec<ledger::Assumption>,
 }
@@ -122,8 +118,8 @@ impl<'a> Builder<'a> {
         let (program, check) = (self.program, &self.program.checks[id]);
         let remarks = self.results.remarks.get(&id);
         let diagnosis = remarks.and_then(|remarks| {
-            let (found, own_loop) = (remarks.diagnosis.as_ref()?, self.loops.get(&id).copied());
-            Some(diagnosis::describe(&self.places, check, own_loop, found, remarks.is_true))
+            let (places, found) = (&self.places, remarks.diagnosis.as_ref()?);
+            Some(diagnosis::describe(places, &self.outline, (id, check), found, remarks.is_true))
         });
         let status = match status {
             ledger::Status::Proved { engine } => Status::Proved { engine: *engine },
@@ -204,7 +200,7 @@ impl<'a> Builder<'a> {
         };
         let kind = match check.kind {
             CheckKind::Requires | CheckKind::Ensures | CheckKind::Exits => "contract",
-            CheckKind::Assigns if self.loops.contains_key(&claim) => "invariant",
+            CheckKind::Assigns if self.outline.loops.contains_key(&claim) => "invariant",
             CheckKind::Assigns | CheckKind::Behaviors | CheckKind::Termination => "contract",
             kind => kind.name(),
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use annotate_snippets::Level;
 use anstyle::{AnsiColor, Style};
 use quod_driver::Ending;
+use quod_ir::CheckKind;
 use quod_ledger::Verdict;
 
 use crate::json::verdict_name;
@@ -66,8 +67,13 @@ impl Report<'_> {
         if self.ending != Ending::Refutation || detail == Detail::Full {
             blocks.extend(groups.open.iter().map(|(reason, checks)| open(reason, checks, detail)));
         }
-        let with_proof = groups.proved.iter().chain(groups.conditional.values().flatten());
-        blocks.extend(weak_proof::supplied(&with_proof.copied().collect::<Vec<_>>(), detail));
+        // Where there is no contract or invariant, finding the facts is simply Quod's job.
+        let is_claim =
+            |it: &Check| CheckKind::ANNOTATIONS.iter().any(|kind| kind.name() == it.kind);
+        if detail == Detail::Full || self.checks.iter().any(is_claim) {
+            let with_proof = groups.proved.iter().chain(groups.conditional.values().flatten());
+            blocks.extend(weak_proof::supplied(&with_proof.copied().collect::<Vec<_>>(), detail));
+        }
         blocks.extend(self.warnings.iter().map(vacuity::diagnostic));
 
         let mut text: String = blocks.iter().map(|block| block.render(colour) + "\n").collect();

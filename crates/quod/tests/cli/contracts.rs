@@ -183,3 +183,28 @@ fn a_failure_in_while_comes_with_the_command_that_replays_it() {
         assert!(!sandbox.path().join("quod-out").exists());
     }
 }
+
+#[test]
+fn the_state_of_all_entries_is_trusted_in_one_sentence() {
+    let program = "/*@ requires x > 0; */ int f(int x) { return x; }\n\
+                   /*@ requires \\valid(p); */ void g(int *p) { *p = 0; }\n";
+    check(program, "").exits(0).prints(
+        "of f, g hold any value that their preconditions allow, and their pointers are aligned\n",
+    );
+    check(program, "--verbose").exits(0).prints("of `f` hold").prints("of `g` hold");
+}
+
+#[test]
+fn a_program_with_no_contract_or_invariant_is_not_told_what_they_lack() {
+    let program = "assume n >= 0; x := 0; while x < n do x := x + 1; assert x = n\n";
+    assert!(!check_while(program, "").exits(0).stdout.contains("supplied"));
+    let ran = check_while(program, "--as-written").exits(3);
+    ran.prints("which has none").prints("give the loop at a.while:1 an invariant");
+}
+
+#[test]
+fn a_gap_in_a_tableau_points_at_the_midcondition_before_it() {
+    let program = "x := 1;\n(| x > 0 |)\ny := x\n(| y = 1 |)\n";
+    let ran = check_while(program, "").exits(3);
+    ran.prints("the program is right here").prints("strengthen the condition before it");
+}
