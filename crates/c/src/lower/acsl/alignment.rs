@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::types::c_type;
 use crate::lower::{Lowerer, models};
-use crate::shape::leads_to;
+use crate::shape::{holds_pointer, leads_to};
 
 /// The largest alignment that accesses of all sizes have; 0 if the program has no annotation.
 pub fn alignment_cap(tree: &Program) -> u32 {
@@ -51,8 +51,21 @@ pub fn alignment_cap(tree: &Program) -> u32 {
         }
         _ => false,
     });
+    // Nor is a pointer aligned if it is a sentinel such as `(int *)-1`, or another member's bits.
+    let has_sentinel = tree.expressions().any(|(_, expression)| match expression.kind {
+        ExprKind::Convert { operand, .. } => {
+            types.is_integer(tree[operand].ty)
+                && !matches!(tree[operand].kind, ExprKind::Int(0))
+                && types.pointee(expression.ty).is_some_and(|to| of_object(tree, to) > 1)
+        }
+        _ => false,
+    });
+    let is_punned = |&ty: &TypeId| {
+        types.as_record(ty).is_some_and(|record| record.is_union) && holds_pointer(tree, ty)
+    };
+    let is_forged = has_sentinel || used.iter().any(is_punned);
     let is_packed = used.into_iter().any(|ty| is_loose(ty) || leads_to(tree, ty, has_loose_part));
-    if casts_up || is_packed { 1 } else { cap as u32 }
+    if casts_up || is_forged || is_packed { 1 } else { cap as u32 }
 }
 
 /// The size of a scalar, rounded up to a power of two; 1 for any other type.
@@ -116,6 +129,14 @@ impl Lowerer<'_> {
         let Some(pointee) = tree.types.pointee(ty).filter(|_| self.promises_alignment()) else {
             return;
         };
+        // Through the new pointer, any bits can be put where a pointer is kept.
+        if tree
+            .types
+            .pointee(tree[operand].ty)
+            .is_some_and(|from| holds_pointer(tree, from) && !holds_pointer(tree, pointee))
+        {
+            self.trust("switched-off", "alignment".to_owned(), None);
+        }
         let wanted = of_object(tree, pointee).min(self.annotations.alignment.into());
         let known = tree.types.pointee(tree[operand].ty).map_or(1, |from| of_object(tree, from));
         let is_fresh = matches!(tree[operand].kind, ExprKind::Call { callee, .. }
