@@ -63,6 +63,7 @@ pub(crate) fn load(
             found.read(program, file, bytes, before, &mut Macros::default())?;
         }
     }
+    comments::add_library(&mut found.comments, &mut program.sources);
     let origins = comments::splice(&mut lexed, &found.comments, dialect, &mut program.names);
     let first_token = match preprocessed {
         Some((output, files)) => program.sources.add_preprocessed(output, &lexed, &files),

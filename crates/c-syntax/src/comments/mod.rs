@@ -5,6 +5,7 @@
 //! a comment, and each token remembers the bytes that it comes from.
 
 mod condition;
+mod library;
 mod macros;
 mod scan;
 mod splice;
@@ -12,6 +13,7 @@ mod splice;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub(crate) use library::add_library;
 pub(crate) use macros::Macros;
 use scan::Mode;
 pub(crate) use splice::splice;

@@ -9,6 +9,14 @@ use crate::tree::{ExprKind, SymbolId};
 use crate::typing::Meaning;
 use crate::{Error, Name, Span};
 
+/// The logic functions of Frama-C's library that have no definition here.
+#[rustfmt::skip]
+const UNDEFINED_IN_LIBRARY: &[&str] = &[
+    "memcmp", "memchr", "memchr_off", "memset", "strcmp", "strncmp", "strchr", "wcslen", "wcscmp",
+    "wcsncmp", "wcschr", "wmemchr", "valid_read_nstring", "valid_wstring", "valid_read_wstring",
+    "valid_read_nwstring", "valid_wstring_or_null", "valid_or_empty", "valid_read_or_empty",
+];
+
 /// "Did you mean", if a candidate is a slip of the finger away.
 pub(super) fn suggestion<'a>(
     word: &str,
@@ -184,6 +192,12 @@ impl Parser<'_> {
         let bound = site.bound.iter().rposition(|bound| bound.0 == name);
         if is_logic && is_applied && bound.is_none() {
             return self.nested(Self::application);
+        }
+        if is_applied && bound.is_none() && UNDEFINED_IN_LIBRARY.contains(&self.word()) {
+            self.bump();
+            self.skip_arguments()?;
+            let what = "a logic function of Frama-C's library";
+            return Ok(self.untyped_gap(what, self.span_from(span.first)));
         }
         let value = if let Some(index) = bound {
             self.bound_value(index, span)?
