@@ -1,7 +1,10 @@
 //! C expressions, such as `p->next->key`, for the memory that a counterexample read.
 
+use std::collections::BTreeSet;
+
+use quod_c_syntax::ByteOrder;
 use quod_c_syntax::types::{TypeId, TypeKind};
-use quod_ledger::{Counterexample, MemoryChoices, ObjectSource};
+use quod_ledger::{Counterexample, MemoryChoices, ObjectSource, ShownValue};
 
 use crate::Compiled;
 use crate::shape::Shape;
@@ -17,8 +20,13 @@ struct Place {
 /// Words each shown value by its C type, where that is known and fits the load.
 pub fn name_memory(compiled: &Compiled, counterexample: &mut Counterexample) {
     let mut shown = std::mem::take(&mut counterexample.memory.shown);
+    let mut widened = BTreeSet::new();
     for read in &mut shown {
         let memory = &counterexample.memory;
+        if let Some(whole) = whole_number(compiled, memory, read) {
+            *read = whole;
+            widened.insert((read.object, read.offset));
+        }
         let Some(place) = scalar_at(compiled, memory, read.object, read.offset) else { continue };
         let shape = Shape::of(&compiled.syntax, place.ty);
         let sort = shape.sort(compiled.program.pointer_width);
@@ -29,7 +37,38 @@ pub fn name_memory(compiled: &Compiled, counterexample: &mut Counterexample) {
             }
         }
     }
+    let mut seen = BTreeSet::new();
+    shown.retain(|it| {
+        !widened.contains(&(it.object, it.offset)) || seen.insert((it.object, it.name.clone()))
+    });
     counterexample.memory.shown = shown;
+}
+
+/// The number that `read` is one byte of, as when a frame is compared. Bytes that the execution
+/// never looked at are zero.
+fn whole_number(
+    compiled: &Compiled,
+    memory: &MemoryChoices,
+    read: &ShownValue,
+) -> Option<ShownValue> {
+    let bytes = &memory.objects.get(&read.object).filter(|_| read.width == 8)?.bytes;
+    let (&(epoch, _), &(last_epoch, _)) = (bytes.keys().next()?, bytes.keys().next_back()?);
+    let mut starts = (read.offset.saturating_sub(15)..=read.offset).rev();
+    let (offset, place) =
+        starts.find_map(|at| Some((at, scalar_at(compiled, memory, read.object, at)?)))?;
+    let sort = Shape::of(&compiled.syntax, place.ty).sort(compiled.program.pointer_width);
+    let size = compiled.syntax.types.size_of(place.ty)?;
+    let is_part = size > 1 && read.offset < offset + size && sort.width() as u64 == 8 * size;
+    if !is_part || sort.is_pointer() || epoch != last_epoch {
+        return None;
+    }
+    let mut parts: Vec<_> =
+        (offset..offset + size).map(|at| bytes.get(&(epoch, at)).copied().unwrap_or(0)).collect();
+    if compiled.syntax.target().byte_order == ByteOrder::Little {
+        parts.reverse();
+    }
+    let bits = parts.into_iter().fold(0, |bits, byte| bits << 8 | u128::from(byte));
+    Some(ShownValue { offset, width: sort.width(), bits, ..read.clone() })
 }
 
 /// The scalar that starts at `offset` of an object.

@@ -59,6 +59,11 @@ impl<'a> Given<'a> {
     }
 }
 
+/// An input's name, and then the variable's if it is `havoc y`.
+fn names(input: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(input).chain(input.strip_prefix("havoc "))
+}
+
 /// The sort of an input with this name.
 fn sort_of(program: &Program, name: &str) -> Option<Sort> {
     let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
@@ -75,7 +80,7 @@ impl Oracle for Given<'_> {
         let input = &self.program.inputs[input];
         let is_given =
             matches!(input.origin, Origin::Call(_) | Origin::Parameter | Origin::Volatile);
-        let named = self.named.get_mut(input.name.as_str()).and_then(VecDeque::pop_front);
+        let named = names(&input.name).find_map(|name| self.named.get_mut(name)?.pop_front());
         let Some(text) = named.or_else(|| is_given.then(|| self.values.pop_front()).flatten())
         else {
             return 0;
@@ -101,7 +106,8 @@ impl Oracle for Given<'_> {
     }
 
     fn element(&mut self, array: u32, index: u128) -> u128 {
-        self.elements.get(&(self.arrays[array as usize], index)).copied().unwrap_or(0)
+        let mut names = names(self.arrays[array as usize]);
+        names.find_map(|name| self.elements.get(&(name, index)).copied()).unwrap_or(0)
     }
 }
 

@@ -15,22 +15,45 @@ pub(crate) struct Explanation {
     /// The innermost false part, within quantifiers and definitions, if that is another.
     pub cause: Option<SpanId>,
     pub witness: Vec<(BinderId, Value)>,
-    /// The two sides of the comparison that is false.
+    /// The two sides of the comparison that is false, in the order of the source.
     pub sides: Option<(Value, Value)>,
+    /// The earlier and the present value of each term of a variant.
+    pub measure: Vec<[Value; 2]>,
     /// The object and the offset of a byte that should not have changed.
     pub changed: Option<(u32, u64)>,
     /// The first of two parameters that should have been equal.
     pub unequal: Option<BinderId>,
     is_inside: bool,
+    is_variant: bool,
+}
+
+/// The earlier and the present terms, if the formula says that they fall lexicographically.
+fn measure(mut formula: &Formula) -> Option<Vec<[&Formula; 2]>> {
+    fn operands(operator: Operator, formula: &Formula) -> Option<(&Formula, &Formula)> {
+        match &*formula.node {
+            Node::Binary(found, a, b) if *found == operator => Some((a, b)),
+            _ => None,
+        }
+    }
+    let mut terms = Vec::new();
+    loop {
+        let choice = operands(Operator::Or, formula);
+        let (is_bounded, is_less) = operands(Operator::And, choice.map_or(formula, |it| it.0))?;
+        operands(Operator::Le, is_bounded)?;
+        let (after, before) = operands(Operator::Lt, is_less)?;
+        terms.push([before, after]);
+        let Some((_, later)) = choice else { return Some(terms) };
+        formula = operands(Operator::And, later)?.1;
+    }
 }
 
 impl<'p> Evaluation<'_, 'p> {
     /// The call must be false. If the work runs out, the explanation is less exact.
-    pub fn explain(&mut self, call: &Call) -> Explanation {
+    pub fn explain(&mut self, call: &Call, is_variant: bool) -> Explanation {
         let mut explanation = Explanation::default();
         self.note_likely(call);
         let _ = self.with_deep_calls(|this| {
-            explanation = Explanation::default();
+            explanation = Explanation { is_variant, ..Default::default() };
             this.blame_call(call, &mut explanation, 0).map(|()| Value::Unknown)
         });
         explanation
@@ -45,6 +68,11 @@ impl<'p> Evaluation<'_, 'p> {
         }
     }
 
+    fn is_written_before(&self, a: &Formula, b: &Formula) -> bool {
+        let [a, b] = [a, b].map(|it| it.span.map(|span| self.program.sources.spans[span]));
+        a.zip(b).is_some_and(|(a, b)| a.file == b.file && (a.line, a.column) < (b.line, b.column))
+    }
+
     fn blame(
         &mut self,
         formula: &'p Formula,
@@ -55,6 +83,12 @@ impl<'p> Evaluation<'_, 'p> {
         let span = if found.is_inside { &mut found.cause } else { &mut found.conjunct };
         *span = formula.span.or(*span);
         let depth = depth + 1;
+        if let Some(terms) = found.is_variant.then(|| measure(formula)).flatten() {
+            for [before, after] in terms {
+                found.measure.push([self.value(before, states)?, self.value(after, states)?]);
+            }
+            return Ok(());
+        }
         match &*formula.node {
             _ if depth > MAX_DESCENT => {}
             Node::Binary(Operator::And, a, b) => {
@@ -68,6 +102,7 @@ impl<'p> Evaluation<'_, 'p> {
                 if let (&Node::Variable(binder), Node::Variable(_)) = (&*a.node, &*b.node) {
                     found.unequal = Some(binder);
                 }
+                let (a, b) = if self.is_written_before(b, a) { (b, a) } else { (a, b) };
                 let (a, b) = (self.value(a, states)?, self.value(b, states)?);
                 found.sides = a.integer().and(b.integer()).map(|_| (a, b));
             }

@@ -9,6 +9,8 @@ use crate::{Machine, Oracle};
 const MAX_QUOTED: usize = 120;
 /// A longer formula is not quoted if it is the whole of its check.
 const MAX_REPEATED: usize = 30;
+/// Of an object this small, it is no help to say which byte has changed.
+const MAX_SCALAR_BYTES: u64 = 8;
 
 impl Machine<'_> {
     /// The present statement judges `formula`, which is false.
@@ -25,7 +27,8 @@ impl Machine<'_> {
         let is_false = matches!(self.evaluation(oracle).evaluate(&call), Ok(Value::Bool(false)));
         let cause = match is_false {
             true => {
-                let explanation = self.evaluation(oracle).explain(&call);
+                let is_variant = self.program.checks[check].kind == CheckKind::Variant;
+                let explanation = self.evaluation(oracle).explain(&call, is_variant);
                 self.cause(explanation, check)
             }
             false => Some("the solver finds that it can be false here".into()),
@@ -46,9 +49,14 @@ impl Machine<'_> {
     }
 
     fn cause(&self, explanation: Explanation, check: CheckId) -> Option<String> {
-        let Explanation { conjunct, cause, witness, sides, changed, unequal, .. } = explanation;
+        let Explanation { conjunct, cause, witness, sides, changed, unequal, measure, .. } =
+            explanation;
         let binders = &self.program.specification.logic.binders;
         if let Some((object, offset)) = changed {
+            let whole = self.memory.object(object);
+            if whole.size <= MAX_SCALAR_BYTES && !whole.is_callers() {
+                return Some(format!("{} has changed", self.describe(object)));
+            }
             let offset = offset as i64 - self.memory.start_of(object);
             return Some(format!("byte {offset} of {} has changed", self.describe(object)));
         } else if self.program.checks[check].kind == CheckKind::Assigns {
@@ -56,6 +64,17 @@ impl Machine<'_> {
                 Some(name) if !name.is_empty() => format!("`{name}` has changed"),
                 _ => "a variable that it does not list has changed".into(),
             });
+        }
+        if !measure.is_empty() && !measure.as_flattened().contains(&Value::Unknown) {
+            let [before, after] = [0, 1].map(|time| {
+                let values: Vec<_> = measure.iter().map(|term| term[time].to_string()).collect();
+                if let [only] = &values[..] {
+                    only.clone()
+                } else {
+                    format!("({})", values.join(", "))
+                }
+            });
+            return Some(format!("the measure was {before}, and is {after}"));
         }
         let quoted = |span: Option<SpanId>| quote(&self.program.sources, span?);
         let conjunct = quoted(conjunct);

@@ -6,3 +6,4 @@ mod formulas;
 mod memory;
 mod support;
 mod unbounded;
+mod wording;

@@ -178,6 +178,13 @@ impl<'l, 'a> Translator<'l, 'a> {
                 right = self.share(right, &mut shared);
             }
             let (a, b) = (left, right.clone());
+            // `a > b` becomes `b < a`. The spans tell a diagnosis which side was written first.
+            let (a, b) = match relation {
+                Relation::Gt | Relation::Ge => {
+                    (a.at(self.lowering.span(start)), b.at(self.lowering.span(operand.span)))
+                }
+                _ => (a, b),
+            };
             let link = match relation {
                 Relation::Eq => Formula::binary(Eq, a, b),
                 Relation::Ne => Node::Not(Formula::binary(Eq, a, b)).into(),

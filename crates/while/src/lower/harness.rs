@@ -1,5 +1,7 @@
 //! Entries: where executions start, and with what values.
 
+use std::collections::BTreeSet;
+
 use quod_ir::{
     Action, BlockId, CheckKind, Entry, EntryId, Exit, Origin, ProcedureId, Role, Statement,
     VariableId,
@@ -102,6 +104,22 @@ impl Lowering<'_> {
             let at =
                 first.iter().take_while(|it| matches!(it.action, Action::Havoc { .. })).count();
             first.splice(at..at, havocs);
+        }
+        self.tell_havocs_from_starts();
+    }
+
+    /// Where the value that `y` starts with is an input, that of `havoc y` gets another name.
+    fn tell_havocs_from_starts(&mut self) {
+        let inputs = &mut self.program.inputs;
+        let starts = inputs.values().filter(|it| matches!(it.origin, Origin::Parameter));
+        let starts: BTreeSet<_> = starts.map(|it| it.name.clone()).collect();
+        for id in inputs.ids() {
+            let input = &mut inputs[id];
+            if matches!(&input.origin, Origin::Call(name) if name == "havoc")
+                && starts.contains(&input.name)
+            {
+                input.name.insert_str(0, "havoc ");
+            }
         }
     }
 }

@@ -156,15 +156,21 @@ impl Translator<'_, '_> {
         use acsl::Operator::*;
         let types = &self.tree.types;
         let on_pointers = c_type(self.tree[left].ty).is_some_and(|ty| types.is_pointer(ty));
+        // `a > b` becomes `b < a`. The spans tell a diagnosis which side was written first.
+        let spans = matches!(operator, Gt | Ge)
+            .then(|| [right, left].map(|it| self.lowerer.span_id(self.tree[it].span)));
+        let compare = |operator, low: Formula, high: Formula| match spans {
+            Some([first, second]) => Formula::binary(operator, low.at(first), high.at(second)),
+            None => Formula::binary(operator, low, high),
+        };
         let (left, right) = (self.term(left), self.term(right));
         // Only pointers into one object are ordered.
         let order = |operator, left: Formula, right: Formula| {
             if !on_pointers {
-                return Formula::binary(operator, left, right);
+                return compare(operator, left, right);
             }
             let bases = equal(Node::Base(left.clone()).into(), Node::Base(right.clone()).into());
-            let offsets =
-                Formula::binary(operator, Node::Offset(left).into(), Node::Offset(right).into());
+            let offsets = compare(operator, Node::Offset(left).into(), Node::Offset(right).into());
             all([bases, offsets])
         };
         let operator = match operator {
