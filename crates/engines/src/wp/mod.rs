@@ -120,9 +120,10 @@ impl Session<'_> {
                     may_yield |= self.strengthen(&mut strengthened, PAUSE, effort)?;
                 }
             }
-            if !may_yield
-                && !(may_strengthen() && self.strengthen(&mut strengthened, LAST_PAUSE, effort)?)
-            {
+            if !may_yield && may_strengthen() {
+                may_yield = self.strengthen(&mut strengthened, LAST_PAUSE, effort)?;
+            }
+            if !may_yield {
                 break;
             }
         }

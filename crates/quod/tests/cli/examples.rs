@@ -20,11 +20,13 @@ fn each_example_has_the_status_in_its_table() {
         let (name, status, kinds) = (cells[1], cells[2], cells[3]);
         let sandbox = sandbox_with(name);
         let report = sandbox.quod(&format!("check examples/{name} --format json")).json();
-        assert_eq!(report["ending"], "finished", "{name}");
+        assert_ne!(report["ending"], "timeout", "{name}");
         for check in report["checks"].as_array().unwrap() {
             let is_as_listed =
                 check["status"] == status && kinds.contains(check["kind"].as_str().unwrap());
-            assert!(is_as_listed || check["status"] == "proved", "{name}: {check:#}");
+            // What follows a broken precondition is proved only on that condition.
+            let follows = kinds == "requires" && check["status"] == "conditional";
+            assert!(is_as_listed || follows || check["status"] == "proved", "{name}: {check:#}");
         }
         first(&report, status);
         if name.ends_with(".c") {

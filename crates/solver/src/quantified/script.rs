@@ -20,6 +20,8 @@ const FUEL: u32 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Search {
     Narrow,
+    /// Narrow, with Z3's older arithmetic if there are products: it is quicker on their equalities.
+    Polynomial,
     Shallow,
     Deep,
     /// Shallow, and also the instances that a candidate model breaks.
@@ -47,6 +49,7 @@ struct Script<'a> {
     /// The terms that are constants of their own, as those in patterns must be.
     pinned: FxHashSet<Expr>,
     bound: Vec<Expr>,
+    has_products: bool,
     symbols: usize,
     written: usize,
 }
@@ -80,6 +83,7 @@ impl Query {
             defined: FxHashMap::default(),
             pinned: FxHashSet::default(),
             bound: Vec::new(),
+            has_products: false,
             symbols: 0,
             written: 0,
         };
@@ -91,6 +95,11 @@ impl Query {
             };
         }
         let shown = shown.iter().map(|&it| script.pin(it)).collect::<Result<_, _>>()?;
+        let search = if search == Search::Polynomial && !script.has_products {
+            Search::Narrow
+        } else {
+            search
+        };
         Ok(Query { text: script.text, shown, search })
     }
 
@@ -98,8 +107,9 @@ impl Query {
         format!(
             "(set-option :produce-unsat-cores true)\n(set-option :smt.auto_config false)\n\
              (set-option :smt.mbqi {})\n(set-option :smt.qi.eager_threshold {EAGER_FUEL})\n\
-             (set-option :smt.qi.lazy_threshold {FUEL})\n",
-            matches!(self.search, Search::ModelBased | Search::Exact)
+             (set-option :smt.qi.lazy_threshold {FUEL})\n(set-option :smt.arith.solver {})\n",
+            matches!(self.search, Search::ModelBased | Search::Exact),
+            if self.search == Search::Polynomial { 2 } else { 6 }
         )
     }
 }
@@ -181,7 +191,10 @@ impl Script<'_> {
             Shape::Quantified(quantified) => return self.quantifier(quantified),
             Shape::Apply(name, _) => self.name(*name),
             Shape::Sum(_) => "+".into(),
-            Shape::Product(_) => "*".into(),
+            Shape::Product(_) => {
+                self.has_products = true;
+                "*".into()
+            }
             Shape::Div(..) => "div".into(),
             Shape::Mod(..) => "mod".into(),
             Shape::NonNegative(_) => "<= 0".into(),
@@ -227,8 +240,8 @@ impl Script<'_> {
         let weight = match (quantified.cost, self.search) {
             (Cost::Free, _) => 1,
             (Cost::Speculative, _) => 45,
-            (Cost::Plain, Search::Narrow) => 32,
-            (Cost::Looping, Search::Narrow) => 40,
+            (Cost::Plain, Search::Narrow | Search::Polynomial) => 32,
+            (Cost::Looping, Search::Narrow | Search::Polynomial) => 40,
             (Cost::Plain, Search::Deep) => 8,
             (Cost::Looping, Search::Deep) => 14,
             (Cost::Plain, _) => 18,

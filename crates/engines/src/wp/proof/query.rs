@@ -36,7 +36,7 @@ impl Strategy {
     pub(super) fn most_effort(self) -> u32 {
         match self.search {
             _ if matches!(self.lemmas, Lemmas::Pair(..)) => 60,
-            Search::Narrow | Search::Shallow => u32::MAX,
+            Search::Narrow | Search::Polynomial | Search::Shallow => u32::MAX,
             Search::Deep => 1_500,
             Search::ModelBased | Search::Exact => 200,
         }

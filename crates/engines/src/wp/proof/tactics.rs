@@ -10,8 +10,12 @@ use crate::wp::theory::Treatment;
 
 const PLAIN: [Strategy; 2] =
     [Strategy::new(Lemmas::None, Search::Shallow), Strategy::new(Lemmas::Hard, Search::Shallow)];
-const NARROW: [Strategy; 2] =
-    [Strategy::new(Lemmas::None, Search::Narrow), Strategy::new(Lemmas::Hard, Search::Narrow)];
+const NARROW: [Strategy; 4] = [
+    Strategy::new(Lemmas::None, Search::Polynomial),
+    Strategy::new(Lemmas::Hard, Search::Polynomial),
+    Strategy::new(Lemmas::None, Search::Narrow),
+    Strategy::new(Lemmas::Hard, Search::Narrow),
+];
 const THOROUGH: [Strategy; 4] = [
     Strategy::new(Lemmas::None, Search::Deep),
     Strategy::new(Lemmas::All, Search::Shallow),
@@ -144,6 +148,6 @@ impl Attempts<'_, '_> {
             let knowledge = self.worker.knowledge();
             knowledge.inductions(&part.variables, part.goal(&knowledge.theory))
         };
-        self.first(&steps, &[NARROW[0], NARROW[1], PLAIN[0], PLAIN[1]])
+        self.first(&steps, &[&NARROW[..], &PLAIN].concat())
     }
 }
