@@ -1,20 +1,14 @@
 //! The statements that act on memory.
 
-use num_bigint::BigInt;
-use num_traits::One;
 use quod_ir::*;
 use quod_logic::Term;
 use quod_solver::quantified::{Expr, Sort};
 
-use super::effects::{Effects, Ends, Target};
 use super::state::{Datum, State};
 use super::words::Word;
-use super::{Conclusion, Generator, Origin, Purpose};
+use super::{Generator, Origin};
 use crate::wp::reliance::Reliance;
-use crate::wp::theory::{Cells, Memory, Pointer, Value};
-
-/// The initial contents of a larger static are left unknown.
-const MAX_INITIAL_CELLS: usize = 512;
+use crate::wp::theory::{Memory, Pointer, Value};
 
 impl Generator<'_> {
     /// Gives the value of the action's target.
@@ -92,7 +86,7 @@ impl Generator<'_> {
     }
 
     /// Whether the pointer is a fixed address, of which nothing is known.
-    fn is_fixed(&self, object: Expr) -> Expr {
+    pub(super) fn is_fixed(&self, object: Expr) -> Expr {
         let pool = &self.theory.pool;
         pool.and([
             self.survey.has_fixed_addresses.into(),
@@ -237,165 +231,6 @@ impl Generator<'_> {
                     Datum::Word(Word::of_type(pool.sub(p.offset, q.offset), width + 1, true));
                 self.either(same, within, Datum::Word(self.any_word(width, true)))
             }
-        }
-    }
-
-    /// Adds a goal for `check`, if there is one, and goes on with the executions that pass.
-    pub(super) fn require(
-        &mut self,
-        state: &mut State,
-        property: Property,
-        check: Option<CheckId>,
-    ) {
-        let (theory, pool, width) =
-            (self.theory, &self.theory.pool, self.theory.program.pointer_width);
-        let (holds, is_excused) = match property {
-            Property::Holds(condition) => (self.evaluate(state, condition).plain(), Expr::FALSE),
-            Property::Written { .. } if !self.survey.has_unwritten_memory => return,
-            Property::Written { pointer, access } => {
-                let pointer = self.evaluate_pointer(state, pointer);
-                let written =
-                    theory.are_written(&state.memory, pointer, pool.number(access.bytes()));
-                // A bit-field may pass with other bits of its bytes unwritten.
-                let is_partial = access != Access::whole(8 * access.bytes());
-                (written, pool.or([is_partial.into(), self.is_fixed(pointer.object)]))
-            }
-            Property::Freeable(pointer) => {
-                let pointer = self.evaluate_pointer(state, pointer);
-                let holds = pool.or([
-                    theory.is_null(pointer),
-                    theory.is_start_of_block(&state.memory, pointer),
-                ]);
-                (holds, self.is_fixed(pointer.object))
-            }
-            Property::Accessible { pointer: term, size, write } => {
-                let Datum::Pointer { object, offset } = self.evaluate(state, term) else { return };
-                // Such an offset is negative if it wraps, and so is in no object either way.
-                let is_safe = offset.low >= -(BigInt::one() << (width - 1))
-                    && offset.high.bits() <= width.into();
-                let offset = match is_safe && !self.survey.has_fixed_addresses {
-                    true => offset.value,
-                    false => self.number(state, &offset, width, true, term.index()).value,
-                };
-                let size = self.evaluate_number(state, size, false);
-                state.fitting.insert(theory.fits(offset, width, true));
-                let holds =
-                    theory.is_accessible(&state.memory, Pointer { object, offset }, size, write);
-                (holds, self.is_fixed(object))
-            }
-        };
-        if let Some(check) = check.filter(|_| self.is_proving()) {
-            self.add_goal(state, Purpose::Check(check), Conclusion::Plain(holds));
-        }
-        let origin = match property {
-            Property::Written { .. } => Origin::Writes(Reliance::default()),
-            _ => Origin::Relying(Reliance::default()),
-        };
-        self.add_fact(state, pool.or([holds, is_excused]), origin, None);
-        state.fitting.insert(holds);
-    }
-
-    /// Forgets whatever `effects` may change.
-    pub(super) fn havoc(&mut self, state: &mut State, effects: &Effects) {
-        let (theory, pool, old) = (self.theory, &self.theory.pool, state.memory.clone());
-        let is_stored_to = |object: Expr| {
-            let is_target = effects.stores.iter().map(|target| match *target {
-                Target::Object(number) => pool.eq(object, theory.object(number)),
-                Target::PointedTo(variable) => match self.read(state, variable) {
-                    Datum::Pointer { object: it, .. } => {
-                        pool.or([pool.eq(object, it), self.is_fixed(it)])
-                    }
-                    _ => Expr::TRUE,
-                },
-                Target::Any => Expr::TRUE,
-            });
-            let is_new =
-                pool.and([effects.allocates.into(), pool.not(theory.is_alive(&old, object))]);
-            pool.or(is_target.chain([is_new]))
-        };
-        let mut new = old.clone();
-        if !effects.stores.is_empty() || effects.allocates {
-            new = theory.with_written(
-                &theory.overwritten(&old, |cell| is_stored_to(cell.object)),
-                |byte| {
-                    let may_be_lost = pool.and([effects.copies.into(), is_stored_to(byte.object)]);
-                    let was_there =
-                        pool.or([(!effects.allocates).into(), theory.is_alive(&old, byte.object)]);
-                    pool.and([theory.is_written(&old, byte), was_there, pool.not(may_be_lost)])
-                },
-            );
-        }
-        if effects.allocates || effects.ends != Ends::None {
-            new = theory.with_lives(&new, |object, was, is| {
-                let may_end = match effects.ends {
-                    Ends::None => Expr::FALSE,
-                    Ends::Freeable => theory.is_freeable(object),
-                    Ends::Any => theory.is_allocated(object),
-                };
-                let stays = pool.implies(was, pool.or([is, may_end]));
-                pool.and([stays, pool.or([effects.allocates.into(), pool.implies(is, was)])])
-            });
-        }
-        state.memory = new;
-        state.snapshots.retain(|id, _| !effects.snapshots.contains(id));
-        for &variable in &effects.variables {
-            let mut value = self.arbitrary(variable);
-            if !effects.lowered.contains(&variable) {
-                value = Datum::Plain(pool.or([self.read(state, variable).plain(), value.plain()]));
-            }
-            state.variables.insert(variable, value);
-        }
-        if !effects.stores.is_empty() {
-            self.assume_statics(state, false);
-        }
-    }
-
-    /// That the read-only statics, or all, have their initial contents.
-    pub(super) fn assume_statics(&mut self, state: &mut State, are_initial: bool) {
-        let (theory, pool, program) = (self.theory, &self.theory.pool, self.theory.program);
-        for (id, declared) in program.statics.iter() {
-            if !(declared.read_only || are_initial) || declared.contents.len() > MAX_INITIAL_CELLS {
-                continue;
-            }
-            let at = |offset: u64| Pointer {
-                object: theory.object(id.object()),
-                offset: pool.number(offset),
-            };
-            let mut facts = Vec::new();
-            for initial in &declared.contents {
-                let sort = program.terms.sort(initial.value);
-                let Some(view) = Cells::index_of(&theory.cells, initial.access, sort.is_pointer())
-                else {
-                    continue;
-                };
-                let value = match self.evaluate(state, initial.value) {
-                    Datum::Pointer { object, offset } => {
-                        Value::Pointer(Pointer { object, offset: offset.value })
-                    }
-                    bits => Value::Scalar(
-                        self.wrapped(
-                            bits.word(),
-                            initial.access.width.into(),
-                            theory.cells[view].is_signed,
-                        )
-                        .value,
-                    ),
-                };
-                facts.push(
-                    theory.equal(theory.load(&state.memory, view, at(initial.offset)), value),
-                );
-            }
-            let end = declared
-                .contents
-                .iter()
-                .map(|it| it.offset + u64::from(it.access.bytes()))
-                .max()
-                .unwrap_or(0);
-            if declared.fill == Fill::Zero && end < declared.size {
-                let rest = theory.range(at(end), pool.number(declared.size - end));
-                facts.push(theory.is_filled(&state.memory, rest, pool.number(0)));
-            }
-            self.assume(state, pool.and(facts));
         }
     }
 }
