@@ -26,7 +26,10 @@ impl Parser<'_> {
 
     pub(super) fn eat(&mut self, kind: Tok) -> bool {
         let found = self.peek() == kind;
-        self.at += u32::from(found);
+        // Rust 1.95 miscompiles `at += u32::from(found)` here (rust-lang/rust#158206).
+        if found {
+            self.at += 1;
+        }
         found
     }
 

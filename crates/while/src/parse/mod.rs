@@ -66,7 +66,9 @@ impl<'t> Parser<'t> {
 
     fn eat(&mut self, word: &'static str) -> bool {
         let is_next = self.is_at(word);
-        self.next += usize::from(is_next);
+        if is_next {
+            self.next += 1;
+        }
         is_next
     }
 

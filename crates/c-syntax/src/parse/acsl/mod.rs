@@ -143,7 +143,9 @@ impl Parser<'_> {
 
     fn eat_word(&mut self, word: &str) -> bool {
         let found = self.word() == word;
-        self.at += u32::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
