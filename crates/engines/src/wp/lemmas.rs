@@ -32,10 +32,8 @@ impl Session<'_> {
         let mut lemmas = self.lemmas();
         lemmas.retain(|&(_, check)| !lock(&self.memo.lemmas).contains_key(&check));
         self.team.each(&lemmas, effort, |worker, &(index, check)| {
-            let goal = {
-                let knowledge = worker.knowledge();
-                knowledge.library.goal(&knowledge.theory, index).goal(&knowledge.theory)
-            };
+            let lemma = worker.knowledge().lemma(index);
+            let goal = lemma.goal(&worker.knowledge().theory);
             let Ok(proof) = worker.proves(&Context::default(), goal) else { return };
             if proof.is_some() {
                 worker.knowledge().note_easy(index);
@@ -69,10 +67,7 @@ impl Session<'_> {
 
     pub fn prove_lemma(&self, worker: &mut Worker<'_>, index: usize, check: CheckId) {
         let context = Context { lemmas: index, ..Context::default() };
-        let goal = {
-            let knowledge = worker.knowledge();
-            knowledge.library.goal(&knowledge.theory, index)
-        };
+        let goal = worker.knowledge().lemma(index);
         match worker.prove(&context, &goal) {
             Ok(proof) => self.record_lemma(check, proof),
             Err(failure) => {
@@ -112,10 +107,7 @@ impl Session<'_> {
                     avoided: Arc::from_iter(doubtful),
                     ..Context::default()
                 };
-                let goal = {
-                    let knowledge = worker.knowledge();
-                    knowledge.library.goal(&knowledge.theory, index)
-                };
+                let goal = worker.knowledge().lemma(index);
                 worker
                     .prove(&context, &goal)
                     .into_iter()

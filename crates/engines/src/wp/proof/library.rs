@@ -64,17 +64,18 @@ impl Library {
             established: 0,
         }
     }
+}
 
-    pub fn goal(&self, theory: &Theory, index: usize) -> Part {
-        let source = self.facts[index].source;
+impl Knowledge {
+    /// The fact at this place, as a goal.
+    pub fn lemma(&self, index: usize) -> Part {
+        let (theory, source) = (&self.theory, self.library.facts[index].source);
         let scope = theory.any_state(source.labels);
         let mut part = Part::written(theory, source.formula.clone(), scope.clone());
         part.variables = scope.variables;
         part
     }
-}
 
-impl Knowledge {
     /// A lemma that ties a predicate to a recursive function stays in use however easy it is, since
     /// it brings up applications that nothing else would.
     pub fn note_easy(&mut self, lemma: usize) {

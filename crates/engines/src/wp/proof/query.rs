@@ -69,6 +69,13 @@ impl Knowledge {
         }
     }
 
+    fn closure_of(&self, context: &Context, goal: Expr) -> Closure {
+        let mut closure = Closure::default();
+        let roots = [goal].into_iter().chain(context.hypotheses.iter().map(|it| it.holds));
+        roots.for_each(|root| self.close(&mut closure, root));
+        closure
+    }
+
     /// The query that asks for a way to break `goal`, and the hypotheses that its core is about.
     pub(super) fn query(
         &self,
@@ -122,9 +129,7 @@ impl Knowledge {
     /// Lemmas that feed each other swamp the search, so this gives them two at a time: those whose
     /// functions are all in the goal or its hypotheses, the latest first.
     pub(super) fn pairs_of_lemmas(&self, context: &Context, goal: Expr) -> Vec<Strategy> {
-        let mut closure = Closure::default();
-        let roots = [goal].into_iter().chain(context.hypotheses.iter().map(|it| it.holds));
-        roots.for_each(|root| self.close(&mut closure, root));
+        let closure = self.closure_of(context, goal);
         let facts = self.library.facts[..context.lemmas].iter().enumerate().rev();
         let fitting = facts.filter(|(_, fact)| {
             fact.source.check.is_some()
@@ -163,9 +168,6 @@ impl Knowledge {
 
     /// Why less is known of the goal, or else of its hypotheses, than the user wrote.
     pub(super) fn doubt(&self, context: &Context, goal: Expr) -> Option<Cause> {
-        let mut closure = Closure::default();
-        let roots = [goal].into_iter().chain(context.hypotheses.iter().map(|it| it.holds));
-        roots.for_each(|root| self.close(&mut closure, root));
-        closure.doubt
+        self.closure_of(context, goal).doubt
     }
 }

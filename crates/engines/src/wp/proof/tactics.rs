@@ -86,13 +86,13 @@ impl Worker<'_> {
             return Ok(proof);
         }
         let is_cut_short = attempts.may_yield;
-        let (guessed, pairs) = {
-            let knowledge = attempts.worker.knowledge();
-            (knowledge.with_witnesses(context, goal), knowledge.pairs_of_lemmas(context, goal))
+        let guessed = attempts.worker.knowledge().with_witnesses(context, goal);
+        let pairs = match is_cut_short && attempts.worker.effort >= EFFORT_FOR_PAIRS {
+            true => attempts.worker.knowledge().pairs_of_lemmas(context, goal),
+            false => Vec::new(),
         };
         // While the plain search has not come to its end, more effort is the better bet.
         let all_is_worth = !is_cut_short || attempts.worker.effort >= EFFORT_FOR_EVERYTHING;
-        let pairs_are_worth = attempts.worker.effort >= EFFORT_FOR_PAIRS;
         let mut proof = attempts.first(&[goal], if is_cut_short { &NARROW } else { &[] })?;
         if proof.is_none() && (all_is_worth || context.hypotheses.is_empty()) {
             proof = attempts.by_induction(part)?;
@@ -100,7 +100,7 @@ impl Worker<'_> {
         let later: [(_, &[Strategy]); 4] = [
             (guessed, &PLAIN),
             (goal, &THOROUGH[..1]),
-            (goal, if is_cut_short && pairs_are_worth { &pairs } else { &[] }),
+            (goal, &pairs),
             (goal, if all_is_worth { &THOROUGH[1..] } else { &[] }),
         ];
         for (goal, strategies) in later {
