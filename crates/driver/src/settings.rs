@@ -1,13 +1,13 @@
 //! What a run is given, and what it gives back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use quod_engines::{DEDUCTIVE, ENGINES, Engine, INFERRING, Options};
 use quod_ir::{CheckId, EntryId, Program};
-use quod_ledger::{Ledger, Remarks, Status, Vacuity};
+use quod_ledger::{Finding, Ledger, Remarks, Status, Vacuity};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -26,6 +26,7 @@ pub struct Results {
     pub ending: Ending,
     pub remarks: BTreeMap<CheckId, Remarks>,
     pub warnings: Vec<Vacuity>,
+    pub findings: Vec<Finding>,
     /// Whether only the user's annotations could prove.
     pub as_written: bool,
 }
@@ -62,7 +63,8 @@ pub struct Progress<'a> {
 }
 
 pub fn engine_names() -> impl Iterator<Item = &'static str> {
-    ENGINES.iter().map(|engine| engine.name())
+    let mut seen = BTreeSet::new();
+    ENGINES.iter().map(|engine| engine.name()).filter(move |name| seen.insert(*name))
 }
 
 impl Settings {
@@ -85,6 +87,13 @@ impl Settings {
 impl Results {
     /// With nothing to say beside the statuses.
     pub fn new(statuses: Vec<(CheckId, Status)>, ending: Ending) -> Self {
-        Self { statuses, ending, remarks: BTreeMap::new(), warnings: Vec::new(), as_written: false }
+        Self {
+            statuses,
+            ending,
+            remarks: BTreeMap::new(),
+            warnings: Vec::new(),
+            findings: Vec::new(),
+            as_written: false,
+        }
     }
 }

@@ -48,8 +48,9 @@ pub(crate) fn supervise(
     progress: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Results, Failure> {
     let as_written = settings.options.as_written;
+    let only_deduces = as_written || settings.options.wants_annotations;
     let ledger =
-        &Arc::new(if as_written { Ledger::as_written(program) } else { Ledger::new(program) });
+        &Arc::new(if only_deduces { Ledger::as_written(program) } else { Ledger::new(program) });
     let is_led = engines.iter().any(|&engine| settings.is_leader(engine, program));
     let deduces = engines.iter().any(|engine| engine.name() == DEDUCTIVE);
     for entry in program.entries.ids() {
@@ -80,8 +81,8 @@ pub(crate) fn supervise(
     };
     program.entries.ids().for_each(|entry| ledger.open_to_all(entry));
     supervisor.check_consistency()?;
-    let (remarks, warnings) = (ledger.remarks(), ledger.warnings());
-    Ok(Results { statuses: ledger.statuses(), ending, remarks, warnings, as_written })
+    let (remarks, warnings, findings) = (ledger.remarks(), ledger.warnings(), ledger.findings());
+    Ok(Results { statuses: ledger.statuses(), ending, remarks, warnings, findings, as_written })
 }
 
 struct Supervisor<'a> {

@@ -44,6 +44,9 @@ pub struct Options {
     pub backend: Backend,
     /// Whether proofs come from the user's annotations alone.
     pub as_written: bool,
+    /// Whether the annotations are the point: only proofs that could be written down count, and
+    /// the work goes on until it is known which annotations they need.
+    pub wants_annotations: bool,
 }
 
 impl Options {

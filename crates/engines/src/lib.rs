@@ -8,22 +8,37 @@
 
 mod abstraction;
 mod bmc;
+mod candidates;
+mod cegar;
+mod checker;
+mod deep;
 mod engine;
+mod guessers;
 mod induction;
+mod inference;
+mod numeric;
 mod run;
 mod symbolic;
+mod termination;
+mod transitions;
 mod translate;
 mod wp;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 
-/// Every engine, in the order in which they get their first turn.
+/// Every engine, in the order in which they get their first turn. Several may share a name.
 pub const ENGINES: &[&dyn Engine] = &[
     &wp::WeakestPreconditions,
     &run::Run,
     &abstraction::Abstraction,
     &bmc::BoundedModelChecking,
     &induction::Induction,
+    &inference::Inference,
+    &termination::Termination,
+    &numeric::Numeric,
+    &guessers::Guessers,
+    &cegar::Cegar,
+    &deep::Deep,
 ];
 
 /// The engine that proves from the user's annotations.
@@ -31,4 +46,4 @@ pub const DEDUCTIVE: &str = "wp";
 /// The engine that works beside a leading one.
 pub const CONCRETE: &str = "run";
 /// The engines that prove from facts that they find themselves.
-pub const INFERRING: [&str; 2] = ["abstract", "induction"];
+pub const INFERRING: [&str; 4] = ["abstract", "induction", "cegar", "infer"];

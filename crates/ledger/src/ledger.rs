@@ -9,7 +9,8 @@ use quod_ir::{CheckId, EntryId, Program, World};
 use crate::record::{Proof, Record};
 use crate::state::State;
 use crate::{
-    Assumption, Counterexample, Diagnosis, Invariants, Obstacle, Remarks, Status, Support, Vacuity,
+    Assumption, Counterexample, Diagnosis, Finding, Invariants, Obstacle, Remarks, Status, Support,
+    Vacuity,
 };
 
 /// The executions that an engine works on.
@@ -193,6 +194,15 @@ impl Ledger {
 
     pub fn invariants(&self, entry: EntryId) -> Vec<Arc<Invariants>> {
         self.state().entries[entry].invariants.clone()
+    }
+
+    /// Replaces what `method` has found at `entry`.
+    pub fn set_findings(&self, entry: EntryId, method: &'static str, findings: Vec<Finding>) {
+        self.state().findings.insert((entry, method), findings);
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.state().findings.values().flatten().cloned().collect()
     }
 
     pub fn contradiction(&self) -> Option<Contradiction> {

@@ -12,6 +12,7 @@
 mod assumption;
 mod counterexample;
 mod deduction;
+mod findings;
 mod invariants;
 mod ledger;
 mod record;
@@ -23,6 +24,7 @@ mod summary;
 pub use assumption::{Assumption, Assumptions};
 pub use counterexample::*;
 pub use deduction::{Cause, Contradictory, Diagnosis, Premise, Remarks, Support, Vacuity};
+pub use findings::{Finding, Standing};
 pub use invariants::Invariants;
 pub use ledger::{Contradiction, Goal, Ledger};
 pub use status::{Obstacle, Status, Verdict};

@@ -11,7 +11,8 @@ use crate::assumption::subsumes;
 use crate::record::{Deduction, Grade, Node, Proof, Record, add_proof};
 use crate::resolution::{Resolution, View};
 use crate::{
-    Assumption, Assumptions, Contradiction, Counterexample, Goal, Invariants, Support, Vacuity,
+    Assumption, Assumptions, Contradiction, Counterexample, Finding, Goal, Invariants, Support,
+    Vacuity,
 };
 
 pub(crate) struct State {
@@ -25,6 +26,8 @@ pub(crate) struct State {
     pub claimed: FxHashMap<Goal, &'static str>,
     pub contradiction: Option<Contradiction>,
     pub warnings: Vec<Vacuity>,
+    /// By entry, and by the method that found them.
+    pub findings: BTreeMap<(EntryId, &'static str), Vec<Finding>>,
     pub listener: Option<Box<dyn Fn() + Send>>,
 }
 
@@ -91,6 +94,7 @@ impl State {
             claimed: FxHashMap::default(),
             contradiction: None,
             warnings: Vec::new(),
+            findings: BTreeMap::new(),
             listener: None,
         }
     }

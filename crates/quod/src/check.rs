@@ -92,6 +92,7 @@ fn verify(
             search: arguments.search.map(Into::into).unwrap_or_default(),
             backend: arguments.solver.into(),
             as_written: arguments.as_written,
+            wants_annotations: false,
         },
         stop_at_refutation: arguments.property.is_some(),
         interrupt: clock.interrupt.clone(),

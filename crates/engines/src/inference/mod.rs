@@ -1,0 +1,25 @@
+use quod_ir::{Program, World};
+
+use crate::{Engine, Task};
+
+pub struct Inference;
+
+impl Engine for Inference {
+    fn name(&self) -> &'static str {
+        "infer"
+    }
+
+    fn worlds(&self) -> &'static [World] {
+        &[World::Any]
+    }
+
+    fn share(&self) -> u32 {
+        1
+    }
+
+    fn applies(&self, _: &Program) -> bool {
+        false
+    }
+
+    fn run(&self, _: &Task<'_>) {}
+}
