@@ -2,7 +2,7 @@
 
 use quod_c_syntax::tree::SymbolId;
 use quod_c_syntax::{self as syntax, Span};
-use quod_ir::{EntryId, InputId, SiteId, SpanId, StaticId, Table, VariableId};
+use quod_ir::{EntryId, FunctionId, InputId, SiteId, SpanId, StaticId, Table, VariableId};
 use rustc_hash::FxHashMap;
 
 use crate::shape::Shape;
@@ -29,6 +29,11 @@ pub struct Origins {
     pub statics: Table<StaticId, Option<SymbolId>>,
     /// The globals and `static` locals that are IR variables.
     pub globals: Vec<(VariableId, SymbolId)>,
+    /// The automatic variables and parameters of the user's functions. The IR variable of one that
+    /// is in memory holds its address.
+    pub locals: FxHashMap<VariableId, Local>,
+    /// The logic functions whose result is one scalar, with their places among the tree's.
+    pub logic_functions: FxHashMap<FunctionId, usize>,
     /// Every function that is used and has no body and no model, reached or not. It includes
     /// `__VERIFIER_*`, `assume`, `assert` and `reach_error`, which no library defines.
     pub undefined_functions: Vec<SymbolId>,
@@ -40,6 +45,12 @@ pub struct Origins {
     pub(crate) frames: FxHashMap<InputId, Vec<Span>>,
     /// The calls of functions with no body that check their arguments, and those functions.
     pub(crate) preconditions: FxHashMap<SpanId, SymbolId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub symbol: SymbolId,
+    pub is_in_memory: bool,
 }
 
 #[derive(Debug)]

@@ -20,7 +20,7 @@ mod survey;
 
 use std::path::Path;
 
-pub use compiled::{Compiled, Origins, Source};
+pub use compiled::{Compiled, Local, Origins, Source};
 pub use naming::name_memory;
 pub use options::{Entries, Options, Property, Purpose};
 pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};

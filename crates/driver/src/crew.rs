@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use quod_engines::{CONCRETE, DEDUCTIVE, Engine, Subject, Task};
 use quod_ir::{EntryId, World};
@@ -22,6 +22,8 @@ pub(crate) struct Crew<'a> {
     settings: &'a Settings,
     entry: EntryId,
     jobs: Vec<Job>,
+    /// When the entry was first seen to be open to all engines.
+    opened: Option<Instant>,
     scheduler: Arc<Scheduler>,
     sender: mpsc::Sender<Event>,
     events: mpsc::Receiver<Event>,
@@ -31,6 +33,7 @@ struct Job {
     engine: &'static dyn Engine,
     world: World,
     leads: bool,
+    delay: Duration,
     stage: Stage,
 }
 
@@ -61,7 +64,8 @@ impl<'a> Crew<'a> {
         let jobs = engines.iter().flat_map(|&engine| {
             let leads = settings.is_leader(engine, program);
             let worlds = engine.worlds().iter().take(if worlds_differ { 2 } else { 1 });
-            worlds.map(move |&world| Job { engine, world, leads, stage: Stage::Waiting })
+            let delay = engine.delay(program);
+            worlds.map(move |&world| Job { engine, world, leads, delay, stage: Stage::Waiting })
         });
         let jobs: Vec<_> = jobs.collect();
         let shares: Vec<_> = jobs.iter().map(|job| job.engine.share()).collect();
@@ -70,14 +74,20 @@ impl<'a> Crew<'a> {
         let (sender, events) = mpsc::channel();
         let notify = sender.clone();
         ledger.on_change(move || drop(notify.send(Event::Changed)));
-        Self { subject, ledger, settings, entry, jobs, scheduler, sender, events }
+        Self { subject, ledger, settings, entry, jobs, opened: None, scheduler, sender, events }
     }
 
     /// Starts the engines whose time has come.
     pub fn start(&mut self) -> Result<(), Failure> {
         let is_open = !self.ledger.is_reserved(self.entry);
+        let waited = is_open.then(|| self.opened.get_or_insert_with(Instant::now).elapsed());
+        // No core stands idle for the sake of a delay.
+        let unfinished = self.jobs.iter().filter(|job| job.stage != Stage::Returned);
+        let shortest = unfinished.map(|job| job.delay).min().unwrap_or_default();
         let is_due = |job: &Job| {
-            job.stage == Stage::Waiting && (is_open || job.leads || job.engine.name() == CONCRETE)
+            let has_waited = waited.is_some_and(|waited| job.delay <= waited.max(shortest));
+            job.stage == Stage::Waiting
+                && (has_waited || job.leads || job.engine.name() == CONCRETE)
         };
         let due: Vec<_> = (0..self.jobs.len()).filter(|&index| is_due(&self.jobs[index])).collect();
         if !due.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use quod_interpreter::{Interpreter, Oracle};
 use quod_ir::analysis::{Liveness, Order};
@@ -24,6 +25,11 @@ pub trait Engine: Sync {
     /// Whether it is of use on this program. The user may ask for it all the same.
     fn applies(&self, _: &Program) -> bool {
         true
+    }
+
+    /// How long the cheaper engines have an entry to themselves, unless they return sooner.
+    fn delay(&self, _: &Program) -> Duration {
+        Duration::ZERO
     }
 
     /// Whether the others wait, at each entry, until it calls [`Ledger::open_to_all`] or returns.

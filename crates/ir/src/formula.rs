@@ -259,6 +259,78 @@ impl Formula {
         }
     }
 
+    /// The same node, over other operands and in other states.
+    pub fn rebuilt(
+        &self,
+        operand: &mut impl FnMut(&Formula) -> Formula,
+        state: &impl Fn(Label) -> Label,
+    ) -> Formula {
+        let node = match &*self.node {
+            Node::Bool(_) | Node::Integer(_) | Node::Null | Node::Static(_) => return self.clone(),
+            Node::Variable(_) | Node::Unmodelled(..) => return self.clone(),
+            Node::Not(a) => Node::Not(operand(a)),
+            Node::Binary(operator, a, b) => Node::Binary(*operator, operand(a), operand(b)),
+            Node::Ite(a, b, c) => Node::Ite(operand(a), operand(b), operand(c)),
+            Node::Let(binder, a, b) => Node::Let(*binder, operand(a), operand(b)),
+            Node::Quantified(kind, binders, a) => {
+                Node::Quantified(*kind, binders.clone(), operand(a))
+            }
+            Node::Apply { function, labels, arguments } => Node::Apply {
+                function: *function,
+                labels: labels.iter().copied().map(state).collect(),
+                arguments: arguments.iter().map(operand).collect(),
+            },
+            &Node::Wrap { ref value, bits, is_signed } => {
+                Node::Wrap { value: operand(value), bits, is_signed }
+            }
+            Node::Base(a) => Node::Base(operand(a)),
+            Node::Offset(a) => Node::Offset(operand(a)),
+            &Node::Load { label, ref pointer, access, ty } => {
+                Node::Load { label: state(label), pointer: operand(pointer), access, ty }
+            }
+            Node::SizeOf(label, a) => Node::SizeOf(state(*label), operand(a)),
+            Node::Bytes { state: bytes, label, pointer, size } => Node::Bytes {
+                state: *bytes,
+                label: state(*label),
+                pointer: operand(pointer),
+                size: operand(size),
+            },
+            Node::Freeable(label, a) => Node::Freeable(state(*label), operand(a)),
+            Node::Separated(a, b) => {
+                Node::Separated(a.each_ref().map(&mut *operand), b.each_ref().map(operand))
+            }
+            Node::Unchanged { since, until, except } => {
+                let region = |it: &Region| {
+                    let [guard, start, size] = it.formulas().map(&mut *operand);
+                    Region { binders: it.binders.clone(), guard, start, size }
+                };
+                let except = except.iter().map(region).collect();
+                Node::Unchanged { since: state(*since), until: state(*until), except }
+            }
+        };
+        Formula { node: Arc::new(node), span: self.span }
+    }
+
+    /// With `values` for some free variables, and other states for its own. No binder is renamed.
+    pub fn instantiated(
+        &self,
+        values: &[(BinderId, Formula)],
+        state: &impl Fn(Label) -> Label,
+    ) -> Formula {
+        let is_this = |(binder, _): &&(BinderId, Formula)| matches!(*self.node, Node::Variable(it) if it == *binder);
+        match values.iter().find(is_this) {
+            Some((_, value)) => value.clone(),
+            None => self.rebuilt(&mut |operand| operand.instantiated(values, state), state),
+        }
+    }
+
+    pub fn conjuncts(&self) -> Vec<&Formula> {
+        match &*self.node {
+            Node::Binary(Operator::And, a, b) => [a.conjuncts(), b.conjuncts()].concat(),
+            _ => vec![self],
+        }
+    }
+
     /// Visits this formula and all within it, but not the bodies of the functions that it applies.
     pub fn walk<'f>(&'f self, visit: &mut impl FnMut(&'f Formula)) {
         visit(self);

@@ -48,6 +48,12 @@ impl Lowerer<'_> {
                 is_in_doubt.then(|| self.variable(&format!("{name}.written"), Sort::Bool, None));
             Local::Variable { variable, written }
         };
+        if self.frame.model.is_none() {
+            let (Local::Variable { variable, .. } | Local::Object { pointer: variable, .. }) =
+                local;
+            let is_in_memory = matches!(local, Local::Object { .. });
+            self.origins.locals.insert(variable, crate::Local { symbol: id, is_in_memory });
+        }
         self.frame.locals.insert(id, local);
         local
     }

@@ -55,7 +55,10 @@ impl Lowerer<'_> {
                 };
                 self.program.specification.logic.functions.push(function)
             });
-            let scalars = scalars.collect();
+            let scalars: Vec<_> = scalars.collect();
+            if let [scalar] = scalars[..] {
+                self.origins.logic_functions.insert(scalar, index);
+            }
             self.annotations.functions.push(scalars);
         }
         for (source, scalars) in tree.acsl.functions.iter().zip(self.annotations.functions.clone())
