@@ -2,7 +2,9 @@
 
 use quod_c_syntax::tree::SymbolId;
 use quod_c_syntax::{self as syntax, Span};
-use quod_ir::{EntryId, FunctionId, InputId, SiteId, SpanId, StaticId, Table, VariableId};
+use quod_ir::{
+    EntryId, Formula, FunctionId, InputId, ProcedureId, SiteId, SpanId, StaticId, Table, VariableId,
+};
 use rustc_hash::FxHashMap;
 
 use crate::shape::Shape;
@@ -29,11 +31,15 @@ pub struct Origins {
     pub statics: Table<StaticId, Option<SymbolId>>,
     /// The globals and `static` locals that are IR variables.
     pub globals: Vec<(VariableId, SymbolId)>,
+    /// The function that each procedure is the body of.
+    pub functions: FxHashMap<ProcedureId, SymbolId>,
     /// The automatic variables and parameters of the user's functions. The IR variable of one that
     /// is in memory holds its address.
     pub locals: FxHashMap<VariableId, Local>,
     /// The logic functions whose result is one scalar, with their places among the tree's.
     pub logic_functions: FxHashMap<FunctionId, usize>,
+    /// The element of each `\sum`, `\product`, `\min` and `\max`, at the function's second parameter.
+    pub folds: FxHashMap<FunctionId, Formula>,
     /// Every function that is used and has no body and no model, reached or not. It includes
     /// `__VERIFIER_*`, `assume`, `assert` and `reach_error`, which no library defines.
     pub undefined_functions: Vec<SymbolId>,

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use quod_engines::{CONCRETE, DEDUCTIVE, Engine, Subject, Task};
+use quod_engines::{CONCRETE, Engine, Subject, Task};
 use quod_ir::{EntryId, World};
 use quod_ledger::{Goal, Ledger};
 
@@ -81,7 +81,7 @@ impl<'a> Crew<'a> {
     pub fn start(&mut self) -> Result<(), Failure> {
         let is_open = !self.ledger.is_reserved(self.entry);
         let waited = is_open.then(|| self.opened.get_or_insert_with(Instant::now).elapsed());
-        // No core stands idle for the sake of a delay.
+        // A delay is over once the engines that it was for have returned.
         let unfinished = self.jobs.iter().filter(|job| job.stage != Stage::Returned);
         let shortest = unfinished.map(|job| job.delay).min().unwrap_or_default();
         let is_due = |job: &Job| {
@@ -122,7 +122,7 @@ impl<'a> Crew<'a> {
     }
 
     pub fn is_deducing(&self) -> bool {
-        self.is_at_work(DEDUCTIVE)
+        self.is_at_work(|engine| engine.deduces())
     }
 
     /// How many checks are wanted by the engine at work that wants the most.
@@ -132,15 +132,15 @@ impl<'a> Crew<'a> {
             return self.ledger.wanted_by_deduction(self.entry).len();
         }
         match self.ledger.wanted(goal(World::Any)).len() {
-            0 if self.is_at_work(CONCRETE) => {
+            0 if self.is_at_work(|engine| engine.name() == CONCRETE) => {
                 self.ledger.wanted_by_runs(goal(World::Separate)).len()
             }
             count => count,
         }
     }
 
-    fn is_at_work(&self, engine: &str) -> bool {
-        self.jobs.iter().any(|job| job.engine.name() == engine && job.stage != Stage::Returned)
+    fn is_at_work(&self, is_meant: fn(&dyn Engine) -> bool) -> bool {
+        self.jobs.iter().any(|job| is_meant(job.engine) && job.stage != Stage::Returned)
     }
 
     fn spawn(&mut self, worker: usize) -> Result<(), Failure> {

@@ -72,6 +72,7 @@ impl Settings {
     pub(crate) fn engines_for(&self, program: &Program) -> Vec<&'static dyn Engine> {
         let is_chosen = |engine: &&dyn Engine| match engine.name() {
             DEDUCTIVE if self.options.as_written => true,
+            _ if self.options.wants_annotations && engine.deduces() => true,
             name if self.options.as_written && INFERRING.contains(&name) => false,
             _ if self.engines.is_empty() => engine.applies(program),
             name => self.engines.iter().any(|chosen| chosen == name),

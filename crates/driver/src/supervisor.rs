@@ -48,9 +48,11 @@ pub(crate) fn supervise(
     progress: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Results, Failure> {
     let as_written = settings.options.as_written;
-    let only_deduces = as_written || settings.options.wants_annotations;
-    let ledger =
-        &Arc::new(if only_deduces { Ledger::as_written(program) } else { Ledger::new(program) });
+    let ledger = &Arc::new(if settings.options.only_deduces() {
+        Ledger::as_written(program)
+    } else {
+        Ledger::new(program)
+    });
     let is_led = engines.iter().any(|&engine| settings.is_leader(engine, program));
     let deduces = engines.iter().any(|engine| engine.name() == DEDUCTIVE);
     for entry in program.entries.ids() {
@@ -185,7 +187,9 @@ impl Supervisor<'_> {
             let left = share.saturating_sub(start.elapsed());
             crew.wait(left.min(TICK))?;
             self.check_consistency()?;
-            let since_leader = (crew.leader_has_returned())
+            // Which annotations are needed is worked out after the checks are proved.
+            let is_annotating = self.settings.options.wants_annotations && crew.is_deducing();
+            let since_leader = (crew.leader_has_returned() && !is_annotating)
                 .then(|| led_until.get_or_insert_with(Instant::now).elapsed());
             let is_past = |wait| since_leader.is_some_and(|since| since >= wait);
             let wanted = crew.wanted();
@@ -195,8 +199,8 @@ impl Supervisor<'_> {
             if self.settings.stop_at_refutation && self.ledger.has_refutation() {
                 break Turn::EndsRun(Ending::Refutation);
             } else if crew.has_returned()
-                || wanted == 0 && !self.ledger.is_reserved(entry)
-                || self.settings.options.as_written && is_past(search)
+                || wanted == 0 && !self.ledger.is_reserved(entry) && !is_annotating
+                || self.settings.options.only_deduces() && is_past(search)
             {
                 break Turn::Finished;
             } else if self.settings.interrupt.load(Ordering::Relaxed) {

@@ -27,6 +27,11 @@ pub trait Engine: Sync {
         true
     }
 
+    /// Whether its proofs are deductions. It then wants all that is not proved outright.
+    fn deduces(&self) -> bool {
+        self.name() == DEDUCTIVE
+    }
+
     /// How long the cheaper engines have an entry to themselves, unless they return sooner.
     fn delay(&self, _: &Program) -> Duration {
         Duration::ZERO
@@ -56,6 +61,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether no proof counts but a deduction.
+    pub fn only_deduces(self) -> bool {
+        self.as_written || self.wants_annotations
+    }
+
     /// Whether the user has set the bound or the order of the search, which only `bmc` follows.
     pub fn asks_for_bounded_search(self) -> bool {
         self.unwind.is_some() || self.search != Search::Automatic

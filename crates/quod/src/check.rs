@@ -6,19 +6,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quod_c::{Compiled, Entries};
-use quod_driver::{Ending, EngineOptions, Results, Settings};
-use quod_ir::{CheckKind, Program};
+use quod_driver::{EngineOptions, Results, Settings};
+use quod_ir::CheckKind;
 use quod_ledger::Status;
 use quod_report::{Detail, Report, printable};
 
 use crate::arguments::{CheckArguments, Format, Stage};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
-use crate::progress::ProgressLine;
+use crate::verify::verify;
 use crate::{input, output, property, replay, reproducers};
-
-/// How long after the run is over the driver is waited for.
-const GRACE: Duration = Duration::from_millis(250);
 
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     let clock = Clock::new(start, arguments.program.timeout);
@@ -43,7 +40,7 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         let text: String = program.to_string().lines().map(|line| printable(line) + "\n").collect();
         return output::print(&text).map(|()| Code::SUCCESS);
     }
-    let mut results = verify(program, &arguments, &clock, start)?;
+    let mut results = verify(program, settings(&arguments, &clock), &clock)?;
     if let Some(compiled) = input.c() {
         name_memory(compiled, &mut results);
     }
@@ -51,6 +48,10 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     let written = reproducers::write_all(input, &results, directory, &clock)?;
     let answer = property.map(|property| property::answer(property, program, &results));
     let mut report = Report::new(program, &results, &written, clock.elapsed());
+    if !results.findings.is_empty() {
+        let source = input.source();
+        report.set_inferred(program, &results.findings, |it| source.spell(it));
+    }
     if input.c().is_none() {
         let options = arguments.program.checks_option();
         report.set_replays(replay::commands(program, &results, &input.paths[0], &options));
@@ -78,40 +79,19 @@ fn options(arguments: &CheckArguments) -> Result<quod_c::Options, Error> {
     Ok(options)
 }
 
-fn verify(
-    program: &'static Program,
-    arguments: &CheckArguments,
-    clock: &Clock,
-    start: Instant,
-) -> Result<Results, Error> {
-    let settings = Settings {
-        deadline: clock.deadline,
+fn settings(arguments: &CheckArguments, clock: &Clock) -> Settings {
+    Settings {
         engines: arguments.engine.clone(),
         options: EngineOptions {
             unwind: arguments.unwind,
             search: arguments.search.map(Into::into).unwrap_or_default(),
             backend: arguments.solver.into(),
             as_written: arguments.as_written,
-            wants_annotations: false,
+            ..EngineOptions::default()
         },
         stop_at_refutation: arguments.property.is_some(),
-        interrupt: clock.interrupt.clone(),
-    };
-    let work = move || {
-        let mut line = ProgressLine::new(start);
-        quod_driver::verify(program, &settings, &mut |progress| line.update(program, progress))
-    };
-    match clock.race("driver", GRACE, work)? {
-        Ok(results) => results.map_err(|failure| Error::Internal(failure.to_string())),
-        Err(ending) => Ok(all_open(program, ending)),
+        ..clock.settings()
     }
-}
-
-/// For a program so large that the run was over before the driver had set itself up.
-fn all_open(program: &Program, ending: Ending) -> Results {
-    let shown = program.checks.iter().filter(|(_, check)| check.kind != CheckKind::Unmodelled);
-    let open = Status::Open { obstacles: Vec::new(), bound: None };
-    Results::new(shown.map(|(id, _)| (id, open.clone())).collect(), ending)
 }
 
 /// The interpreter knows memory by offsets; users know it by members and indices.

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use quod_driver::Ending;
+use quod_driver::{Ending, Settings};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -17,7 +17,7 @@ const STACK: usize = 512 << 20;
 const TICK: Duration = Duration::from_millis(10);
 
 pub struct Clock {
-    start: Instant,
+    pub start: Instant,
     pub deadline: Option<Instant>,
     pub interrupt: Arc<AtomicBool>,
     signals_kill: Arc<AtomicBool>,
@@ -50,6 +50,15 @@ impl Clock {
     /// Lets signals end the process again, for when nothing is left but a write that may block.
     pub fn release_signals(&self) {
         self.signals_kill.store(true, Ordering::SeqCst);
+    }
+
+    /// For a verification that ends when the run does.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            deadline: self.deadline,
+            interrupt: self.interrupt.clone(),
+            ..Settings::default()
+        }
     }
 
     pub fn elapsed(&self) -> Duration {

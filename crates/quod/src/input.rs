@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use quod_annotate::Source;
 use quod_c::{Compiled, Entries, Options, Purpose, SyntaxOptions};
 use quod_ir::Program;
 use quod_report::{Diagnostic, Excerpt};
@@ -35,6 +36,10 @@ impl Input {
         }
     }
 
+    pub fn source(&self) -> Source<'_> {
+        self.c().map_or_else(|| Source::small(self.program()), Source::c)
+    }
+
     /// The way back to C, if that is its language.
     pub fn c(&self) -> Option<&Compiled> {
         match &self.lowered {
@@ -59,7 +64,32 @@ pub fn read(paths: Vec<PathBuf>, options: Options) -> Result<&'static Input, Err
     Ok(Box::leak(Box::new(Input { paths, options, lowered })))
 }
 
+/// As [`read`], as if the one file held `bytes`.
+pub fn read_as(path: PathBuf, bytes: &[u8], options: Options) -> Result<&'static Input, Error> {
+    let lowered = match Language::of(&path) {
+        None => {
+            let (name, text) = (path.to_string_lossy(), String::from_utf8_lossy(bytes));
+            Lowered::C(quod_c::compile_source(&name, &text, &options).map_err(describe)?.into())
+        }
+        Some(language) => Lowered::Small(compile_small(&path, bytes, language, &options)?.into()),
+    };
+    Ok(Box::leak(Box::new(Input { paths: vec![path], options, lowered })))
+}
+
 fn read_small(path: &Path, language: Language, options: &Options) -> Result<Program, Error> {
+    // Enough to tell that a file is too large.
+    let (limit, mut bytes) = (2 * quod_while::MAX_BYTES as u64, Vec::new());
+    let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
+    read.map_err(|cause| unreadable(path, cause))?;
+    compile_small(path, &bytes, language, options)
+}
+
+fn compile_small(
+    path: &Path,
+    bytes: &[u8],
+    language: Language,
+    options: &Options,
+) -> Result<Program, Error> {
     if let Some(option) = only_for_c(options) {
         let cause = format!("{option} is only for C, and {} is not C", path.display());
         return Err(Error::input(cause, "leave the option out"));
@@ -72,11 +102,7 @@ fn read_small(path: &Path, language: Language, options: &Options) -> Result<Prog
         Entries::Functions(names) => quod_while::Entries::Procedures(names.clone()),
         Entries::Default | Entries::Harness(_) => quod_while::Entries::Default,
     };
-    // Enough to tell that a file is too large.
-    let (limit, mut bytes) = (2 * quod_while::MAX_BYTES as u64, Vec::new());
-    let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
-    read.map_err(|cause| unreadable(path, cause))?;
-    let text = String::from_utf8_lossy(&bytes);
+    let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
     let options = quod_while::Options { checks: options.checks.clone(), entries };
     quod_while::compile(language, path, text, &options).map_err(|it| describe_small(it, path, text))
@@ -95,7 +121,7 @@ fn only_for_c(options: &Options) -> Option<&'static str> {
     given.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
 }
 
-fn unreadable(path: &Path, cause: std::io::Error) -> Error {
+pub fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     let cause = format!("cannot read {}: {cause}", path.display());
     Error::input(cause, "check the path and its permissions")
 }

@@ -10,6 +10,8 @@ mod check;
 mod clock;
 mod doctor;
 mod exit;
+mod files;
+mod infer;
 mod input;
 mod output;
 mod progress;
@@ -17,6 +19,7 @@ mod property;
 mod replay;
 mod reproducers;
 mod run;
+mod verify;
 
 use std::time::Instant;
 
@@ -27,6 +30,7 @@ fn main() {
     exit::catch_crashes();
     let outcome = match arguments::parse() {
         Command::Check(arguments) => check::check(arguments, start),
+        Command::Infer(arguments) => infer::infer(arguments, start),
         Command::Run(arguments) => run::run(arguments, start),
         Command::Doctor(arguments) => doctor::doctor(arguments),
     };

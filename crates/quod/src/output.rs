@@ -14,9 +14,9 @@ pub fn colour_of(stream: &impl RawStream) -> Colour {
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
-pub fn print(text: &str) -> Result<(), Error> {
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::input(
             format!("cannot write to standard output: {cause}"),
             "send it somewhere else",

@@ -1,10 +1,9 @@
 //! Writes a reproducer for each refutation.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use quod_c::{Compiled, PreprocessorFlag};
 use quod_driver::Results;
@@ -13,6 +12,7 @@ use quod_report::{Reproducer, Reproducers};
 
 use crate::clock::Clock;
 use crate::exit::Error;
+use crate::files;
 use crate::input::Input;
 
 pub const DEFAULT_DIRECTORY: &str = "quod-out";
@@ -79,7 +79,8 @@ fn is_source(input: &Input, path: &Path) -> bool {
 fn write(reproducer: quod_c::Reproducer) -> io::Result<Reproducer> {
     // The reproducer itself comes last, so that what it needs is there once it is.
     for (path, contents) in reproducer.files.iter().rev() {
-        write_atomically(path, contents)?;
+        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+        files::write(path, contents)?;
     }
     let path = &reproducer.files[0].0;
     Ok(Reproducer {
@@ -88,14 +89,4 @@ fn write(reproducer: quod_c::Reproducer) -> io::Result<Reproducer> {
         build: reproducer.build,
         note: reproducer.note,
     })
-}
-
-fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let directory = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(directory)?;
-    let as_umask_allows = Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new().permissions(as_umask_allows).tempfile_in(directory)?;
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -35,6 +35,10 @@ pub struct Excerpt {
 }
 
 impl Diagnostic {
+    pub fn warning(title: impl Into<String>) -> Self {
+        Self::new(Level::WARNING, title)
+    }
+
     pub fn error(title: impl Into<String>) -> Self {
         Self::new(Level::ERROR, title)
     }

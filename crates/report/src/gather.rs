@@ -78,6 +78,7 @@ impl<'a> Report<'a> {
             unreached: &[],
             warnings: Vec::new(),
             correctness: Vec::new(),
+            inferred: Vec::new(),
         }
     }
 

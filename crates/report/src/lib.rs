@@ -11,6 +11,7 @@ mod counterexample;
 mod diagnosis;
 mod diagnostic;
 mod gather;
+mod inferred;
 mod json;
 mod model;
 mod printable;

@@ -29,6 +29,27 @@ pub struct Report<'a> {
     pub(crate) unreached: &'a [String],
     pub(crate) warnings: Vec<Warning<'a>>,
     pub(crate) correctness: Vec<Correctness<'a>>,
+    pub(crate) inferred: Vec<Inferred<'a>>,
+}
+
+/// What Quod found out about one loop, or one recursive function, as clauses of its language.
+#[derive(Debug, Serialize)]
+pub(crate) struct Inferred<'a> {
+    pub function: &'a str,
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    /// They are proved, and a proof used them.
+    pub needed: Vec<String>,
+    /// The others that are proved.
+    pub holds: Vec<String>,
+    pub missing: Vec<Missing<'a>>,
+}
+
+/// A clause that is not proved, and from which a check that is open would follow.
+#[derive(Debug, Serialize)]
+pub(crate) struct Missing<'a> {
+    pub clause: String,
+    pub check: &'a str,
 }
 
 #[derive(Debug, Serialize)]

@@ -67,12 +67,19 @@ impl Report<'_> {
         if self.ending != Ending::Refutation || detail == Detail::Full {
             blocks.extend(groups.open.iter().map(|(reason, checks)| open(reason, checks, detail)));
         }
+        if self.ending != Ending::Refutation {
+            blocks.extend(self.unfinished_loops(detail));
+        }
         // Where there is no contract or invariant, finding the facts is simply Quod's job.
         let is_claim =
             |it: &Check| CheckKind::ANNOTATIONS.iter().any(|kind| kind.name() == it.kind);
         if detail == Detail::Full || self.checks.iter().any(is_claim) {
             let with_proof = groups.proved.iter().chain(groups.conditional.values().flatten());
-            blocks.extend(weak_proof::supplied(&with_proof.copied().collect::<Vec<_>>(), detail));
+            blocks.extend(weak_proof::supplied(
+                &with_proof.copied().collect::<Vec<_>>(),
+                &self.inferred,
+                detail,
+            ));
         }
         blocks.extend(self.warnings.iter().map(vacuity::diagnostic));
 
@@ -212,6 +219,6 @@ pub(crate) fn names(items: &[impl AsRef<str>], detail: Detail) -> String {
     shown.chain(rest(hidden.len())).collect::<Vec<_>>().join(", ")
 }
 
-fn rest(hidden: usize) -> Option<String> {
+pub(crate) fn rest(hidden: usize) -> Option<String> {
     (hidden > 0).then(|| format!("and {hidden} more (`--verbose` lists them)"))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use annotate_snippets::Level;
 
-use crate::model::{Check, Diagnosis, Reason};
+use crate::model::{Check, Diagnosis, Inferred, Reason};
 use crate::printable::counted;
 use crate::text::{list, searched};
 use crate::{Detail, Diagnostic, Excerpt};
@@ -37,7 +37,11 @@ pub(crate) fn open(
 }
 
 /// One note for each loop, or set of loops, where Quod supplied what the annotations lack.
-pub(crate) fn supplied(checks: &[&Check], detail: Detail) -> Vec<Diagnostic> {
+pub(crate) fn supplied(
+    checks: &[&Check],
+    inferred: &[Inferred],
+    detail: Detail,
+) -> Vec<Diagnostic> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for &check in checks {
         if let Some(supplied) = &check.supplied {
@@ -49,11 +53,19 @@ pub(crate) fn supplied(checks: &[&Check], detail: Detail) -> Vec<Diagnostic> {
         let (checks, supplied): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let title = format!("{}, to prove {}", supplied[0].text, counted(checks.len(), "check"));
         let diagnosis = checks.iter().find_map(|check| check.diagnosis.as_ref());
+        let loops = &supplied[0].loops;
+        let used = inferred.iter().filter(|it| loops.contains(&it.place));
+        let used = used.flat_map(|it| {
+            let line =
+                if loops.len() > 1 { format!("line {}: ", it.place.line) } else { String::new() };
+            it.needed.iter().map(move |clause| format!("{line}{clause}"))
+        });
         Diagnostic::new(Level::NOTE, title)
-            .at(supplied[0].loops.first().map(Excerpt::from))
+            .at(loops.first().map(Excerpt::from))
+            .note("inferred", used)
             .note("at", list(&checks, detail))
             .note("as written", diagnosis.map(|found| &found.summary))
-            .help("the program is right here; `--as-written` shows what the annotations lack")
+            .help("the program is right here; `quod infer` writes what the annotations lack")
     });
     notes.collect()
 }

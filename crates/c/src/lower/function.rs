@@ -98,6 +98,7 @@ impl<'a> Lowerer<'a> {
                 None => self.surveys.get(tree, symbol),
             };
             if model.is_none() {
+                self.origins.functions.insert(procedure, symbol);
                 let span = self.span_id(tree[symbol].span);
                 let procedure = &mut self.program.procedures[procedure];
                 (procedure.function, procedure.span) = (Some(name.to_owned()), Some(span));

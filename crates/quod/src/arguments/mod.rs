@@ -28,6 +28,9 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 all proved, 1 some refuted, 2 bad usage or input, \
                             3 some conditional or open, 4 internal error")]
     Check(CheckArguments),
+    /// Print the source with the invariants, frames and variants that prove its checks
+    #[command(after_help = "Exit status: that of `quod check --as-written` on the result")]
+    Infer(InferArguments),
     /// Execute `main` in the interpreter, with every check on
     #[command(after_help = "Exit status: the program's, or 134 at a failed check, \
                             or 3 if the run cannot go on")]
@@ -75,6 +78,18 @@ pub struct CheckArguments {
     /// Print the program as the engines get it, and check nothing
     #[arg(long, value_name = "STAGE", conflicts_with = "format")]
     pub dump: Option<Stage>,
+    #[command(flatten)]
+    pub program: ProgramArguments,
+}
+
+#[derive(Args)]
+pub struct InferArguments {
+    /// Change the file itself, and print nothing
+    #[arg(long)]
+    pub write: bool,
+    /// Start at this function, with any arguments and globals
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub function: Vec<String>,
     #[command(flatten)]
     pub program: ProgramArguments,
 }

@@ -1,4 +1,4 @@
-//! The options that say what the program is, which `check` and `run` share.
+//! The options that say what the program is, which the commands share.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;

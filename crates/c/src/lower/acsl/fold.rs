@@ -36,7 +36,9 @@ impl Translator<'_, '_> {
         let form = format!("{fold:?} {}", form(self.logic(), &parameters, &last));
         let function = self.lowerer.annotations.folds.get(&form).copied().unwrap_or_else(|| {
             let span = self.lowerer.span_id(span);
-            let function = define(self.logic(), fold, parameters, labels.len() as u32, last, span);
+            let function =
+                define(self.logic(), fold, parameters, labels.len() as u32, last.clone(), span);
+            self.lowerer.origins.folds.insert(function, last);
             self.lowerer.annotations.folds.insert(form, function);
             function
         });

@@ -1,0 +1,37 @@
+//! Runs the driver against the clock.
+
+use std::time::Duration;
+
+use quod_driver::{Ending, Results, Settings};
+use quod_ir::{CheckKind, Program};
+use quod_ledger::Status;
+
+use crate::clock::Clock;
+use crate::exit::Error;
+use crate::progress::ProgressLine;
+
+/// How long after the run is over the driver is waited for.
+const GRACE: Duration = Duration::from_millis(250);
+
+pub fn verify(
+    program: &'static Program,
+    settings: Settings,
+    clock: &Clock,
+) -> Result<Results, Error> {
+    let start = clock.start;
+    let work = move || {
+        let mut line = ProgressLine::new(start);
+        quod_driver::verify(program, &settings, &mut |progress| line.update(program, progress))
+    };
+    match clock.race("driver", GRACE, work)? {
+        Ok(results) => results.map_err(|failure| Error::Internal(failure.to_string())),
+        Err(ending) => Ok(all_open(program, ending)),
+    }
+}
+
+/// For a program so large that the run was over before the driver had set itself up.
+fn all_open(program: &Program, ending: Ending) -> Results {
+    let shown = program.checks.iter().filter(|(_, check)| check.kind != CheckKind::Unmodelled);
+    let open = Status::Open { obstacles: Vec::new(), bound: None };
+    Results::new(shown.map(|(id, _)| (id, open.clone())).collect(), ending)
+}
