@@ -6,9 +6,9 @@
 use quod_ir::World;
 
 use crate::symbolic::{
-    Executor, Frames, Halt, Limits, Possibility, Prover, Strategy, Unrolling, Workspace,
+    Executor, Frames, Halt, Hypotheses, Limits, Possibility, Prover, Unrolling, Workspace,
 };
-use crate::{Engine, Task};
+use crate::{Engine, Task, checker};
 
 const FIRST_EFFORT: u32 = 2_000;
 /// Loops with a constant count are unrolled while an attempt has done less work than this.
@@ -19,6 +19,8 @@ const MAX_DEPTH: u32 = 200;
 const MAX_DEPTH_IN_ANY_WORLD: u32 = 3;
 /// A claim that is still not exact at this depth is likely to stay so.
 const MAX_DEPTH_IF_INEXACT: u32 = 3;
+/// The calls to unfold grow exponentially with the depth.
+const MAX_DEPTH_OF_SUMMARIES: u32 = 2;
 
 pub struct Induction;
 
@@ -44,14 +46,14 @@ impl Engine for Induction {
 
 fn prove(task: &Task<'_>) -> Result<(), Halt> {
     let workspace = Workspace::new(task.subject.program);
-    let mut prover = Prover::new(task, &workspace);
+    let mut prover = Prover::new(task, &workspace).with_arithmetic();
     let (mut depth, mut effort) = (1, FIRST_EFFORT);
+    let mut summarised_with = 0;
     let deepest = if task.goal.world == World::Any { MAX_DEPTH_IN_ANY_WORLD } else { MAX_DEPTH };
     while depth <= deepest && !task.wanted().is_empty() {
         let known = task.ledger.invariants(task.goal.entry).len();
         let unrolling = unroll(task, &workspace, depth)?;
         let mut was_hard = false;
-        // Recursion is not generalised, so it must end within the depth.
         if matches!(prover.any_of(&unrolling.cuts, Some(effort))?, Possibility::Impossible) {
             let is_exact = !unrolling.is_generalised;
             if is_exact && !task.ledger.claim_exhaustive_search(task.goal, task.engine) {
@@ -73,6 +75,10 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
             was_hard = !doubts.hard.is_empty();
         } else if unrolling.is_truncated {
             break;
+        } else if depth <= MAX_DEPTH_OF_SUMMARIES || summarised_with != known {
+            // The recursion does not end within the depth, so its summaries must do.
+            checker::conclude(task, depth.min(MAX_DEPTH_OF_SUMMARIES), effort)?;
+            summarised_with = known;
         }
         if was_hard {
             effort = effort.saturating_mul(2);
@@ -84,16 +90,11 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-/// An unrolling with `depth` rounds in each hypothesis, and frames that cover its loops.
+/// An unrolling with `depth` rounds in each hypothesis.
 fn unroll(task: &Task<'_>, workspace: &Workspace, depth: u32) -> Result<Unrolling, Halt> {
-    let (wanted, invariants) = (task.wanted(), task.ledger.invariants(task.goal.entry));
+    let (invariants, accepted) = (task.ledger.invariants(task.goal.entry), checker::accepted(task));
+    let hypotheses = Hypotheses::new(task, workspace, &invariants, &accepted);
     let limits = Limits { rounds: depth, free_work: FREE_WORK, max_work: MAX_WORK };
-    let mut frames = Frames::default();
-    loop {
-        let strategy = Strategy::Induction { frames: &mut frames, invariants: &invariants };
-        let unrolling = Executor::unroll(task, workspace, &wanted, limits, strategy)?;
-        if !std::mem::take(&mut frames.grew) {
-            return Ok(unrolling);
-        }
-    }
+    let frames = &mut Frames::default();
+    Executor::unroll_generally(task, workspace, &task.wanted(), limits, &hypotheses, frames)
 }

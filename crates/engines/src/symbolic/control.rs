@@ -58,6 +58,21 @@ impl<'a> Executor<'a> {
     /// The state after the call and its result, unless no execution returns.
     pub(super) fn invoke(
         &mut self,
+        state: State,
+        procedure: ProcedureId,
+        arguments: &[Term],
+    ) -> Result<Option<(State, Option<Term>)>, Halt> {
+        if let Strategy::Induction { hypotheses, .. } = self.strategy
+            && let Some(recursion) = hypotheses.recursions.and_then(|all| all.0.get(&procedure))
+        {
+            return self.call_by_summary(state, procedure, recursion, arguments);
+        }
+        self.enter(state, procedure, arguments)
+    }
+
+    /// The same, by executing the body.
+    pub(super) fn enter(
+        &mut self,
         mut state: State,
         procedure: ProcedureId,
         arguments: &[Term],
@@ -69,7 +84,8 @@ impl<'a> Executor<'a> {
         });
         let is_cramped = self.stack.len() >= MAX_CALL_DEPTH
             || (!self.active[procedure].is_empty() && self.work() > self.limits.max_work);
-        if depth > self.limits.rounds || is_cramped {
+        // Within a summarised call, every cycle of calls ends at a summary.
+        if (depth > self.limits.rounds && self.outermost.is_empty()) || is_cramped {
             self.out.is_truncated |= is_cramped;
             self.cut(&state);
             return Ok(None);

@@ -47,7 +47,7 @@ impl Executor<'_> {
     }
 
     /// The value of a term of `table`, whose symbols are the program's variables.
-    pub(super) fn evaluate_in(
+    fn evaluate_in(
         &self,
         state: &State,
         table: &TermTable,

@@ -1,14 +1,13 @@
 //! The executor: its settings, and the bookkeeping that all its parts share.
 
-use std::sync::Arc;
-
 use quod_ir::{Action, CheckId, CheckKind, ProcedureId, Program, Property, Table, VariableId};
-use quod_ledger::Invariants;
 use quod_logic::{Sort, Term, Terms};
+use rustc_hash::FxHashMap;
 
 use super::control::Activation;
 use super::evaluate::Translations;
 use super::generalise::Frames;
+use super::guesses::Hypotheses;
 use super::memory::{Callers, Memory};
 use super::names::{Names, Place};
 use super::state::State;
@@ -53,8 +52,9 @@ pub enum Strategy<'a> {
     Case(&'a [Domain]),
     /// Follow one path. Given the guard and a branch's condition, the function picks an arm.
     Path(&'a mut dyn FnMut(Term, Term) -> bool),
-    /// As `Merge`, but past its rounds a loop is generalised rather than cut.
-    Induction { frames: &'a mut Frames, invariants: &'a [Arc<Invariants>] },
+    /// As `Merge`, but past its rounds a loop is generalised rather than cut. With no
+    /// rounds, that happens as it is entered.
+    Induction { frames: &'a mut Frames, hypotheses: &'a Hypotheses<'a> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +78,8 @@ pub struct Executor<'a> {
     pub(super) translations: Translations,
     /// How many induction hypotheses are being executed. In those, checks are only assumed.
     pub(super) hypotheses: u32,
+    /// The arguments of the outermost call of each summarised procedure that is under way.
+    pub(super) outermost: FxHashMap<ProcedureId, Vec<Term>>,
     pub(super) wants_leaks: bool,
     pub(super) out: Unrolling,
     wanted: Table<CheckId, bool>,
@@ -139,6 +141,7 @@ impl<'a> Executor<'a> {
             active: program.procedures.map(|_| Vec::new()),
             translations: Translations::new(&program.terms),
             hypotheses: 0,
+            outermost: FxHashMap::default(),
             wants_leaks: wanted.iter().any(|&check| program.checks[check].kind == CheckKind::Leak),
             out: Unrolling::default(),
             wanted: is_wanted,
@@ -170,6 +173,24 @@ impl<'a> Executor<'a> {
             census: executor.memory.into_census(),
             ..executor.out
         })
+    }
+
+    /// An unrolling for induction, with `frames` grown until they cover its loops.
+    pub fn unroll_generally(
+        task: &Task<'_>,
+        workspace: &Workspace,
+        wanted: &[CheckId],
+        limits: Limits,
+        hypotheses: &Hypotheses<'_>,
+        frames: &mut Frames,
+    ) -> Result<Unrolling, Halt> {
+        loop {
+            let strategy = Strategy::Induction { frames, hypotheses };
+            let unrolling = Executor::unroll(task, workspace, wanted, limits, strategy)?;
+            if !std::mem::take(&mut frames.grew) {
+                return Ok(unrolling);
+            }
+        }
     }
 
     pub(super) fn work(&self) -> u64 {
@@ -205,7 +226,7 @@ impl<'a> Executor<'a> {
     }
 
     /// The executions of `state` in which `condition` holds, which are left to be decided.
-    fn condition(&mut self, state: &State, condition: Term) -> Condition {
+    pub(super) fn condition(&mut self, state: &State, condition: Term) -> Condition {
         for domain in &mut self.out.domains {
             let bounds = state.facts.bounds(self.terms, domain.symbol);
             (domain.low, domain.high) = (domain.low.min(bounds.low), domain.high.max(bounds.high));

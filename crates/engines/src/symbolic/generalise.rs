@@ -10,7 +10,6 @@ use quod_ir::{BlockId, VariableId, object};
 use quod_logic::{BinaryOp, Kind, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
-use super::evaluate::Translations;
 use super::executor::{Executor, Strategy};
 use super::memory::{Change, Footprint};
 use super::names::Name;
@@ -57,7 +56,7 @@ struct Drift {
 pub struct Origin {
     pub round: u32,
     name: Name,
-    state: State,
+    pub state: State,
     frame: Frame,
     /// How many objects there were, and how much of the memory's journal has been read.
     objects: u32,
@@ -148,6 +147,8 @@ impl Executor<'_> {
         let mut objects = BTreeSet::new();
         let fixed_bits = match terms.sort(old) {
             Sort::Bool | Sort::Int | Sort::Array => 0,
+            // Guesses say better what stays, and are simpler over whole words.
+            Sort::Bits(_) if self.limits.rounds == 0 => 0,
             Sort::Bits(_) => equal_low_bits(terms, old, new, STRIDE_DEPTH),
             Sort::Pointer(_) => {
                 for pointer in [old, new] {
@@ -217,37 +218,6 @@ impl Executor<'_> {
         }
         let upper = self.fresh(Sort::bits(width - fixed_bits));
         if fixed_bits == 0 { upper } else { terms.concat(upper, terms.extract(old, 0, fixed_bits)) }
-    }
-
-    pub(super) fn assume_invariants(&mut self, mut state: State, head: BlockId) -> Option<State> {
-        let Strategy::Induction { invariants, .. } = self.strategy else { return Some(state) };
-        let place = (self.activation().procedure, head);
-        for known in invariants {
-            let Some(facts) = known.at.get(&place) else { continue };
-            let mut translations = Translations::new(&known.terms);
-            for &fact in facts.iter().filter(|&&fact| self.can_assume(&known.terms, fact, head)) {
-                let holds = self.evaluate_in(&state, &known.terms, &mut translations, fact);
-                let holds = state.facts.settle(self.terms, holds);
-                if !state.restrict(self.terms, holds) {
-                    return None;
-                }
-            }
-        }
-        Some(state)
-    }
-
-    /// Dead locals hold stale values, and in a general state `FIXED` may stand for another object.
-    fn can_assume(&self, table: &quod_logic::TermTable, fact: Term, head: BlockId) -> bool {
-        let mut usable = true;
-        table.for_each_symbol(fact, |symbol| {
-            let id = VariableId::from(symbol);
-            let variable = &self.program.variables[id];
-            usable &= !variable.sort.is_pointer()
-                && self.workspace.scope.sort(id) == variable.sort
-                && (variable.owner.is_none()
-                    || self.local_matters(self.workspace.slots[id], Some(head)));
-        });
-        usable
     }
 }
 

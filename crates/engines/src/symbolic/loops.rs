@@ -8,8 +8,10 @@ use quod_ir::BlockId;
 use quod_ir::analysis::Loop;
 use quod_logic::Term;
 
+use super::claims::Moment;
 use super::executor::{Executor, Limits, Strategy};
 use super::generalise::Origin;
+use super::guesses::Site;
 use super::names::Part;
 use super::state::State;
 
@@ -29,6 +31,8 @@ pub struct ActiveLoop {
     earlier: Option<Box<State>>,
     phase: Phase,
     origin: Option<Box<Origin>>,
+    /// Whether every execution came in by the head, so that the origin is where the loop began.
+    is_regular: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,23 +100,30 @@ impl Executor<'_> {
                 earlier: None,
                 phase: Phase::Exact,
                 origin: None,
+                is_regular: !is_back && !self.waits_before(range.end),
             },
         };
         self.place.enter(Part::Round(head, active.rounds));
-        let state = if is_first { Some(state) } else { self.end_round(&mut active, state) };
-        if let Some(state) = &state {
+        let entry = active.origin.as_ref().map_or(&state, |origin| &origin.state);
+        let moment = self.at_head(&active, entry);
+        self.claim_guesses(&state, moment);
+        let mut state = if is_first { Some(state) } else { self.end_round(&mut active, state) };
+        if let Some(arrived) = &state {
             // Executions that entered past the head have all reached it only after a round.
             let has_all = is_back || !self.waits_before(range.end);
             if has_all
                 && active.origin.is_none()
                 && matches!(self.strategy, Strategy::Induction { .. })
             {
-                active.origin = Some(Box::new(self.origin(state, active.rounds)));
+                active.origin = Some(Box::new(self.origin(arrived, active.rounds)));
             }
             // Holding a copy makes every write copy too, so few rounds are compared.
             let is_compared = active.rounds < 2 || active.rounds.is_power_of_two();
-            active.earlier = (has_all && is_compared).then(|| Box::new(state.clone()));
-            (active.guard, active.was_left) = (state.guard.term(), false);
+            active.earlier = (has_all && is_compared).then(|| Box::new(arrived.clone()));
+            (active.guard, active.was_left) = (arrived.guard.term(), false);
+            if self.limits.rounds == 0 && active.origin.is_some() {
+                state = self.begin_step(&mut active, arrived, 0);
+            }
         }
         self.activation().loops.push(active);
         state
@@ -126,13 +137,35 @@ impl Executor<'_> {
             Phase::Exact => self.end_exact_round(active, state),
             Phase::Hypothesis(left) => {
                 self.enter_phase(active, left - 1);
-                self.assume_invariants(state, active.head)
+                self.assume_invariants(active, state)
             }
             Phase::Step => {
                 self.judge_leaks(&state);
                 None
             }
         }
+    }
+
+    /// The general state, from which so many rounds are assumed before the step.
+    fn begin_step(
+        &mut self,
+        active: &mut ActiveLoop,
+        latest: &State,
+        rounds: u32,
+    ) -> Option<State> {
+        let general = self.generalise(active.origin.as_mut()?, latest, active.head);
+        self.enter_phase(active, rounds);
+        self.assume_invariants(active, general)
+    }
+
+    fn assume_invariants(&mut self, active: &ActiveLoop, mut state: State) -> Option<State> {
+        let moment = self.at_head(active, &active.origin.as_ref()?.state);
+        self.assume_hypotheses(&mut state, moment).then_some(state)
+    }
+
+    fn at_head<'s>(&mut self, active: &ActiveLoop, entry: &'s State) -> Moment<'s> {
+        let site = Site::Head(self.activation().procedure, active.head);
+        Moment { site, earlier: active.is_regular.then_some(entry), result: None }
     }
 
     fn enter_phase(&mut self, active: &mut ActiveLoop, hypotheses: u32) {
@@ -159,11 +192,9 @@ impl Executor<'_> {
         let is_free = is_decided && self.work() < free_work;
         active.counted += u32::from(!is_free);
         let is_cramped = self.work() > max_work;
-        if let Some(origin) = &mut active.origin {
+        if let Some(origin) = &active.origin {
             if !is_free && active.rounds - origin.round >= bound && !is_cramped {
-                let general = self.generalise(origin, &state, active.head);
-                self.enter_phase(active, bound);
-                return self.assume_invariants(general, active.head);
+                return self.begin_step(active, &state, bound);
             }
         } else if active.counted > bound && !matches!(self.strategy, Strategy::Induction { .. }) {
             // A loop that nothing leaves may lose a block and never stop.

@@ -6,6 +6,7 @@
 //! unrolling shares its terms, and the solver's clauses, with the ones before it.
 
 mod annotations;
+mod claims;
 mod control;
 mod discharge;
 mod evaluate;
@@ -13,14 +14,17 @@ mod executor;
 mod facts;
 mod generalise;
 mod guard;
+mod guesses;
 mod leaks;
 mod loops;
 mod memory;
 mod names;
 mod prover;
+mod recursion;
 mod replay;
 mod state;
 mod statements;
+mod summaries;
 mod tidy;
 mod trie;
 mod unrolling;
@@ -29,5 +33,7 @@ mod witness;
 
 pub use executor::{Executor, Halt, Limits, Strategy, Workspace};
 pub use generalise::Frames;
+pub use guesses::{Guess, Guesses, Hypotheses, Site, Word, is_meaningful};
 pub use prover::{Possibility, Prover, Tolerance};
+pub use recursion::Recursions;
 pub use unrolling::{Condition, Domain, Unrolling};

@@ -15,6 +15,8 @@ pub struct Prover<'a> {
     impossible: FxHashSet<Condition>,
     /// Whether the coarse conditions have proved too coarse for this program.
     needs_rest: bool,
+    /// Whether models are replayed.
+    pub(super) refutes: bool,
 }
 
 /// The conflicts that one query may take; `None` for any number.
@@ -29,7 +31,31 @@ pub enum Possibility {
 impl<'a> Prover<'a> {
     pub fn new(task: &'a Task<'a>, workspace: &'a Workspace) -> Self {
         let solver = quod_solver::start(task.options.backend, task.keep_going.clone());
-        Self { task, workspace, solver, impossible: FxHashSet::default(), needs_rest: false }
+        Self {
+            task,
+            workspace,
+            solver,
+            impossible: FxHashSet::default(),
+            needs_rest: false,
+            refutes: true,
+        }
+    }
+
+    pub fn with_arithmetic(self) -> Self {
+        self
+    }
+
+    pub fn only_proving(self) -> Self {
+        Self { refutes: false, ..self }
+    }
+
+    pub fn shows(&self, model: &mut Evaluator<Model>, condition: Condition) -> bool {
+        let table = self.workspace.terms.table();
+        model.holds(&table, condition.coarse) && model.holds(&table, condition.rest)
+    }
+
+    pub fn has_ruled_out(&self, condition: Condition) -> bool {
+        self.impossible.contains(&condition)
     }
 
     pub(super) fn ask(

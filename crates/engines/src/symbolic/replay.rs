@@ -25,8 +25,9 @@ impl Prover<'_> {
             return Err(Halt::TooLarge);
         }
         assert!(!broken.is_empty(), "the solver's model does not satisfy the query");
-        let is_real = task.goal.world == World::Separate && !unrolling.is_generalised;
-        if task.goal.world == World::Separate
+        let refutes = self.refutes && task.goal.world == World::Separate;
+        let is_real = refutes && !unrolling.is_generalised;
+        if refutes
             && let Some(&first) = [Meaning::Fails, Meaning::Inexact]
                 .iter()
                 .find_map(|&meaning| broken.iter().find(|&&at| group[at].meaning == meaning))

@@ -12,11 +12,13 @@ use super::names::{Name, Route};
 pub struct Unrolling {
     /// In the order of execution.
     pub obligations: Vec<Obligation>,
+    /// For each visit of a site: the guesses on trial there, each with where it fails.
+    pub claims: Vec<Vec<(usize, Condition)>>,
     /// Where a limit ended executions. If none of these can hold, the unrolling is exhaustive.
     pub cuts: Vec<Condition>,
     /// Whether something was cut before it had its rounds, for lack of room.
     pub is_truncated: bool,
-    /// Whether some loop was generalised.
+    /// Whether some loop or recursion was generalised.
     pub has_induction_step: bool,
     /// Whether it has more than the real executions, for that reason or another.
     pub is_generalised: bool,
