@@ -56,7 +56,7 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     let (program, Execution { outcome, unevaluated, variables }) = finished?;
     warn_of_unevaluated(program, &unevaluated);
     let lines = variables.iter().map(|(name, value)| format!("{} = {value}\n", printable(name)));
-    output::print(&lines.collect::<String>())?;
+    output::print(lines.collect::<String>())?;
     match outcome {
         Outcome::Exited(status) => Ok(Code(status)),
         Outcome::Aborted => Ok(Code::ABORTED),

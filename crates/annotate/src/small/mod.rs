@@ -2,6 +2,8 @@
 
 mod formulas;
 
+use std::slice;
+
 use quod_ir::{FileId, Inferred, Program};
 use quod_while::syntax::{
     Expression, File, Loop, Position, Procedure, Span, Statement, StatementKind,
@@ -112,9 +114,9 @@ impl Language for While<'_> {
         .clause()
     }
 
-    fn keyword(&self, kind: Kind, _: Site) -> Option<&'static str> {
+    fn keyword(&self, kind: Kind, (_, head): Site) -> Option<&'static str> {
         match kind {
-            Kind::Invariant => Some("invariant"),
+            Kind::Invariant => head.and(Some("invariant")),
             Kind::Frame => None,
             Kind::Variant => Some("variant"),
         }
@@ -145,17 +147,18 @@ struct Repetition<'f> {
 }
 
 /// Inner loops come first.
-fn gather<'f>(statements: impl IntoIterator<Item = &'f Statement>, all: &mut Vec<Repetition<'f>>) {
+fn gather<'f>(statements: &'f [Statement], all: &mut Vec<Repetition<'f>>) {
     let mut before = None;
     for statement in statements {
         let midcondition = before.take();
         match &statement.kind {
             StatementKind::Block(inner) | StatementKind::Choose(inner) => gather(inner, all),
             StatementKind::If { arms, otherwise } => {
-                gather(arms.iter().map(|(_, then)| then).chain(otherwise.as_deref()), all)
+                let arms = arms.iter().map(|(_, then)| then).chain(otherwise.as_deref());
+                arms.for_each(|arm| gather(slice::from_ref(arm), all))
             }
             StatementKind::While(syntax) => {
-                gather([&syntax.body], all);
+                gather(slice::from_ref(&syntax.body), all);
                 all.push(Repetition { span: statement.span, syntax, midcondition });
             }
             StatementKind::Midcondition(formula) => before = Some(formula),
