@@ -1,12 +1,43 @@
-use quod_ir::{Program, World};
+//! Inference of loop invariants, frames and variants: guessed formulas, checked on the conditions
+//! of [`wp`](crate::wp) (Weiß, "Inferring Invariants by Static Analysis in KeY", 2007).
+//!
+//! On a program with annotations, wp drives the [`Search`] between its own rounds. The engine here
+//! does so on the others.
 
+mod argument;
+mod findings;
+mod fixpoint;
+mod guesses;
+mod lifting;
+mod obligations;
+mod search;
+mod sources;
+
+use std::time::Duration;
+
+use quod_ir::{Action, Block, Program, SpanId, World};
+
+use self::guesses::Place;
+pub use self::search::Search;
+use crate::wp::{Session, WeakestPreconditions};
 use crate::{Engine, Task};
+
+const NAME: &str = "infer";
 
 pub struct Inference;
 
+/// Which of the loops that an entry reaches have invariants of the user's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Written {
+    /// It is so too if there is no loop.
+    Everywhere,
+    Somewhere,
+    Nowhere,
+}
+
 impl Engine for Inference {
     fn name(&self) -> &'static str {
-        "infer"
+        NAME
     }
 
     fn worlds(&self) -> &'static [World] {
@@ -14,12 +45,62 @@ impl Engine for Inference {
     }
 
     fn share(&self) -> u32 {
-        1
+        4
     }
 
-    fn applies(&self, _: &Program) -> bool {
-        false
+    fn applies(&self, program: &Program) -> bool {
+        !WeakestPreconditions.applies(program)
     }
 
-    fn run(&self, _: &Task<'_>) {}
+    fn delay(&self, _: &Program) -> Duration {
+        Duration::from_millis(150)
+    }
+
+    fn run(&self, task: &Task<'_>) {
+        // Where annotations are wanted, wp runs on any program.
+        let is_of_use = !task.options.wants_annotations
+            && (!self.applies(task.subject.program) || walks_arrays(task));
+        if is_of_use && !task.options.asks_for_bounded_search() && !task.wanted().is_empty() {
+            Session::hold(task, |session| Search::new(session).try_everything());
+        }
+    }
+}
+
+/// The blocks of each loop in the user's own code.
+fn loops<'t>(task: &'t Task<'_>) -> impl Iterator<Item = Vec<&'static Block>> + 't {
+    let all =
+        sources::loops(task).map(|(id, members)| (&task.subject.program.procedures[id], members));
+    all.filter(|it| it.0.function.is_some())
+        .map(|(procedure, members)| members.iter().map(|&it| &procedure.blocks[it]).collect())
+}
+
+/// Whether some loop accesses memory at an address that is not constant.
+fn walks_arrays(task: &Task<'_>) -> bool {
+    let terms = &task.subject.program.terms;
+    loops(task).flatten().flat_map(|block| &block.statements).any(|statement| {
+        match statement.action {
+            Action::Load { pointer, .. } | Action::Store { pointer, .. } => {
+                terms.value(pointer).is_none()
+            }
+            _ => false,
+        }
+    })
+}
+
+fn span_of(program: &Program, (procedure, head): Place) -> Option<SpanId> {
+    let procedure = &program.procedures[procedure];
+    head.and_then(|it| procedure.blocks[it].span).or(procedure.span)
+}
+
+impl Written {
+    pub fn of(task: &Task<'_>) -> Written {
+        let is_written =
+            |blocks: Vec<&Block>| blocks[0].statements.iter().any(|it| it.action.is_invariant());
+        let all: Vec<_> = loops(task).map(is_written).collect();
+        match (all.contains(&true), all.contains(&false)) {
+            (_, false) => Written::Everywhere,
+            (true, true) => Written::Somewhere,
+            (false, true) => Written::Nowhere,
+        }
+    }
 }

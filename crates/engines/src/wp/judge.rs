@@ -127,7 +127,7 @@ impl Case {
                     .iter()
                     .map(|state| memory(theory, state, &mut known))
                     .collect(),
-                variables: Vec::new(),
+                ..Scope::default()
             };
             let arguments =
                 function.parameters.iter().map(|&it| Node::Variable(it).into()).collect();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use quod_ir::CheckId;
 use quod_ledger::{Premise, Support};
+use quod_solver::Unknown;
 
 use super::Session;
 use super::proof::{Context, Failure, Outcome, Proof, Worker, lock};
@@ -63,6 +64,22 @@ impl Session<'_> {
         }
         pending.reverse();
         pending
+    }
+
+    /// Gives this effort to the lemmas among `needed`, and to those that their proofs use.
+    pub fn prove_lemmas(&self, needed: &BTreeSet<CheckId>, effort: u32) -> Result<(), Unknown> {
+        let mut tried = BTreeSet::new();
+        loop {
+            let mut pending = self.pending_lemmas(needed.clone(), effort);
+            pending.retain(|&it| tried.insert(it));
+            if pending.is_empty() {
+                return self.keep_going();
+            }
+            self.team.each(&pending, effort, |worker, &(index, check)| {
+                self.prove_lemma(worker, index, check)
+            });
+            self.team.alone(effort, |worker| self.free_lemmas(worker));
+        }
     }
 
     pub fn prove_lemma(&self, worker: &mut Worker<'_>, index: usize, check: CheckId) {

@@ -3,39 +3,36 @@
 //! Each procedure with a contract is proved once, from its annotations. All goals get a little
 //! effort before any gets more, so a hard one holds up no other.
 
-mod conditions;
+pub mod conditions;
 mod judge;
 mod lemmas;
-mod proof;
-mod publish;
-mod reliance;
+pub mod proof;
+pub mod publish;
+pub mod reliance;
 mod rounds;
-mod theory;
-mod unit;
+pub mod theory;
+pub mod unit;
 mod vacuity;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, OnceLock, TryLockError};
+use std::time::Duration;
 
 use quod_ir::{CheckId, ProcedureId, Program, World};
 use quod_ledger::Support;
 use quod_solver::Unknown;
 
-use self::conditions::{Settings, Survey};
+use self::conditions::Survey;
 pub use self::judge::Judged;
 use self::proof::{Knowledge, Team};
-use self::publish::Units;
 use self::unit::Unit;
+use crate::inference::{Search, Written};
 use crate::{DEDUCTIVE, Engine, Task};
 
 /// Of each query, in each round.
-const EFFORTS: [u32; 5] = [60, 300, 1_500, 6_000, 30_000];
+pub const EFFORTS: [u32; 5] = [60, 300, 1_500, 6_000, 30_000];
 /// The other engines wait for this many rounds.
 const ROUNDS_ALONE: usize = 2;
-/// How long the other engines get to find invariants, between rounds and after the last.
-const PAUSE: Duration = Duration::from_millis(100);
-const LAST_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct WeakestPreconditions;
 
@@ -51,11 +48,11 @@ struct Memo {
 }
 
 /// The work on one entry.
-struct Session<'a> {
-    task: &'a Task<'a>,
+pub struct Session<'a> {
+    pub task: &'a Task<'a>,
     memo: &'a Memo,
-    survey: &'a Survey,
-    team: Team<'a>,
+    pub survey: &'a Survey,
+    pub team: Team<'a>,
     published: Mutex<BTreeMap<CheckId, Support>>,
 }
 
@@ -81,86 +78,82 @@ impl Engine for WeakestPreconditions {
     }
 
     fn run(&self, task: &Task<'_>) {
+        Session::hold(task, |session| session.run());
+    }
+}
+
+impl<'a> Session<'a> {
+    /// Does `work` once the definitions have their axioms, and no other session is under way.
+    pub fn hold(task: &'a Task<'a>, work: impl FnOnce(&Session<'a>) -> Result<(), Unknown>) {
         let (program, memo) = (task.subject.program, task.subject.memo::<Memo>());
-        let _turn = proof::lock(&memo.turn);
+        let _turn = loop {
+            match memo.turn.try_lock() {
+                Ok(turn) => break turn,
+                Err(TryLockError::Poisoned(turn)) => break turn.into_inner(),
+                Err(_) if (task.keep_going)() => std::thread::sleep(Duration::from_millis(1)),
+                Err(_) => return,
+            }
+        };
         let (knowledge, survey) =
             memo.shared.get_or_init(|| (Mutex::new(Knowledge::new(program)), Survey::of(program)));
         let team = Team::new(knowledge, task.keep_going.clone());
         let session = Session { task, memo, survey, team, published: Mutex::default() };
-        if let Err(halt) = session.run() {
+        let established = session.team.alone(EFFORTS[1], |worker| worker.establish_definitions());
+        let outcome = established.and_then(|()| {
+            session.prove_easy_lemmas(EFFORTS[0]);
+            work(&session)
+        });
+        // A plain program does not need the solver, so its absence is no obstacle.
+        if let (Err(halt), true) = (outcome, task.engine == DEDUCTIVE) {
             task.wanted().into_iter().for_each(|check| session.note_halt(check, &halt));
         }
     }
-}
 
-impl Session<'_> {
-    fn program(&self) -> &'static Program {
+    pub fn program(&self) -> &'static Program {
         self.task.subject.program
     }
 
-    fn keep_going(&self) -> Result<(), Unknown> {
+    pub fn keep_going(&self) -> Result<(), Unknown> {
         (self.task.keep_going)().then_some(()).ok_or(Unknown::Interrupted)
     }
 
+    /// The annotations as they are written come first, unless no loop has any. Inference takes over
+    /// where they are missing, and gets a step after each round where they may only be hard.
     fn run(&self) -> Result<(), Unknown> {
-        self.team.alone(EFFORTS[1], |worker| worker.establish_definitions())?;
-        self.prove_easy_lemmas(EFFORTS[0]);
-        let (as_written, mut strengthened) = (self.units_as_written()?, None);
-        let may_strengthen =
-            || !self.task.options.as_written && self.has_weak_loops(&as_written[0]);
+        let mut search = (!self.task.options.as_written).then(|| Search::new(self));
+        let written = Written::of(self.task);
+        if let (Some(search), Written::Nowhere) = (&mut search, written) {
+            search.try_each_tier()?;
+            if let Some(units) = search
+                .units()
+                .filter(|_| self.task.wanted().is_empty() && !self.task.ledger.has_refutation())
+            {
+                self.warn_of_vacuity(units);
+                return search.conclude();
+            }
+        }
+        let as_written = self.units_as_written()?;
         for (round, effort) in EFFORTS.into_iter().enumerate() {
-            let mut may_yield = self.round(&as_written, effort, true)?;
+            let may_yield = self.round(&as_written, effort)?;
             if round == 0 {
                 self.warn_of_vacuity(&as_written[0]);
                 self.cast_doubt(&as_written[0]);
             }
-            if round + 1 >= ROUNDS_ALONE || !may_yield {
-                self.task.ledger.open_to_all(self.task.goal.entry);
-                if may_strengthen() {
-                    may_yield |= self.strengthen(&mut strengthened, PAUSE, effort)?;
+            let is_stuck = !may_yield
+                || round + 1 == EFFORTS.len()
+                || search.is_some() && written != Written::Everywhere;
+            if round + 1 >= ROUNDS_ALONE || is_stuck {
+                match search.as_mut().filter(|_| self.has_weak_loops(&as_written[0])) {
+                    Some(search) if is_stuck => search.try_everything()?,
+                    Some(search) => _ = search.step()?,
+                    None => {}
                 }
-            }
-            if !may_yield && may_strengthen() {
-                may_yield = self.strengthen(&mut strengthened, LAST_PAUSE, effort)?;
+                self.task.ledger.open_to_all(self.task.goal.entry);
             }
             if !may_yield {
                 break;
             }
         }
-        Ok(())
-    }
-
-    /// A round with guessed bounds, and the other engines' invariants if they come in time. `known`
-    /// keeps its conditions, with the number of invariants in them.
-    fn strengthen(
-        &self,
-        known: &mut Option<(usize, Units)>,
-        patience: Duration,
-        effort: u32,
-    ) -> Result<bool, Unknown> {
-        let (start, invariants) =
-            (Instant::now(), || self.task.ledger.invariants(self.task.goal.entry));
-        while invariants().is_empty()
-            && start.elapsed() < patience
-            && !self.task.wanted().is_empty()
-        {
-            std::thread::sleep(Duration::from_millis(1));
-            self.keep_going()?;
-        }
-        let settings = Settings {
-            invariants: invariants(),
-            failed_guesses: Some(Default::default()),
-            ..Settings::default()
-        };
-        let count = settings.invariants.len();
-        let units = match known.take().filter(|(had, _)| *had == count) {
-            Some((_, units)) => units,
-            None => {
-                let all =
-                    self.reach(|root| Unit::new(self, root, settings.clone()).map(Arc::new))?;
-                Units::new(self, all, |check| !self.is_midcondition(check))
-            }
-        };
-        self.round(std::slice::from_ref(&known.insert((count, units)).1), effort, false)
+        search.map_or(Ok(()), |mut search| search.conclude())
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use quod_ir::analysis::{checks_of, termination};
-use quod_ir::{CheckId, CheckKind, ProcedureId};
+use quod_ir::analysis::{Cycle, Termination, checks_of, termination};
+use quod_ir::{CheckId, CheckKind, Contract, ProcedureId};
 use quod_ledger::{Cause, Diagnosis, Obstacle, Premise, Support};
 use quod_solver::Unknown;
 
@@ -39,8 +39,13 @@ impl Units {
             program.entries[session.task.goal.entry].harness,
         ));
         let is_ours = |&check: &CheckId| {
-            !matches!(program.checks[check].kind, CheckKind::Leak | CheckKind::Lemma)
-                && is_decided(check)
+            let mut contracts = program.specification.contracts.values();
+            let has_conditions = match program.checks[check].kind {
+                CheckKind::Leak | CheckKind::Lemma => false,
+                CheckKind::Termination => contracts.any(|it| it.terminates == Some(check)),
+                _ => true,
+            };
+            has_conditions && is_decided(check)
         };
         let mut checks: BTreeMap<_, _> =
             reached.iter().copied().filter(is_ours).map(|it| (it, Vec::new())).collect();
@@ -94,9 +99,47 @@ impl Units {
 }
 
 impl Session<'_> {
+    /// The contracts whose `terminates` clause this check is, and what that rests on.
+    pub fn terminations(
+        &self,
+        check: CheckId,
+    ) -> impl Iterator<Item = (&'static Contract, Termination)> + use<> {
+        let program = self.program();
+        let contracts = program.specification.contracts.values();
+        contracts.filter(move |it| it.terminates == Some(check)).map(move |contract| {
+            (
+                contract,
+                termination(program, contract.body, |_, it| {
+                    it.is_trusted || it.terminates.is_some()
+                }),
+            )
+        })
+    }
+
+    /// The loops and recursive calls that must end for the check to hold, and have no variant.
+    pub fn unguarded(&self, check: CheckId) -> Vec<Cycle> {
+        self.terminations(check).flat_map(|(_, found)| found.unguarded).collect()
+    }
+
     pub fn publish(&self, units: &Units, check: CheckId) {
+        let Some(reliance) = units.reliance(check) else { return };
+        if let Some(cycle) = self.unguarded(check).first() {
+            let (premise, cause) = (Premise::Consequence, Cause::NoVariant(cycle.span));
+            let diagnosis = Diagnosis { premise, conjuncts: Vec::new(), state: Vec::new(), cause };
+            return self.task.ledger.diagnose(self.task.goal.entry, check, diagnosis);
+        }
+        self.deduce(units, check, reliance, self.task.engine);
+    }
+
+    /// `reliance` is that of all the check's goals, and of variants for its unguarded cycles.
+    pub fn deduce(
+        &self,
+        units: &Units,
+        check: CheckId,
+        mut reliance: Reliance,
+        engine: &'static str,
+    ) {
         let (program, entry) = (self.program(), self.task.goal.entry);
-        let Some(mut reliance) = units.reliance(check) else { return };
         let contracts = &program.specification.contracts;
         if !program.checks[check].kind.needs_precondition() {
             let calls = reliance
@@ -106,16 +149,7 @@ impl Session<'_> {
                 .flat_map(|it| &it.calls);
             reliance.checks.extend(calls.filter(|call| units.reached.contains(call)));
         }
-        for contract in contracts.values().filter(|contract| contract.terminates == Some(check)) {
-            let found = termination(program, contract.body, |_, it| {
-                it.is_trusted || it.terminates.is_some()
-            });
-            if let Some(cycle) = found.unguarded.first() {
-                let (premise, cause) = (Premise::Consequence, Cause::NoVariant(cycle.span));
-                let diagnosis =
-                    Diagnosis { premise, conjuncts: Vec::new(), state: Vec::new(), cause };
-                return self.task.ledger.diagnose(entry, check, diagnosis);
-            }
+        for (contract, found) in self.terminations(check) {
             let callees =
                 found.contracts.iter().map(|it| &contracts[it]).filter(|it| !it.is_trusted);
             reliance.checks.extend(callees.filter_map(|it| it.terminates));
@@ -134,7 +168,7 @@ impl Session<'_> {
             .insert(check, support.clone())
             .is_none_or(|earlier| earlier != support)
         {
-            self.task.ledger.deduce(entry, check, self.task.engine, support);
+            self.task.ledger.deduce(entry, check, engine, support);
         }
     }
 

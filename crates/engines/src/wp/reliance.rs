@@ -14,8 +14,8 @@ pub struct Reliance {
     pub trusted: BTreeSet<SpanId>,
     /// The loops at which invariants were used that the user did not write.
     pub strengthened: BTreeSet<SpanId>,
-    /// Whether some of those were guessed, and so have goals of their own.
-    pub has_guesses: bool,
+    /// The guesses among those, by their numbers. They have goals of their own.
+    pub guesses: BTreeSet<usize>,
 }
 
 /// Memory that a procedure finds when it starts: the object of one parameter, or all others.
@@ -32,6 +32,6 @@ impl Reliance {
         self.written.extend(&other.written);
         self.trusted.extend(&other.trusted);
         self.strengthened.extend(&other.strengthened);
-        self.has_guesses |= other.has_guesses;
+        self.guesses.extend(&other.guesses);
     }
 }

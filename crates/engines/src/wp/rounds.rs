@@ -70,7 +70,7 @@ impl Session<'_> {
         units.collect()
     }
 
-    fn wanted_of(&self, units: &Units) -> Vec<CheckId> {
+    pub fn wanted_of(&self, units: &Units) -> Vec<CheckId> {
         self.task.wanted().into_iter().filter(|check| units.checks.contains_key(check)).collect()
     }
 
@@ -97,17 +97,18 @@ impl Session<'_> {
 
     /// Whether a check is wanted, and a stronger invariant might prove it.
     pub fn has_weak_loops(&self, units: &Units) -> bool {
-        let goals =
-            self.wanted_of(units).into_iter().flat_map(|check| units.checks[&check].clone());
-        goals.into_iter().any(|place @ (_, index)| {
-            let unit = units.unit(place);
-            unit.conditions.goals[index].premise != Premise::Consequence
-                && unit.reliance(index).is_none()
-        })
+        let wanted = self.wanted_of(units);
+        let mut goals = wanted.iter().flat_map(|check| units.checks[check].clone());
+        wanted.iter().any(|&check| !self.unguarded(check).is_empty())
+            || goals.any(|place @ (_, index)| {
+                let unit = units.unit(place);
+                unit.conditions.goals[index].premise != Premise::Consequence
+                    && unit.reliance(index).is_none()
+            })
     }
 
     /// Gives each goal that is still wanted this effort. Gives whether more might prove any.
-    pub fn round(&self, sets: &[Units], effort: u32, is_as_written: bool) -> Result<bool, Unknown> {
+    pub fn round(&self, sets: &[Units], effort: u32) -> Result<bool, Unknown> {
         let publish = || {
             sets.iter().for_each(|units| {
                 self.wanted_of(units).into_iter().for_each(|it| self.publish(units, it))
@@ -135,12 +136,10 @@ impl Session<'_> {
                 return Err(halt);
             }
         }
-        if is_as_written {
-            for units in sets {
-                self.team.each(&self.wanted_of(units), effort, |worker, &check| {
-                    self.explain(worker, units, check)
-                });
-            }
+        for units in sets {
+            self.team.each(&self.wanted_of(units), effort, |worker, &check| {
+                self.explain(worker, units, check)
+            });
         }
         publish();
         self.team.alone(effort, |worker| self.free_lemmas(worker));

@@ -13,11 +13,9 @@ use super::conditions::{
 use super::proof::{Context, Failure, Hypothesis, Outcome, Part, lock};
 use super::reliance::Reliance;
 
-/// How often the conditions are made again, before all conversions are exact; and before no
-/// invariant is guessed.
-const MAX_REVISIONS: usize = 6;
-const MAX_REVISIONS_WITH_GUESSES: usize = 10;
-const EFFORT_FOR_HOPES: u32 = 50;
+/// How often the conditions are made again, before all conversions are exact.
+pub const MAX_REVISIONS: usize = 6;
+pub const EFFORT_FOR_HOPES: u32 = 50;
 
 pub struct Unit {
     pub conditions: Conditions,
@@ -33,8 +31,14 @@ struct Progress {
 }
 
 impl Unit {
-    /// Makes the conditions, with each conversion either exact or proved not to wrap, and only the
-    /// guesses that are proved.
+    /// The conditions, with nothing proved.
+    pub fn unproved(session: &Session<'_>, root: ProcedureId, settings: &Settings) -> Unit {
+        let theory = &session.team.knowledge().theory;
+        let conditions = generate(theory, session.task.subject, session.survey, settings, root);
+        Unit { progress: conditions.goals.iter().map(|_| Mutex::default()).collect(), conditions }
+    }
+
+    /// Makes the conditions, with each conversion either exact or proved not to wrap.
     pub fn new(
         session: &Session<'_>,
         root: ProcedureId,
@@ -43,23 +47,10 @@ impl Unit {
         for revision in 0.. {
             if revision == MAX_REVISIONS {
                 settings.wrapping = Wrapping::Everywhere;
-            } else if revision == MAX_REVISIONS_WITH_GUESSES {
-                settings.failed_guesses = None;
             }
-            let conditions = generate(
-                &session.team.knowledge().theory,
-                session.task.subject,
-                session.survey,
-                &settings,
-                root,
-            );
-            let unit = Unit {
-                progress: conditions.goals.iter().map(|_| Mutex::default()).collect(),
-                conditions,
-            };
-            let hopes: Vec<_> = unit
-                .goals(|purpose| matches!(purpose, Purpose::NoWrap(_) | Purpose::Guess(_)))
-                .collect();
+            let unit = Unit::unproved(session, root, &settings);
+            let hopes: Vec<_> =
+                unit.goals(|purpose| matches!(purpose, Purpose::NoWrap(_))).collect();
             session.team.each(&hopes, EFFORT_FOR_HOPES, |worker, &index| {
                 let goal = &unit.conditions.goals[index];
                 let part = Part::of(&worker.knowledge().theory, &goal.conclusion);
@@ -74,9 +65,6 @@ impl Unit {
                     (Some(Ok(_)), _) => continue,
                     (Some(Err(Failure::Halted(halt))), _) => return Err(halt),
                     (_, Purpose::NoWrap(conversion)) => settings.wrapping.make_exact(conversion),
-                    (_, Purpose::Guess(guess)) => {
-                        settings.failed_guesses.iter_mut().for_each(|it| _ = it.insert(guess))
-                    }
                     _ => {}
                 }
                 is_settled = false;
@@ -85,7 +73,7 @@ impl Unit {
                 return Ok(unit);
             }
         }
-        unreachable!("with every conversion exact and no guess, there is nothing to hope for")
+        unreachable!("with every conversion exact, there is nothing to hope for")
     }
 
     pub fn goals<'a>(
@@ -99,20 +87,9 @@ impl Unit {
         lock(&self.progress[index]).outcome.clone()
     }
 
-    /// What the goal's proof rests on, with the guesses that it used.
+    /// What the goal's proof rests on. Its terms were built on every conversion before it, so no
+    /// core would show them.
     pub fn reliance(&self, index: usize) -> Option<Reliance> {
-        let mut reliance = self.reliance_with_conversions(index)?;
-        if reliance.has_guesses {
-            for guess in self.goals(|purpose| matches!(purpose, Purpose::Guess(_))) {
-                let used = self.reliance_with_conversions(guess)?;
-                reliance.absorb(&used);
-            }
-        }
-        Some(reliance)
-    }
-
-    /// The goal's terms were built on every conversion before it, so no core would show them.
-    fn reliance_with_conversions(&self, index: usize) -> Option<Reliance> {
         let own = |index: usize| {
             Some(lock(&self.progress[index]).outcome.as_ref()?.as_ref().ok()?.reliance.clone())
         };
@@ -129,6 +106,7 @@ impl Unit {
         let facts =
             point.facts.iter().map(|&index| &self.conditions.facts[index]).filter_map(|fact| {
                 let reliance = match &fact.origin {
+                    Origin::Guesses(_) => return None,
                     Origin::Writes(_) if !is_about_writes => return None,
                     Origin::Relying(reliance) | Origin::Writes(reliance) => reliance.clone(),
                     Origin::NoWrap(_) => Reliance::default(),
@@ -145,14 +123,18 @@ impl Unit {
     }
 
     pub fn context_of(&self, session: &Session<'_>, index: usize) -> Context {
+        let point = &self.conditions.goals[index].point;
+        self.context(session.program(), point, self.is_about_writes(session, index))
+    }
+
+    pub fn is_about_writes(&self, session: &Session<'_>, index: usize) -> bool {
         let goal = &self.conditions.goals[index];
-        let is_about_writes = match (goal.purpose, &goal.conclusion) {
+        match (goal.purpose, &goal.conclusion) {
             (Purpose::Written(_), _) => true,
             (_, Conclusion::Written(..)) => session.survey.speaks_of_writes,
             (Purpose::Check(check), _) => session.program().checks[check].kind == CheckKind::Uninit,
             _ => false,
-        };
-        self.context(session.program(), &goal.point, is_about_writes)
+        }
     }
 
     /// Whether the goal is unproved, and might be proved with this effort.

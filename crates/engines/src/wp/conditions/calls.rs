@@ -1,10 +1,13 @@
 //! Starting a procedure, and calling one: by its contract if it has one, and else by its body.
 
+use std::sync::Arc;
+
 use quod_ir::*;
 use quod_ledger::Contradictory;
 use quod_solver::quantified::Expr;
 
 use super::control::Round;
+use super::sites::Values;
 use super::state::{Datum, State};
 use super::{Conclusion, Generator, Origin, Point, Purpose};
 use crate::wp::reliance::{Exposed, Reliance};
@@ -20,6 +23,8 @@ pub struct Frame {
     pub mode: Mode,
     /// At its start.
     pub memory: Memory,
+    /// Likewise, if the conditions have sites.
+    pub start: Option<Arc<Values>>,
     /// The loops that the current block is in, outermost first.
     pub rounds: Vec<Round>,
 }
@@ -144,6 +149,7 @@ impl Generator<'_> {
                     claimed.flatten().copied().filter(|it| contract.calls.contains(it)).collect();
                 let (allocates, depth) =
                     (self.survey.effects[callee].allocates, self.frames.len() - 1);
+                self.note_call(&state, depth - 1, callee, &arguments);
                 self.frames[depth].mode = Mode::AfterBody { calls, allocates };
                 self.havoc(&mut state, &self.survey.effects[callee]);
                 (state, None)
@@ -163,6 +169,7 @@ impl Generator<'_> {
                 self.enter(state, callee, arguments, Mode::Proving, span)?
             }
             (None, None) => {
+                self.note_call(&state, self.frames.len() - 1, callee, &arguments);
                 self.leave_to_own_proof(&state, callee, &arguments);
                 self.havoc(&mut state, &self.survey.effects[callee]);
                 (state, None)
@@ -218,11 +225,14 @@ impl Generator<'_> {
             call,
             mode,
             memory: memory.clone(),
+            start: None,
             rounds: Vec::new(),
         });
         for (&parameter, argument) in procedure.parameters.iter().zip(arguments) {
             self.write(&mut state, parameter, argument);
         }
+        let depth = self.frames.len() - 1;
+        self.frames[depth].start = self.settings.has_sites.then(|| Arc::new(Values::of(&state)));
         let returns = self.run_blocks(state);
         self.frames.pop();
         let results =

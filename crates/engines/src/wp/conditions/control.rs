@@ -6,7 +6,6 @@ use quod_ir::*;
 use quod_ledger::Premise;
 
 use super::effects::Effects;
-use super::guesses::Guess;
 use super::state::{Datum, State};
 use super::{Conclusion, Generator, Goal, Origin, Purpose, Shown};
 use crate::wp::reliance::Reliance;
@@ -20,7 +19,7 @@ pub struct Round {
     end: u32,
     /// The variables at its start.
     pub shown: Shown,
-    guesses: Vec<Guess>,
+    site: Option<usize>,
 }
 
 /// The claims that open the head of a loop.
@@ -50,6 +49,7 @@ impl Generator<'_> {
                 let is_live = |it| {
                     program.variables[it].owner != Some(id)
                         || shape.liveness.at_start(block).contains(it)
+                        || self.is_kept(it)
                 };
                 states.iter_mut().for_each(|state| state.variables.retain(|&it, _| is_live(it)));
             }
@@ -90,9 +90,11 @@ impl Generator<'_> {
                 self.conditions.is_incomplete |=
                     skipped.into_iter().any(|range| target < range.end);
                 match self.frame().rounds.iter().find(|round| round.head == next).cloned() {
-                    Some(Round { shown, guesses, .. }) => {
+                    Some(Round { shown, site, .. }) => {
                         let mut state = state;
-                        self.claim_guesses(&mut state, &guesses);
+                        if let Some((site, arrival)) = site.zip(self.arrival(&mut state)) {
+                            self.conditions.sites[site].arrivals.push(arrival);
+                        }
                         self.claim_invariants(state, &blocks[next], Premise::Preserved, shown)
                     }
                     None if target <= position => self.conditions.is_incomplete = true,
@@ -111,13 +113,12 @@ impl Generator<'_> {
         let shape = self.subject.shape(id);
         let members = &shape.order.blocks[range.start as usize..range.end as usize];
         let effects = Effects::of_loop(program, id, members, &self.survey.effects);
-        let guesses = self.guesses(state, members, &effects);
-        self.claim_guesses(state, &guesses);
+        let entry = self.arrival(state);
         self.havoc(state, &effects);
         let is_dead = |it| {
             program.variables[it].owner == Some(id) && !shape.liveness.at_start(head).contains(it)
         };
-        state.variables.retain(|&it, _| !is_dead(it));
+        state.variables.retain(|&it, _| !is_dead(it) || self.is_kept(it));
         state.last_loop = Some((block.span, self.shown(state)).into());
         let purpose = if effects.allocates { Use::Exact } else { Use::AssumedOfSameObjects };
         let invariants = invariants(block);
@@ -127,8 +128,8 @@ impl Generator<'_> {
                 self.suppose(state, formula, purpose, self.reliance_on(check), span);
             }
         }
-        let mut supplied: Vec<_> =
-            guesses.iter().map(|guess| self.guess_holds(state, guess)).collect();
+        let site = entry.and_then(|entry| self.open_site(state, head, entry, purpose));
+        let mut supplied = Vec::new();
         self.may_hope = false;
         for known in &self.settings.invariants {
             let terms = known.at.get(&(id, head)).into_iter().flatten();
@@ -136,13 +137,10 @@ impl Generator<'_> {
         }
         self.may_hope = true;
         let strengthened = block.span.or(program.procedures[id].span).into_iter().collect();
-        let reliance =
-            Reliance { strengthened, has_guesses: !guesses.is_empty(), ..Reliance::default() };
+        let reliance = Reliance { strengthened, ..Reliance::default() };
         self.add_fact(state, self.theory.pool.and(supplied), Origin::Relying(reliance), None);
-        let (round, depth) = (
-            Round { head, end: range.end, shown: self.shown(state), guesses },
-            self.frames.len() - 1,
-        );
+        let (round, depth) =
+            (Round { head, end: range.end, shown: self.shown(state), site }, self.frames.len() - 1);
         self.frames[depth].rounds.push(round);
         invariants.len()
     }

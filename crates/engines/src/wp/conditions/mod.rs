@@ -8,12 +8,12 @@ mod annotations;
 mod calls;
 mod control;
 mod effects;
-mod guesses;
 mod havoc;
 mod memory;
 mod properties;
 mod shown;
 mod signs;
+mod sites;
 mod state;
 mod survey;
 mod terms;
@@ -26,8 +26,8 @@ use quod_ledger::{Contradictory, Invariants, Premise};
 use quod_solver::quantified::Expr;
 use rustc_hash::FxHashSet;
 
-pub use self::guesses::GuessId;
 pub use self::shown::Shown;
+pub use self::sites::Site;
 pub use self::survey::Survey;
 pub use self::words::{Conversion, Wrapping};
 use super::reliance::{Exposed, Reliance};
@@ -39,6 +39,7 @@ pub struct Conditions {
     pub facts: Vec<Fact>,
     pub goals: Vec<Goal>,
     pub probes: Vec<Probe>,
+    pub sites: Vec<Site>,
     /// The procedures that it calls and that have conditions of their own.
     pub callees: Vec<ProcedureId>,
     /// Whether part of it was left out: it has a loop with two ways in.
@@ -57,6 +58,8 @@ pub enum Origin {
     Writes(Reliance),
     /// It was proved by this goal, and later terms are simpler on the strength of it.
     NoWrap(usize),
+    /// It stands for the guesses that are assumed at this site.
+    Guesses(usize),
 }
 
 /// A point on the paths that meet `guard`, with the facts that come before it.
@@ -80,7 +83,6 @@ pub struct Goal {
 pub enum Purpose {
     Check(CheckId),
     NoWrap(Conversion),
-    Guess(GuessId),
     /// A callee may take this memory to be written.
     Written(Exposed),
 }
@@ -107,8 +109,8 @@ pub struct Settings {
     pub wrapping: Wrapping,
     /// What other engines know at the heads of loops.
     pub invariants: Vec<Arc<Invariants>>,
-    /// `None` if no invariant may be guessed.
-    pub failed_guesses: Option<FxHashSet<GuessId>>,
+    /// Whether to keep the states in which guesses are read.
+    pub has_sites: bool,
     /// Whether to give the goals of midconditions, and no others.
     pub is_tableau: bool,
 }

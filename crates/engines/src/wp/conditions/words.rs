@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::state::State;
 use super::{Conclusion, Generator, Origin, Purpose};
-use crate::wp::theory::machine_range;
+use crate::wp::theory::{Theory, machine_range};
 
 /// The bounds hold on the paths where the word is used.
 #[derive(Clone, PartialEq, Eq)]
@@ -55,6 +55,30 @@ impl Word {
     pub fn of_type(value: Expr, width: u32, is_signed: bool) -> Word {
         let (low, high) = machine_range(width, is_signed);
         Word { value, low, high }
+    }
+
+    /// The exact conversion.
+    pub fn wrapped(&self, theory: &Theory, width: u32, is_signed: bool) -> Word {
+        let pool = &theory.pool;
+        let ((low, high), count) = (machine_range(width, is_signed), BigInt::one() << width);
+        let value = if self.is_within(width, is_signed) {
+            return self.clone();
+        } else if self.is_within(width, !is_signed) {
+            theory.reinterpret(self.value, width, is_signed)
+        } else if &low - &count <= self.low && self.high <= &high + &count {
+            let is_under =
+                pool.and([(self.low < low).into(), pool.lt(self.value, pool.number(low))]);
+            let is_over =
+                pool.and([(self.high > high).into(), pool.lt(pool.number(high), self.value)]);
+            let not_under = pool.ite(is_over, pool.plus(self.value, -&count), self.value);
+            pool.ite(is_under, pool.plus(self.value, count), not_under)
+        } else {
+            theory.wrap(self.value, width, is_signed)
+        };
+        pool.value(value).map_or_else(
+            || Word::of_type(value, width, is_signed),
+            |it| Word { value, low: it.clone(), high: it },
+        )
     }
 
     pub fn is_within(&self, width: u32, is_signed: bool) -> bool {
@@ -107,24 +131,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn wrapped(&self, word: &Word, width: u32, is_signed: bool) -> Word {
-        let (theory, pool) = (self.theory, &self.theory.pool);
-        let ((low, high), count) = (machine_range(width, is_signed), BigInt::one() << width);
-        let value = if word.is_within(width, is_signed) {
-            return word.clone();
-        } else if word.is_within(width, !is_signed) {
-            theory.reinterpret(word.value, width, is_signed)
-        } else if &low - &count <= word.low && word.high <= &high + &count {
-            let is_under =
-                pool.and([(word.low < low).into(), pool.lt(word.value, pool.number(low))]);
-            let is_over =
-                pool.and([(word.high > high).into(), pool.lt(pool.number(high), word.value)]);
-            let not_under = pool.ite(is_over, pool.plus(word.value, -&count), word.value);
-            pool.ite(is_under, pool.plus(word.value, count), not_under)
-        } else {
-            theory.wrap(word.value, width, is_signed)
-        };
-        pool.value(value)
-            .map_or_else(|| Word::of_type(value, width, is_signed), |it| self.exactly(it))
+        word.wrapped(self.theory, width, is_signed)
     }
 
     pub(super) fn sum(&self, a: &Word, b: &Word) -> Word {

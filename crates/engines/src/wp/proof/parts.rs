@@ -87,7 +87,7 @@ impl Part {
                 outer.variables.extend(variables);
                 outer.premises.push(is_typed);
                 for id in binders {
-                    let binder = &theory.program.specification.logic.binders[*id];
+                    let binder = theory.binder(scope, *id);
                     if matches!(binder.ty, Type::Integer | Type::Machine { .. }) {
                         outer.witnesses.push((binder.name.clone(), inner.values[id].scalar()));
                     }

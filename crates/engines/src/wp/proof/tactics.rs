@@ -71,6 +71,25 @@ impl Worker<'_> {
         Attempts { worker: self, context, may_yield: false }.first(&[goal], &PLAIN).ok()?
     }
 
+    /// With a few queries, for a goal that may well be false.
+    pub fn prove_briefly(
+        &mut self,
+        context: &Context,
+        part: &Part,
+    ) -> Result<Option<Proof>, Unknown> {
+        let goal = part.goal(&self.knowledge().theory);
+        let mut attempts = Attempts { worker: self, context, may_yield: false };
+        if let Some(proof) = attempts.first(&[goal], &PLAIN)? {
+            return Ok(Some(proof));
+        }
+        let strategies = if attempts.may_yield { &NARROW[..] } else { &[] };
+        if let Some(proof) = attempts.first(&[goal], strategies)? {
+            return Ok(Some(proof));
+        }
+        let guessed = attempts.worker.knowledge().with_witnesses(context, goal);
+        attempts.first(&[guessed], &PLAIN[..1])
+    }
+
     fn prove_all(&mut self, context: &Context, parts: &[Part]) -> Outcome {
         let mut proof = Proof::default();
         for part in parts {

@@ -1,10 +1,11 @@
 //! The meaning of formulas.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use quod_ir::{
-    BinderId, ByteState, Formula, FunctionId, Label, Meaning, Node, Operator, Quantifier, Region,
-    Type,
+    Binder, BinderId, ByteState, Formula, FunctionId, Label, Meaning, Node, Operator, Quantifier,
+    Region, Type, Vocabulary,
 };
 use quod_ledger::Cause;
 use quod_solver::quantified::{Expr, Sort};
@@ -22,6 +23,8 @@ pub struct Scope {
     pub memories: Vec<Memory>,
     /// The variables that are bound around here.
     pub variables: Vec<Expr>,
+    /// The further binders of a guessed formula.
+    pub vocabulary: Option<Arc<Vocabulary>>,
 }
 
 /// What a formula is needed for. It may then be put in a form that says the same, but is easier.
@@ -64,14 +67,19 @@ impl Theory {
         let memories: Vec<_> =
             (0..labels).map(|_| self.memory(|it| self.pool.variable(it))).collect();
         let variables = memories.iter().flat_map(|memory| memory.0.clone()).collect();
-        Scope { values: FxHashMap::default(), memories, variables }
+        Scope { values: FxHashMap::default(), memories, variables, vocabulary: None }
+    }
+
+    pub fn binder<'a>(&self, scope: &'a Scope, id: BinderId) -> &'a Binder {
+        let logic = &self.program.specification.logic;
+        scope.vocabulary.as_ref().map_or_else(|| &logic.binders[id], |it| it.binder(logic, id))
     }
 
     /// Gives the binders fresh variables. Returns those, and what their types say of them.
     pub fn bind(&self, scope: &mut Scope, binders: &[BinderId]) -> (Vec<Expr>, Expr) {
         let (mut variables, mut types) = (Vec::new(), Vec::new());
         for &binder in binders {
-            let ty = self.program.specification.logic.binders[binder].ty;
+            let ty = self.binder(scope, binder).ty;
             let (value, parts, is_typed) = self.assemble(ty, |sort| self.pool.variable(sort));
             scope.values.insert(binder, value);
             variables.extend(parts);
@@ -293,6 +301,7 @@ impl Translation<'_> {
             values: parameters.iter().copied().zip(values).collect(),
             memories: labels.iter().map(|label| scope.memories[label.0 as usize].clone()).collect(),
             variables: scope.variables.clone(),
+            vocabulary: None,
         }
     }
 

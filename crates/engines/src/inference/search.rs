@@ -1,0 +1,228 @@
+//! The passes of inference at one entry: more guesses first, and then more effort.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quod_ir::{CheckId, Inferred};
+use quod_solver::Unknown;
+
+use super::argument::{Argument, Target};
+use super::findings::Findings;
+use super::fixpoint::{Disappointments, Fixpoint, Zeal};
+use super::guesses::Guesses;
+use super::obligations::Obligations;
+use super::{NAME, sources};
+use crate::candidates;
+use crate::wp::conditions::Settings;
+use crate::wp::publish::Units;
+use crate::wp::{EFFORTS, Session};
+
+pub(super) const BRIEF: Zeal = Zeal { effort: EFFORTS[0], is_thorough: false };
+/// The other engines wait no longer than this for inference.
+const TIME_ALONE: Duration = Duration::from_secs(1);
+/// How long they get to find invariants, once the guesses have failed.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// How many of wp's efforts are spent on guesses.
+const THOROUGH_PASSES: usize = 3;
+
+pub struct Search<'a> {
+    pub(super) session: &'a Session<'a>,
+    tiers: Box<dyn Iterator<Item = Vec<Inferred>> + 'a>,
+    pub(super) guesses: Guesses,
+    /// Absent before the first pass.
+    pub(super) argument: Option<Argument>,
+    /// The checks that have been deduced here.
+    pub(super) deduced: BTreeSet<Target>,
+    pub(super) disappointments: Disappointments,
+    pub(super) findings: Findings,
+    pub(super) zeal: Zeal,
+    thorough_passes: usize,
+    /// How many contributions of the other engines have been taken up.
+    borrowed: usize,
+    settings: Settings,
+    start: Instant,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(session: &'a Session<'a>) -> Self {
+        let task = || std::iter::once(session.task);
+        let lazily = task().flat_map(candidates::tiers).chain(task().map(sources::bounds));
+        Self {
+            session,
+            tiers: Box::new(lazily.fuse()),
+            guesses: Guesses::default(),
+            argument: None,
+            deduced: BTreeSet::new(),
+            disappointments: Disappointments::new(),
+            findings: Findings::default(),
+            zeal: BRIEF,
+            thorough_passes: 0,
+            borrowed: 0,
+            settings: Settings { has_sites: true, ..Settings::default() },
+            start: Instant::now(),
+        }
+    }
+
+    pub fn units(&self) -> Option<&Units> {
+        self.argument.as_ref().map(|it| &it.obligations.units)
+    }
+
+    /// The cheap passes: one for each tier of guesses.
+    pub fn try_each_tier(&mut self) -> Result<(), Unknown> {
+        while !self.is_done() && self.try_next_tier()? {}
+        Ok(())
+    }
+
+    pub fn try_everything(&mut self) -> Result<(), Unknown> {
+        while self.step()? {}
+        let (task, waiting) = (self.session.task, Instant::now());
+        task.ledger.open_to_all(task.goal.entry);
+        while !self.is_done() && self.borrowed == 0 && waiting.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(1));
+            self.session.keep_going()?;
+            self.try_borrowing()?;
+        }
+        Ok(())
+    }
+
+    /// One pass, if any is left that might prove something.
+    pub fn step(&mut self) -> Result<bool, Unknown> {
+        if self.is_done() {
+            return Ok(false);
+        } else if self.try_next_tier()? {
+            return Ok(true);
+        }
+        self.session.task.ledger.open_to_all(self.session.task.goal.entry);
+        // What others know is in bits, which is noise to a proof that can do without it.
+        if self.thorough_passes > 0 && self.try_borrowing()? {
+            return Ok(true);
+        } else if self.thorough_passes == THOROUGH_PASSES {
+            return Ok(false);
+        }
+        self.zeal = Zeal { effort: EFFORTS[self.thorough_passes], is_thorough: true };
+        self.thorough_passes += 1;
+        self.pass(false).map(|()| true)
+    }
+
+    fn try_next_tier(&mut self) -> Result<bool, Unknown> {
+        let Some(tier) = self.tiers.next() else { return Ok(false) };
+        if self.guesses.offer(self.session, tier) || self.argument.is_none() {
+            // A conversion that was made exact may now be shown not to wrap.
+            self.pass(self.argument.as_ref().is_some_and(|it| it.obligations.is_revised()))?;
+        }
+        if self.start.elapsed() > TIME_ALONE && !self.is_done() {
+            self.session.task.ledger.open_to_all(self.session.task.goal.entry);
+        }
+        Ok(true)
+    }
+
+    /// A pass with what the other engines have found since the last, if anything. Where annotations
+    /// are wanted it has to be written down, and so is a guess like any other.
+    fn try_borrowing(&mut self) -> Result<bool, Unknown> {
+        let task = self.session.task;
+        let invariants = task.ledger.invariants(task.goal.entry);
+        let variants = sources::variants(task);
+        if std::mem::replace(&mut self.borrowed, invariants.len() + variants.len()) == self.borrowed
+        {
+            return Ok(false);
+        }
+        let is_new = self.guesses.offer(self.session, variants);
+        if !task.options.wants_annotations {
+            self.settings.invariants = invariants;
+        } else if !(self.guesses.offer(self.session, sources::invariants(task, &invariants))
+            || is_new)
+        {
+            return Ok(true);
+        }
+        self.pass(true).map(|()| true)
+    }
+
+    pub(super) fn wanted(&self) -> Vec<Target> {
+        let (session, units) = (self.session, self.units());
+        let wanted = units.map_or_else(|| session.task.wanted(), |it| session.wanted_of(it));
+        wanted.into_iter().filter_map(|check| Target::check(session, check)).collect()
+    }
+
+    fn is_done(&self) -> bool {
+        self.wanted().iter().all(|it| self.deduced.contains(it))
+    }
+
+    pub(super) fn fixpoint<'s>(&'s self, targets: &'s [Target], zeal: Zeal) -> Fixpoint<'s> {
+        Fixpoint { session: self.session, guesses: &self.guesses, targets, zeal, needs_all: false }
+    }
+
+    /// Gives every guess and every failed goal another chance. Proofs stay, if the conditions do.
+    fn pass(&mut self, is_afresh: bool) -> Result<(), Unknown> {
+        let mut argument = match self.argument.clone().filter(|_| !is_afresh) {
+            Some(argument) => argument,
+            None => Argument {
+                obligations: Arc::new(Obligations::new(self.session, &self.settings)?),
+                standing: Vec::new(),
+                proofs: Default::default(),
+                avoided: Arc::default(),
+            },
+        };
+        argument.standing = self.guesses.ids().collect();
+        argument.proofs.retain(|_, proof| proof.is_some());
+        self.argument = Some(argument.clone());
+        let targets = self.wanted();
+        let lost = self.fixpoint(&targets, self.zeal).reach(&mut argument, |_, _| {})?;
+        self.disappointments.extend(lost);
+        self.argument = Some(argument.clone());
+        self.publish(&argument, &targets)?;
+        self.avoid_the_unproved(argument, targets)?;
+        if !self.is_done() {
+            self.report_gaps()?;
+        }
+        Ok(())
+    }
+
+    fn publish(&mut self, argument: &Argument, targets: &[Target]) -> Result<(), Unknown> {
+        let (session, mut lemmas) = (self.session, BTreeSet::new());
+        let proofs =
+            targets.iter().filter_map(|it| Some((it, argument.proof(&self.guesses, [it])?)));
+        let proofs: Vec<_> = proofs.take_while(|_| session.keep_going().is_ok()).collect();
+        self.deduced.extend(proofs.iter().map(|it| it.0.clone()));
+        // The run may end with the last deduction, so the findings go first.
+        self.note_needed(proofs.iter().flat_map(|it| it.1.guesses.iter().copied()).collect());
+        for (target, mut reliance) in proofs {
+            let Target::Check(check, cycles) = target else { continue };
+            reliance
+                .strengthened
+                .extend(cycles.iter().filter_map(|&it| super::span_of(session.program(), it)));
+            let is_as_written = reliance.strengthened.is_empty() && reliance.guesses.is_empty();
+            let engine = if is_as_written { session.task.engine } else { NAME };
+            lemmas.extend(&reliance.checks);
+            session.deduce(&argument.obligations.units, *check, reliance, engine);
+        }
+        let most = if self.is_done() { EFFORTS.len() } else { self.thorough_passes.max(1) };
+        EFFORTS[..most].iter().try_for_each(|&effort| session.prove_lemmas(&lemmas, effort))
+    }
+
+    /// Where a proof rests on a claim or a lemma that has none, this looks for one that does not.
+    fn avoid_the_unproved(
+        &mut self,
+        mut argument: Argument,
+        mut targets: Vec<Target>,
+    ) -> Result<(), Unknown> {
+        let (session, mut unproved) = (self.session, self.session.doubtful_lemmas());
+        let checks = argument.obligations.units.checks.keys();
+        unproved.extend(checks.filter(|&&it| session.task.ledger.is_refuted(it)));
+        let failed =
+            targets.iter().filter(|it| self.zeal.is_thorough && !self.deduced.contains(it));
+        unproved.extend(failed.filter_map(Target::as_check));
+        let is_sound = |checks: &BTreeSet<CheckId>| checks.is_disjoint(&unproved);
+        targets.retain(|it| {
+            argument.proof(&self.guesses, [it]).is_some_and(|it| !is_sound(&it.checks))
+        });
+        if targets.is_empty() {
+            return Ok(());
+        }
+        argument.proofs.retain(|_, proof| proof.as_ref().is_none_or(|it| is_sound(&it.checks)));
+        argument.avoided = unproved.into_iter().collect();
+        self.fixpoint(&targets, Zeal { is_thorough: false, ..self.zeal })
+            .reach(&mut argument, |_, _| {})?;
+        self.publish(&argument, &targets)
+    }
+}
