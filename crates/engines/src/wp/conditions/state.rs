@@ -60,8 +60,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn alignment_of(&self, variable: VariableId) -> u32 {
-        let promised = self.theory.program.specification.pointer_alignment.get(&variable);
-        self.theory.alignment(promised.copied().unwrap_or(1))
+        self.theory.alignment_of(variable)
     }
 
     pub(super) fn read(&self, state: &State, variable: VariableId) -> Datum {

@@ -5,6 +5,8 @@
 
 use quod_ir::{Access, Action, Formula, Node, Operator, Program, Type};
 
+use super::Alignments;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cells {
     pub access: Access,
@@ -24,7 +26,7 @@ pub const BYTES: usize = 0;
 const ELEMENT_WEIGHT: u32 = 100;
 
 impl Cells {
-    pub fn all_in(program: &Program) -> Vec<Cells> {
+    pub(super) fn all_in(program: &Program, alignments: Option<&Alignments>) -> Vec<Cells> {
         // Each view, with the votes for reading it as unsigned and as signed.
         let mut found = vec![((Access::whole(8), false), [0, 0])];
         let mut note = |view, vote: Option<(bool, u32)>| {
@@ -47,19 +49,30 @@ impl Cells {
                 _ => {}
             });
         }
+        let mut evident = Vec::new();
         let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
         for statement in blocks.flat_map(|block| &block.statements) {
-            let (access, sort) = match statement.action {
-                Action::Load { target, access, .. } => (access, program.variables[target].sort),
-                Action::Store { value, access, .. } => (access, program.terms.sort(value)),
+            let (pointer, access, sort) = match statement.action {
+                Action::Load { target, pointer, access } => {
+                    (pointer, access, program.variables[target].sort)
+                }
+                Action::Store { pointer, value, access } => {
+                    (pointer, access, program.terms.sort(value))
+                }
                 _ => continue,
             };
             note((access, sort.is_pointer()), None);
+            evident.extend(
+                alignments.map(|it| ((access, sort.is_pointer()), it.of_term(program, pointer))),
+            );
         }
         let views = found.into_iter().map(|((access, is_pointer), [unsigned, signed])| {
             let is_whole =
                 access == Access::whole(8 * access.bytes()) && access.bytes().is_power_of_two();
-            let aligned = access.bytes().min(program.specification.access_alignment);
+            let least =
+                evident.iter().filter(|it| it.0 == (access, is_pointer)).map(|it| it.1).min();
+            let aligned =
+                access.bytes().min(program.specification.access_alignment.max(least.unwrap_or(0)));
             Cells {
                 access,
                 is_pointer,

@@ -3,6 +3,7 @@
 //! Each symbol carries the axioms that define it. They hold of some value of that symbol whatever
 //! the older ones are, so any of them may be added to any query.
 
+mod alignment;
 mod cells;
 mod formulas;
 mod functions;
@@ -12,11 +13,12 @@ mod objects;
 
 use std::cell::RefCell;
 
-use quod_ir::{FunctionId, Meaning, Operator, Program, Type};
+use quod_ir::{FunctionId, Meaning, Operator, Program, Type, VariableId};
 use quod_ledger::Cause;
 use quod_solver::quantified::{Expr, Name, Pool, Shape, Sort};
 use rustc_hash::FxHashMap;
 
+use self::alignment::Alignments;
 pub use self::cells::Cells;
 pub use self::formulas::{Scope, Use};
 pub use self::functions::{Functions, General, Treatment};
@@ -29,6 +31,8 @@ pub struct Theory {
     pub pool: Pool,
     pub functions: Functions,
     pub cells: Vec<Cells>,
+    /// For a program that promises none.
+    alignments: Option<Alignments>,
     axioms: RefCell<FxHashMap<Name, Vec<Expr>>>,
     built_in: RefCell<FxHashMap<BuiltIn, Name>>,
     /// The symbols of which less is known than the user wrote.
@@ -92,12 +96,14 @@ impl Value {
 
 impl Theory {
     pub fn new(program: &'static Program) -> Self {
-        let cells = Cells::all_in(program);
+        let alignments = program.specification.is_empty().then(|| Alignments::of(program));
+        let cells = Cells::all_in(program, alignments.as_ref());
         Self {
             program,
             pool: Pool::default(),
             functions: Functions::new(program, &cells),
             cells,
+            alignments,
             axioms: RefCell::default(),
             built_in: RefCell::default(),
             doubts: RefCell::default(),
@@ -232,6 +238,13 @@ impl Theory {
     /// As much of `align` as the program promises.
     pub fn alignment(&self, align: u32) -> u32 {
         align.min(self.program.specification.access_alignment).max(1)
+    }
+
+    /// Of the offsets of a pointer variable.
+    pub fn alignment_of(&self, variable: VariableId) -> u32 {
+        let promised = self.program.specification.pointer_alignment.get(&variable);
+        let evident = self.alignments.as_ref().map_or(1, |it| it.of_variable(variable));
+        self.alignment(promised.copied().unwrap_or(1)).max(evident)
     }
 
     pub fn choose(&self, condition: Expr, then: Value, otherwise: Value) -> Value {
