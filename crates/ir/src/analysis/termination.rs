@@ -26,6 +26,8 @@ pub struct Termination {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cycle {
     pub procedure: ProcedureId,
+    /// `None` for a call.
+    pub head: Option<BlockId>,
     pub span: Option<SpanId>,
     pub is_recursion: bool,
 }
@@ -59,7 +61,8 @@ pub fn termination(
                 let members = || members.iter().map(|&member| &procedure.blocks[member]);
                 if is_source(id) && !members().all(|member| guards(member, block_id)) {
                     let span = members().find_map(|member| member.span).or(procedure.span);
-                    found.unguarded.push(Cycle { procedure: id, span, is_recursion: false });
+                    let head = Some(block_id);
+                    found.unguarded.push(Cycle { procedure: id, head, span, is_recursion: false });
                 }
             }
             if is_recursive || position < loops_end {
@@ -79,7 +82,12 @@ pub fn termination(
                     is_cyclic && !is_wrapping && with_source.contains(&component[&id]);
                 if !std::mem::take(&mut is_guarded) && needs_claim {
                     let span = statement.span.or(procedure.span);
-                    found.unguarded.push(Cycle { procedure: id, span, is_recursion: true });
+                    found.unguarded.push(Cycle {
+                        procedure: id,
+                        head: None,
+                        span,
+                        is_recursion: true,
+                    });
                 }
                 if !is_cyclic && contracts.get(&callee).is_some_and(|it| stops_at(callee, it)) {
                     found.contracts.insert(callee);
