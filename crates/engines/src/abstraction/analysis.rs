@@ -3,13 +3,13 @@
 
 use std::rc::Rc;
 
+use quod_domains::fixpoint::{self, Extrapolation, Iteration, Strategy, Unfinished};
 use quod_ir::*;
 use quod_logic::{Symbol, Term};
 use rustc_hash::FxHashMap;
 
 use super::annotations::Translation;
 use super::context::{Context, Path};
-use super::fixpoint::{self, Unfinished};
 use super::frame::Frame;
 use super::memory::Value;
 use super::plan::Plan;
@@ -26,6 +26,12 @@ const MAX_TERMS: usize = 2_000_000;
 /// A program that looks too large to unfold gets only these, in case most of it is never reached.
 const TRIAL_STEPS: u64 = 20_000;
 const STEPS_BETWEEN_PAUSES: u64 = 128;
+const STRATEGY: Strategy = Strategy {
+    iteration: Iteration::Recursive,
+    widening: Extrapolation::Thresholds,
+    delay: 1,
+    narrowing: 1,
+};
 
 /// How much work a run may do.
 #[derive(Clone, Copy)]
@@ -202,8 +208,9 @@ impl<'a> Analysis<'a> {
         }
         let plan = self.plan(procedure);
         self.active.push(procedure);
-        let mut frame = Frame { analysis: self, procedure, plan, path, result };
-        let exit = fixpoint::solve(&mut frame, &shape.order, state);
+        let mut frame =
+            Frame { analysis: self, procedure, order: &shape.order, plan, path, result };
+        let exit = fixpoint::solve(&mut frame, [(0, state)], STRATEGY);
         self.active.pop();
         exit
     }

@@ -3,12 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use quod_domains::numbers::{Progression, Range, Reading};
 use quod_ir::*;
 use quod_logic::{Kind, Sort, Symbol, Term, Terms, pointer_parts};
 use rustc_hash::FxHashMap;
 
 use super::memory::{Contents, Life, Location, Object, ObjectId, Targets, Value};
-use super::numbers::{Progression, Range, Reading};
 use super::places::{self, Place, Role};
 use crate::translate::Scope;
 

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use quod_domains::Domain;
+use quod_domains::fixpoint::{Case, Edges, Node, System, Unfinished};
+use quod_ir::analysis::Order;
 use quod_ir::*;
 use quod_logic::{Symbol, Term, signed};
 
 use super::analysis::{Analysis, Finding, SMALL_PROCEDURE};
 use super::context::{Allocation, Path};
-use super::domain::Domain;
-use super::fixpoint::{Case, Edges, Semantics, Unfinished};
 use super::plan::Plan;
 use super::state::State;
 
@@ -18,25 +19,36 @@ const SHORT_TAIL: usize = 4;
 pub struct Frame<'f, 'a> {
     pub analysis: &'f mut Analysis<'a>,
     pub procedure: ProcedureId,
+    /// A block's node is its position in this.
+    pub order: &'a Order,
     pub plan: Rc<Plan>,
     pub path: Path,
     /// Where its result goes.
     pub result: Option<Symbol>,
 }
 
-impl<'a> Semantics for Frame<'_, 'a> {
+impl<'a> System for Frame<'_, 'a> {
     type State = State<'a>;
+
+    fn size(&self) -> Node {
+        self.order.blocks.len() as Node
+    }
+
+    fn loop_end(&self, node: Node) -> Option<Node> {
+        self.order.loops[self.order.blocks[node as usize]].map(|range| range.end)
+    }
 
     fn run(
         &mut self,
-        id: BlockId,
+        node: Node,
         state: State<'a>,
-        edges: &mut Edges<'_, State<'a>>,
+        edges: &mut Edges<State<'a>>,
     ) -> Result<(), Unfinished> {
-        self.run_from(id, 0, state, edges)
+        self.run_from(self.order.blocks[node as usize], 0, state, edges)
     }
 
-    fn settle(&mut self, head: BlockId, state: State<'a>) {
+    fn settle(&mut self, head: Node, state: State<'a>) {
+        let head = self.order.blocks[head as usize];
         // An execution that never stops comes back to some loop head, with what it lost still lost.
         self.analysis.doubt(state.possible_leaks(false));
         self.analysis.findings.push(Finding::Head(self.procedure, head, state));
@@ -57,7 +69,7 @@ impl<'a> Frame<'_, 'a> {
         id: BlockId,
         first: usize,
         mut state: State<'a>,
-        edges: &mut Edges<'_, State<'a>>,
+        edges: &mut Edges<State<'a>>,
     ) -> Result<(), Unfinished> {
         let (program, plan) = (self.analysis.context.program, self.plan.clone());
         let block = &program.procedures[self.procedure].blocks[id];
@@ -124,14 +136,15 @@ impl<'a> Frame<'_, 'a> {
         from: BlockId,
         to: BlockId,
         mut state: State<'a>,
-        edges: &mut Edges<'_, State<'a>>,
+        edges: &mut Edges<State<'a>>,
     ) {
         let live = self.analysis.shape(self.procedure).liveness.at_start(to);
         let dead = self.plan.blocks[from].at_exit.iter().filter(|&&local| !live.contains(local));
         dead.for_each(|&local| state.ignore(local.into()));
         let flags = self.plan.blocks[to].flags.iter();
         let case = flags.fold(0, |case, &flag| 2 * case + Case::from(state.is_zero(flag.into())));
-        edges.jump(to, if case > 0 && self.is_cheap(to, 0) { case } else { 0 }, state);
+        let is_apart = case > 0 && self.order.loops[to].is_none() && self.is_cheap(to, 0);
+        edges.send_apart(self.order.position[to], if is_apart { case } else { 0 }, state);
     }
 
     /// Whether the rest of a block is worth running once for each case.

@@ -1,5 +1,8 @@
 //! The states at loop heads, as terms for other engines.
 
+use quod_domains::accumulate;
+use quod_domains::numbers::Range;
+use quod_domains::numbers::Reading::{Signed, Unsigned};
 use quod_ir::analysis::reachable_procedures;
 use quod_ir::{BlockId, ProcedureId, object};
 use quod_ledger::Invariants;
@@ -8,10 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::analysis::Finding;
 use super::context::Context;
-use super::domain::accumulate;
 use super::memory::{ObjectId, Targets};
-use super::numbers::Range;
-use super::numbers::Reading::{Signed, Unsigned};
 use super::places::Role;
 use super::relations::Linear;
 use super::state::State;

@@ -6,18 +6,14 @@
 mod analysis;
 mod annotations;
 mod context;
-mod domain;
-mod fixpoint;
 mod frame;
 mod invariants;
 mod memory;
-mod numbers;
 mod places;
 mod plan;
 mod relations;
 mod state;
 mod summaries;
-mod trie;
 
 use analysis::{Effort, Finding, analyse};
 use context::Context;

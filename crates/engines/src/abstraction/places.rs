@@ -1,10 +1,10 @@
 //! The quantities that a state describes: the program's variables, and ghosts.
 
+use quod_domains::numbers::Reading;
 use quod_ir::*;
 use quod_logic::{BinaryOp, Kind, Sort, Term, UnaryOp};
 
 use super::memory::ObjectId;
-use super::numbers::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {

@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use quod_domains::fixpoint::{MAX_ROUNDS, Unfinished};
+use quod_domains::numbers::Reading;
+use quod_domains::{Domain, Widening, accumulate};
 use quod_ir::analysis::reachable_procedures;
 use quod_ir::{ProcedureId, VariableId};
 use quod_logic::{Symbol, Term};
 
 use super::analysis::{Analysis, Finding};
 use super::context::Path;
-use super::domain::{Domain, accumulate};
-use super::fixpoint::{MAX_ROUNDS, Unfinished};
-use super::numbers::Reading;
 use super::places::Role;
 use super::state::State;
 
@@ -41,7 +41,7 @@ impl<'a> Growing<'a> {
             self.state = Some(new);
             return Ok(true);
         };
-        let grew = state.widen(&new, self.round);
+        let grew = state.widen(&new, Widening { round: self.round, ..Widening::default() });
         self.round += u32::from(grew);
         if self.round < MAX_ROUNDS { Ok(grew) } else { Err(Unfinished) }
     }

@@ -1,10 +1,12 @@
 //! Facts about the shape of a program, which several engines share.
 
+mod initialised;
 mod liveness;
 mod order;
 mod reach;
 mod termination;
 
+pub use initialised::Initialised;
 pub use liveness::{Liveness, VariableSet};
 pub use order::{Loop, Order};
 pub use reach::{checks_after, checks_of, reachable_procedures};

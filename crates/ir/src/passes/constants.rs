@@ -1,7 +1,7 @@
 //! Conditional constant propagation (Wegman and Zadeck, 1991) of a procedure's temporaries.
 
-use std::collections::BTreeSet;
-
+use quod_domains::Domain;
+use quod_domains::fixpoint::{self, Edges, Iteration, Node, Strategy, System, Unfinished};
 use quod_logic::{Term, Terms};
 use rustc_hash::FxHashMap;
 
@@ -10,46 +10,35 @@ use crate::analysis::{Liveness, Order};
 use crate::*;
 
 /// The temporaries that hold a known constant.
-type Constants = FxHashMap<VariableId, Term>;
+#[derive(Clone)]
+struct Constants(FxHashMap<VariableId, Term>);
+
+impl Domain for Constants {
+    fn is_within(&self, other: &Self) -> bool {
+        other.0.iter().all(|(variable, value)| self.0.get(variable) == Some(value))
+    }
+
+    fn join(&mut self, other: Self) {
+        self.0.retain(|variable, value| other.0.get(variable) == Some(value));
+    }
+}
 
 /// The program's terms are in `terms` meanwhile.
 pub(super) fn propagate(program: &mut Program, id: ProcedureId, live: &Liveness, terms: &Terms) {
     let procedure = &program.procedures[id];
     let order = Order::of(procedure);
     let follows_unmodelled = follows_unmodelled(program, procedure);
-    let folder = Folder { program, procedure, terms, order: &order, follows_unmodelled };
+    let blocks = procedure.blocks.clone();
+    let mut folder =
+        Folder { program, procedure, terms, order: &order, live, follows_unmodelled, blocks };
 
-    let mut known: Table<BlockId, Option<Constants>> = procedure.blocks.map(|_| None);
     let zeroed = live.at_start(BlockId::START).iter();
     let zeroed = zeroed.filter(|&v| folder.is_temporary(v) && !procedure.parameters.contains(&v));
     let zero = |variable| (variable, terms.constant(program.variables[variable].sort, 0));
-    known[BlockId::START] = Some(zeroed.map(zero).collect());
-
-    let mut blocks = procedure.blocks.clone();
-    let mut pending = BTreeSet::from([0]);
-    while let Some(position) = pending.pop_first() {
-        let block = order.blocks[position as usize];
-        let mut constants = known[block].clone().unwrap_or_default();
-        blocks[block] = folder.fold(block, &mut constants);
-        for next in blocks[block].exit.successors() {
-            let changed = match &mut known[next] {
-                Some(old) => {
-                    let count = old.len();
-                    old.retain(|variable, value| constants.get(variable) == Some(value));
-                    old.len() < count
-                }
-                first => {
-                    let needed = live.at_start(next).iter();
-                    *first = Some(needed.filter_map(|v| Some((v, *constants.get(&v)?))).collect());
-                    true
-                }
-            };
-            if changed {
-                pending.insert(order.position[next]);
-            }
-        }
+    let starts = [(0, Constants(zeroed.map(zero).collect()))];
+    if fixpoint::solve(&mut folder, starts, Strategy::exact(Iteration::Worklist)).is_ok() {
+        program.procedures[id].blocks = folder.blocks;
     }
-    program.procedures[id].blocks = blocks;
 }
 
 struct Folder<'a> {
@@ -57,7 +46,35 @@ struct Folder<'a> {
     procedure: &'a Procedure,
     terms: &'a Terms,
     order: &'a Order,
+    live: &'a Liveness,
     follows_unmodelled: Table<BlockId, bool>,
+    /// Each as it was last folded.
+    blocks: Table<BlockId, Block>,
+}
+
+impl System for Folder<'_> {
+    type State = Constants;
+
+    fn size(&self) -> Node {
+        self.order.blocks.len() as Node
+    }
+
+    fn run(
+        &mut self,
+        node: Node,
+        mut constants: Constants,
+        edges: &mut Edges<Constants>,
+    ) -> Result<(), Unfinished> {
+        let block = self.order.blocks[node as usize];
+        self.blocks[block] = self.fold(block, &mut constants);
+        for next in self.blocks[block].exit.successors() {
+            let needed = self.live.at_start(next).iter();
+            let known =
+                needed.filter_map(|variable| Some((variable, *constants.0.get(&variable)?)));
+            edges.send(self.order.position[next], Constants(known.collect()));
+        }
+        Ok(())
+    }
 }
 
 impl Folder<'_> {
@@ -72,16 +89,16 @@ impl Folder<'_> {
         block.statements.retain_mut(|Statement { action, .. }| {
             map_terms(action, |term| self.folded(term, constants));
             if let Some(Role::Cut(_)) = action.role() {
-                constants.clear();
+                constants.0.clear();
             }
             match *action {
                 Action::Assume { property: Property::Holds(Term::TRUE), .. } => return false,
                 Action::Assign { target, value }
                     if self.is_temporary(target) && self.terms.value(value).is_some() =>
                 {
-                    constants.insert(target, value)
+                    constants.0.insert(target, value)
                 }
-                _ => action.target().and_then(|target| constants.remove(&target)),
+                _ => action.target().and_then(|target| constants.0.remove(&target)),
             };
             true
         });
@@ -104,10 +121,10 @@ impl Folder<'_> {
     }
 
     fn folded(&self, term: Term, constants: &Constants) -> Term {
-        if constants.is_empty() {
+        if constants.0.is_empty() {
             return term;
         }
-        substitute(self.terms, term, |variable| constants.get(&variable).copied())
+        substitute(self.terms, term, |variable| constants.0.get(&variable).copied())
     }
 
     /// Skips a block that only tests what this edge has decided, as after `&&` and `||`.

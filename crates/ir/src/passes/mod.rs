@@ -7,6 +7,7 @@
 
 mod constants;
 mod dead_code;
+mod initialised;
 mod jumps;
 mod substitute;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub fn clean_up(program: &mut Program) {
         constants::propagate(program, id, &liveness, &terms);
         program.terms = terms.into_table();
         jumps::simplify(&mut program.procedures[id]);
+        initialised::settle(program, id);
         if dead_code::remove(program, id) {
             jumps::simplify(&mut program.procedures[id]);
         }

@@ -3,12 +3,12 @@
 //! A bit in a cell is part of that cell's value. Any other bit was last written by a store that a
 //! scatter describes, or else has the fill. Positions count bits.
 
+use quod_domains::numbers::{Progression, Range};
 use quod_ir::{Access, Fill};
 use quod_logic::{Sort, UnaryOp};
 
 use super::spans::Spans;
 use super::{ObjectId, Targets, Value};
-use crate::abstraction::numbers::{Progression, Range};
 
 const MAX_CELLS: usize = 128;
 const MAX_SCATTERS: usize = 16;

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::Range;
+
 use super::Contents;
-use crate::abstraction::numbers::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Life {

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::Range;
 use quod_ir::object;
 use quod_logic::Sort;
-
-use crate::abstraction::numbers::Range;
 
 /// A static has its number in the IR. Those of allocated objects follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -3,12 +3,9 @@
 //! The set is never closed under consequence. Each question gets a short search by Fourier-Motzkin
 //! elimination instead, and any inequality may be dropped to keep the set small.
 
-mod envelope;
 mod join;
-mod linear;
 
-pub use envelope::Envelope;
-pub use linear::{INFINITE, Linear, finite};
+pub use quod_domains::linear::{Envelope, INFINITE, Linear, finite};
 use quod_logic::Symbol;
 
 const MAX_FACTS: usize = 64;

@@ -1,13 +1,13 @@
 //! The properties of memory, and loads.
 
+use quod_domains::numbers::Reading::{Signed, Unsigned};
+use quod_domains::numbers::{Progression, Range, Reading};
 use quod_ir::{Access, Property, Storage};
 use quod_logic::{Sort, Symbol, Term};
 
 use super::State;
 use super::notes::Claim;
 use crate::abstraction::memory::{Life, Location, Object, ObjectId, Value};
-use crate::abstraction::numbers::Reading::{Signed, Unsigned};
-use crate::abstraction::numbers::{Progression, Range, Reading};
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::Envelope;
 

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use quod_domains::Domain;
+use quod_domains::numbers::Range;
 use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, UnaryOp};
 
 use super::State;
 use super::notes::Claim;
 use crate::abstraction::context::Context;
-use crate::abstraction::domain::Domain;
 use crate::abstraction::memory::Value;
-use crate::abstraction::numbers::Range;
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::Envelope;
 

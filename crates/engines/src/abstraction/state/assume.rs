@@ -1,14 +1,14 @@
 //! Keeping the executions in which a condition has a given value.
 
+use quod_domains::Domain;
+use quod_domains::Trie;
+use quod_domains::numbers::Reading::{Signed, Unsigned};
+use quod_domains::numbers::{Range, Reading};
 use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, UnaryOp, signed};
 
 use super::State;
 use super::notes::Claim;
-use crate::abstraction::domain::Domain;
-use crate::abstraction::numbers::Reading::{Signed, Unsigned};
-use crate::abstraction::numbers::{Range, Reading};
 use crate::abstraction::relations::Envelope;
-use crate::abstraction::trie::Trie;
 
 impl State<'_> {
     pub fn assume(&mut self, condition: Term, holds: bool) -> Option<()> {

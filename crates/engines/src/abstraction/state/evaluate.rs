@@ -1,11 +1,11 @@
 //! The values that a term may have.
 
+use quod_domains::numbers::{Range, Reading};
 use quod_logic::{BinaryOp, IntegerOp, Kind, OBJECT_BITS, Sort, Term, UnaryOp};
 
 use super::State;
 use super::notes::Claim;
 use crate::abstraction::memory::{Life, ObjectId, Targets, Value};
-use crate::abstraction::numbers::{Range, Reading};
 
 impl State<'_> {
     pub fn value(&self, term: Term) -> Value {

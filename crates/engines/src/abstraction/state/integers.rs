@@ -1,11 +1,11 @@
 //! Unbounded integers: conditions on them, and their linear forms, in which nothing wraps.
 
+use quod_domains::numbers::Reading::Signed;
+use quod_domains::numbers::{Range, gcd};
 use quod_logic::{BinaryOp, IntegerOp, Kind, Symbol, Term};
 
 use super::State;
 use super::notes::Claim;
-use crate::abstraction::numbers::Reading::Signed;
-use crate::abstraction::numbers::{Range, gcd};
 use crate::abstraction::relations::{Envelope, Linear, finite};
 
 impl State<'_> {
@@ -118,41 +118,6 @@ impl State<'_> {
             return Some(());
         }
         self.narrow(symbol, wanted)
-    }
-
-    /// Keeps the executions in which `a op b` is in `result`.
-    pub(super) fn refine_integers(
-        &mut self,
-        op: IntegerOp,
-        (a, b): (Term, Term),
-        result: Range,
-    ) -> Option<()> {
-        use IntegerOp::*;
-        let (left, right) = (self.number(a), self.number(b));
-        match (op, self.integer_constant(b).filter(|&k| k != 0)) {
-            (Add, _) => {
-                self.refine(a, result.integer_operation(Sub, right))?;
-                self.refine(b, result.integer_operation(Sub, left))
-            }
-            (Sub, _) => {
-                self.refine(a, result.integer_operation(Add, right))?;
-                self.refine(b, left.integer_operation(Sub, result))
-            }
-            (Mul, Some(_)) => self.refine(a, result.integer_operation(Div, right)),
-            (Mul, None) if !result.contains(0) => {
-                self.refine(a, left.without(0))?;
-                self.refine(b, right.without(0))
-            }
-            (Div, Some(k)) => {
-                let rest = Range::integers_between(Some(1 - k.abs()), Some(k.abs() - 1));
-                self.refine(a, result.integer_operation(Mul, right).integer_operation(Add, rest))
-            }
-            (Rem, Some(k)) => match result.hull(Signed).value() {
-                Some(rest) => self.refine(a, Range::integers_congruent(rest, k.abs())),
-                None => Some(()),
-            },
-            _ => Some(()),
-        }
     }
 
     fn learn_integer_threshold(&self, mut term: Term, bound: Term) {

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::{Range, Reading};
+use quod_domains::{Domain, Widening};
 use quod_logic::Symbol;
 
 use super::notes::Claim;
 use super::{State, UNBOUNDED};
-use crate::abstraction::domain::Domain;
 use crate::abstraction::memory::{Life, ObjectId, Targets};
-use crate::abstraction::numbers::{Range, Reading};
 use crate::abstraction::relations::Relations;
 
 /// In later rounds, ranges are widened past their thresholds.
@@ -25,6 +25,10 @@ enum Merge {
 }
 
 impl Domain for State<'_> {
+    fn is_within(&self, other: &Self) -> bool {
+        !other.clone().merge(self.clone(), Merge::Widen(THRESHOLD_ROUNDS))
+    }
+
     fn join(&mut self, other: Self) {
         self.merge(
             other,
@@ -32,7 +36,8 @@ impl Domain for State<'_> {
         );
     }
 
-    fn widen(&mut self, other: &Self, round: u32) -> bool {
+    /// It learns its thresholds from the conditions that it meets.
+    fn widen(&mut self, other: &Self, Widening { round, .. }: Widening<'_>) -> bool {
         let mut widened = self.clone();
         if !widened.merge(other.clone(), Merge::Widen(round)) {
             return false;

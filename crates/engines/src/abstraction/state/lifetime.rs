@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::Range;
+use quod_domains::numbers::Reading::Signed;
 use quod_ir::{CheckId, Fill, LeakRule, ProcedureId, SiteId, Storage};
 use quod_logic::{Symbol, Term, pointer_parts};
 
 use super::State;
 use crate::abstraction::context::{Allocation, Path};
 use crate::abstraction::memory::{Contents, END, Life, Location, Object, ObjectId, Targets, Value};
-use crate::abstraction::numbers::Range;
-use crate::abstraction::numbers::Reading::Signed;
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::Envelope;
 

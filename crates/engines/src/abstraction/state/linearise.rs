@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::Reading::{Signed, Unsigned};
+use quod_domains::numbers::{Range, Reading, gcd};
 use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, UnaryOp, signed};
 
 use super::State;
-use crate::abstraction::numbers::Reading::{Signed, Unsigned};
-use crate::abstraction::numbers::{Range, Reading, gcd};
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::{Envelope, INFINITE, Linear};
 

@@ -22,15 +22,15 @@ mod write;
 use std::rc::Rc;
 
 use notes::Note;
+use quod_domains::Trie;
+use quod_domains::numbers::Range;
 use quod_ir::Id;
 use quod_logic::{Sort, Symbol};
 
 use super::context::Context;
 use super::memory::{Object, ObjectId, Targets, Value};
-use super::numbers::Range;
 use super::places::Role;
 use super::relations::{INFINITE, Relations};
-use super::trie::Trie;
 
 /// Copies share nearly everything. Of a symbol that it does not list, nothing is known.
 #[derive(Clone)]

@@ -1,11 +1,11 @@
 //! Narrowing and comparing pointers, and asking about their objects.
 
+use quod_domains::numbers::{Range, Reading};
 use quod_ir::{Relation, is_null};
 use quod_logic::{BinaryOp, Kind, Symbol, Term, UnaryOp};
 
 use super::State;
 use crate::abstraction::memory::{Life, ObjectId, Targets, Value};
-use crate::abstraction::numbers::{Range, Reading};
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::Envelope;
 

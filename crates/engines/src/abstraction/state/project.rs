@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::Reading;
 use quod_ir::ProcedureId;
 use quod_logic::{Sort, Symbol};
 
 use super::State;
 use crate::abstraction::memory::ObjectId;
-use crate::abstraction::numbers::Reading;
 use crate::abstraction::places::Role;
 
 impl State<'_> {

@@ -1,13 +1,13 @@
 //! The stored prefix of an array and the terminator of a string, as ghosts in the relations.
 
+use quod_domains::numbers::Range;
+use quod_domains::numbers::Reading::Signed;
 use quod_ir::{Access, Fill};
 use quod_logic::{Sort, Symbol, Term};
 
 use super::State;
 use super::access::Extent;
 use crate::abstraction::memory::{Location, ObjectId};
-use crate::abstraction::numbers::Range;
-use crate::abstraction::numbers::Reading::Signed;
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::Envelope;
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use quod_domains::numbers::Reading;
+use quod_domains::{Domain, Widening, accumulate};
 use quod_ir::*;
 use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, Terms, apply_binary, apply_unary, signed};
 
 use super::State;
 use crate::abstraction::context::Context;
-use crate::abstraction::domain::{Domain, accumulate};
-use crate::abstraction::numbers::Reading;
 use crate::abstraction::relations::Linear;
 
 const WIDTH: u32 = 4;
@@ -124,7 +124,8 @@ impl<'a> Generator<'a> {
                 pair.members.extend(second.members);
                 match (&mut pair.state, second.state) {
                     (Some(state), Some(other)) if kind > 7 => {
-                        _ = state.widen(&other, self.random.u32(..4))
+                        let round = self.random.u32(..4);
+                        state.widen(&other, Widening { round, ..Widening::default() });
                     }
                     (state, other) => other.into_iter().for_each(|other| accumulate(state, other)),
                 }

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use quod_domains::numbers::Reading::{Signed, Unsigned};
+use quod_domains::numbers::{Progression, Range};
 use quod_ir::{Access, Fill, Id, StaticId};
 use quod_logic::{Symbol, Term};
 
 use super::State;
 use super::access::Extent;
 use crate::abstraction::memory::{Contents, END, Location, ObjectId, Targets};
-use crate::abstraction::numbers::Reading::{Signed, Unsigned};
-use crate::abstraction::numbers::{Progression, Range};
 use crate::abstraction::places::Role;
 
 /// A fill of at most this many bytes is followed byte by byte.

@@ -1,10 +1,12 @@
 //! Linear forms over mathematical integers, in a fixed small space.
 
+mod envelope;
+
+pub use envelope::Envelope;
 use quod_logic::Symbol;
 
-use crate::abstraction::numbers::gcd;
+use crate::numbers::gcd;
 
-const MAX_TERMS: usize = 4;
 /// With these limits, a form's value over numbers of up to 80 bits fits an `i128`.
 const MAX_FACTOR: i128 = i32::MAX as i128;
 const MAX_CONSTANT: i128 = 1 << 110;
@@ -15,21 +17,23 @@ pub fn finite(bound: i128) -> Option<i128> {
     (bound.abs() < INFINITE).then_some(bound)
 }
 
-/// A constant plus multiples of symbols. Operations give `None` where the result is too large.
+pub type Linear = Form<4>;
+
+/// A constant plus multiples of at most `N` symbols. Operations give `None` where the result is too large.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Linear {
+pub struct Form<const N: usize> {
     /// Sorted by symbol. The unused ones, at the end, have the factor 0.
-    terms: [(Symbol, i32); MAX_TERMS],
+    terms: [(Symbol, i32); N],
     pub constant: i128,
 }
 
-impl Linear {
-    pub fn constant(constant: i128) -> Linear {
-        Linear { terms: [(Symbol(0), 0); MAX_TERMS], constant }
+impl<const N: usize> Form<N> {
+    pub fn constant(constant: i128) -> Self {
+        Self { terms: [(Symbol(0), 0); N], constant }
     }
 
-    pub fn symbol(symbol: Symbol) -> Linear {
-        let mut form = Linear::constant(0);
+    pub fn symbol(symbol: Symbol) -> Self {
+        let mut form = Self::constant(0);
         form.terms[0] = (symbol, 1);
         form
     }
@@ -47,31 +51,31 @@ impl Linear {
     }
 
     /// Whether they differ at most in the constant.
-    pub fn is_parallel(&self, other: &Linear) -> bool {
+    pub fn is_parallel(&self, other: &Self) -> bool {
         self.terms == other.terms
     }
 
-    pub fn offset(self, by: i128) -> Linear {
-        Linear { constant: self.constant + by, ..self }
+    pub fn offset(self, by: i128) -> Self {
+        Self { constant: self.constant + by, ..self }
     }
 
-    pub fn negated(self) -> Linear {
-        Linear { terms: self.terms.map(|(symbol, k)| (symbol, -k)), constant: -self.constant }
+    pub fn negated(self) -> Self {
+        Self { terms: self.terms.map(|(symbol, k)| (symbol, -k)), constant: -self.constant }
     }
 
-    pub fn minus(&self, other: &Linear) -> Option<Linear> {
+    pub fn minus(&self, other: &Self) -> Option<Self> {
         self.combine(1, other, -1)
     }
 
-    pub fn scaled(&self, factor: i128) -> Option<Linear> {
-        self.combine(factor, &Linear::constant(0), 0)
+    pub fn scaled(&self, factor: i128) -> Option<Self> {
+        self.combine(factor, &Self::constant(0), 0)
     }
 
     /// `j * self + k * other`.
-    pub fn combine(&self, j: i128, other: &Linear, k: i128) -> Option<Linear> {
+    pub fn combine(&self, j: i128, other: &Self, k: i128) -> Option<Self> {
         let (j, k) = (i128::from(i64::try_from(j).ok()?), i128::from(i64::try_from(k).ok()?));
         let constant = self.constant.checked_mul(j)?.checked_add(other.constant.checked_mul(k)?)?;
-        let mut sum = Linear::constant(constant);
+        let mut sum = Self::constant(constant);
         let (mut left, mut right) = (self.terms().peekable(), other.terms().peekable());
         let mut count = 0;
         while let Some(symbol) = left.peek().into_iter().chain(right.peek()).map(|t| t.0).min() {
@@ -91,7 +95,7 @@ impl Linear {
 
     /// A positive multiple of `self`, plus the multiple of `other` that cancels `symbol`.
     /// Gives the first multiple too.
-    pub fn eliminate(&self, symbol: Symbol, other: &Linear) -> Option<(Linear, i128)> {
+    pub fn eliminate(&self, symbol: Symbol, other: &Self) -> Option<(Self, i128)> {
         let (a, b) = (self.factor(symbol), other.factor(symbol));
         let (a, b) = match gcd(a, b) {
             1 => (a, b),
@@ -101,10 +105,10 @@ impl Linear {
     }
 
     /// The smallest form that is at most zero for just the same integers.
-    pub fn reduced(self) -> Linear {
+    pub fn reduced(self) -> Self {
         match self.terms().fold(0, |common, (_, k)| gcd(common, k)) {
             0 | 1 => self,
-            common => Linear {
+            common => Self {
                 terms: self.terms.map(|(symbol, k)| (symbol, k / common as i32)),
                 constant: -(-self.constant).div_euclid(common),
             },

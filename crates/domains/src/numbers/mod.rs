@@ -1,6 +1,7 @@
 //! Sets of integers: strided intervals, one for each sign.
 
 mod integers;
+mod inverse;
 mod operations;
 mod progression;
 mod range;
