@@ -10,6 +10,7 @@ mod domain;
 pub mod fixpoint;
 pub mod linear;
 pub mod numbers;
+pub mod numeric;
 mod trie;
 
 pub use domain::{Domain, Widening, accumulate};

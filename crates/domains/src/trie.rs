@@ -62,6 +62,24 @@ impl<T: Clone + PartialEq> Trie<T> {
         }
     }
 
+    /// The entry, which is made if there is none.
+    pub fn entry(&mut self, key: u32) -> Option<&mut T>
+    where
+        T: Default,
+    {
+        if self.get(key).is_none() {
+            self.write(key, Some(T::default()), 0);
+        }
+        let (mut trie, mut depth) = (self, 0);
+        loop {
+            match Rc::make_mut(trie.0.as_mut()?) {
+                Node::Leaf(_, value) => return Some(value),
+                Node::Branch(children) => trie = &mut children[digit(key, depth)],
+            }
+            depth += 1;
+        }
+    }
+
     pub fn for_each<'a>(&'a self, visit: &mut impl FnMut(u32, &'a T)) {
         match self.0.as_deref() {
             None => {}

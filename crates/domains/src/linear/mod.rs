@@ -1,11 +1,15 @@
 //! Linear forms over mathematical integers, in a fixed small space.
 
+mod compare;
 mod envelope;
+mod linearise;
 
+pub use compare::Compare;
 pub use envelope::Envelope;
+pub use linearise::Linearise;
 use quod_logic::Symbol;
 
-use crate::numbers::gcd;
+use crate::numbers::{Progression, gcd};
 
 /// With these limits, a form's value over numbers of up to 80 bits fits an `i128`.
 const MAX_FACTOR: i128 = i32::MAX as i128;
@@ -113,6 +117,24 @@ impl<const N: usize> Form<N> {
                 constant: -(-self.constant).div_euclid(common),
             },
         }
+    }
+
+    /// A form that is at most zero, raised to the next value that the strides of its symbols allow.
+    pub fn aligned(self, values: impl Fn(Symbol) -> Option<Progression>) -> Self {
+        let (mut member, mut stride) = (self.constant, 0);
+        for (symbol, factor) in self.terms() {
+            let Some(numbers) = values(symbol) else { return self };
+            member += factor * numbers.low;
+            stride = gcd(stride, factor * numbers.stride);
+        }
+        if stride > 1 { self.offset((-member).rem_euclid(stride)) } else { self }
+    }
+
+    /// The same form, with room for more symbols.
+    pub fn widened<const M: usize>(&self) -> Form<M> {
+        let mut form = Form::constant(self.constant);
+        form.terms[..N].copy_from_slice(&self.terms);
+        form
     }
 
     /// Its greatest value when each symbol ranges freely within its bounds, or `INFINITE`.

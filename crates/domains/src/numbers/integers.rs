@@ -7,13 +7,12 @@ use quod_logic::{IntegerOp, Sort, integer};
 
 use super::Reading::Signed;
 use super::operations::{quotient, remainder};
+use super::progression::MAX_STRIDE;
 use super::{Progression, Range};
 
 const WIDTH: u32 = 64;
 const FAR: i128 = 1 << 56;
 const END: i128 = i64::MAX as i128;
-/// An endless progression with a longer stride becomes a plain interval.
-const MAX_STRIDE: i128 = 1 << 32;
 
 impl Range {
     /// The width of the ranges of a sort.

@@ -1,5 +1,10 @@
 //! Strided intervals of mathematical integers.
 
+use num_integer::Integer;
+
+/// No meet gives a longer stride than this or its operands, and no endless progression has one.
+pub(super) const MAX_STRIDE: i128 = 1 << 32;
+
 /// `low`, `low + stride`, and so on up to `high`. The stride is 0 exactly if `low == high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progression {
@@ -72,10 +77,27 @@ impl Progression {
         if common > 1 && (self.low - other.low) % common != 0 {
             return None;
         }
+        if common != self.stride
+            && common != other.stride
+            && let Some(both) = self.both_strides(other)
+        {
+            let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+            return Self::congruent(low, high, both.0, both.1);
+        }
         match common == self.stride {
             true => other.clip(self.low, self.high),
             false => self.clip(other.low, other.high),
         }
+    }
+
+    /// The member and stride that agree with both, by the Chinese remainder theorem, unless that
+    /// stride is very long.
+    fn both_strides(self, other: Self) -> Option<(i128, i128)> {
+        let bezout = self.stride.extended_gcd(&other.stride);
+        let stride =
+            (self.stride / bezout.gcd).checked_mul(other.stride).filter(|&it| it <= MAX_STRIDE)?;
+        let steps = (other.low - self.low) / bezout.gcd % stride * bezout.x;
+        Some((self.low + steps % stride * self.stride, stride))
     }
 
     pub fn shift(self, by: i128) -> Self {

@@ -1,11 +1,11 @@
 //! The effect of annotations. Only what a formula says of variables is used, and no claim is.
 
-use quod_ir::{Annotation, Applied, Role};
-use quod_logic::{Sort, Term};
+use quod_ir::{Annotation, Applied, Program, Role};
+use quod_logic::{Sort, Term, Terms};
 
 use super::analysis::Analysis;
 use super::state::State;
-use crate::translate::{Aim, Extent, NoMemory, Translator, Truth, Unfolding};
+use crate::translate::{Aim, Extent, NoMemory, Scope, Translator, Truth, Unfolding};
 
 /// The domains gain little from long conjunctions and choices.
 const UNFOLDING: Unfolding = Unfolding { instances: 1, depth: 0 };
@@ -17,6 +17,29 @@ pub enum Translation {
     /// `None` if it is not always known.
     Value(Option<Term>),
     Frame(Vec<Extent>),
+}
+
+/// `formula` is the annotation's.
+pub fn translate(
+    program: &Program,
+    scope: &Scope,
+    terms: &Terms,
+    annotation: &Annotation,
+    formula: &Applied,
+) -> Translation {
+    let host = &mut NoMemory;
+    let mut translator = Translator::new(program, scope, terms, host, UNFOLDING);
+    match *annotation {
+        Annotation::Evaluate { target, .. } => {
+            let sort = program.variables[target].sort;
+            // No relation joins an unbounded integer to bit-vectors.
+            let is_useful = sort != Sort::Int || scope.prefers_integers;
+            let value = is_useful.then(|| translator.value(formula, sort));
+            Translation::Value(value.filter(|it| it.1 == Term::TRUE).map(|it| it.0))
+        }
+        Annotation::Overwrite { .. } => Translation::Frame(translator.extents(formula)),
+        _ => Translation::Truth(translator.truth(formula, Aim::Evaluate)),
+    }
 }
 
 impl<'a> Analysis<'a> {
@@ -46,22 +69,8 @@ impl<'a> Analysis<'a> {
 
     fn translation(&mut self, annotation: &'a Annotation, formula: &Applied) -> Translation {
         let context = self.context;
-        let translate = || {
-            let host = &mut NoMemory;
-            let mut translator =
-                Translator::new(context.program, &context.scope, &context.terms, host, UNFOLDING);
-            match *annotation {
-                Annotation::Evaluate { target, .. } => {
-                    let sort = context.program.variables[target].sort;
-                    // No relation joins an unbounded integer to bit-vectors.
-                    let is_useful = sort != Sort::Int || context.scope.prefers_integers;
-                    let value = is_useful.then(|| translator.value(formula, sort));
-                    Translation::Value(value.filter(|it| it.1 == Term::TRUE).map(|it| it.0))
-                }
-                Annotation::Overwrite { .. } => Translation::Frame(translator.extents(formula)),
-                _ => Translation::Truth(translator.truth(formula, Aim::Evaluate)),
-            }
-        };
+        let translate =
+            || translate(context.program, &context.scope, &context.terms, annotation, formula);
         self.translations.entry(annotation).or_insert_with(translate).clone()
     }
 

@@ -1,12 +1,11 @@
 //! The states at loop heads, as terms for other engines.
 
 use quod_domains::accumulate;
-use quod_domains::numbers::Range;
-use quod_domains::numbers::Reading::{Signed, Unsigned};
+use quod_domains::numeric::Fact;
 use quod_ir::analysis::reachable_procedures;
 use quod_ir::{BlockId, ProcedureId, object};
 use quod_ledger::Invariants;
-use quod_logic::{OBJECT_BITS, Sort, Symbol, Term, Terms};
+use quod_logic::{OBJECT_BITS, Symbol, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::analysis::Finding;
@@ -66,8 +65,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn facts(&self, state: &State<'_>, is_visible: impl Fn(Symbol) -> bool) -> Vec<Term> {
         let mut facts = Vec::new();
+        let write =
+            |fact: Fact| fact.terms(&self.terms, &|symbol| self.context.place(symbol).number());
         for symbol in state.symbols().into_iter().filter(|&symbol| is_visible(symbol)) {
-            facts.extend(self.range(self.number(symbol), state.range(symbol)));
+            facts.extend(write(Fact::Within(symbol, state.range(symbol))));
             facts.extend(self.targets(symbol, &state.pointees(symbol)));
         }
         let relations = state.relations();
@@ -80,60 +81,13 @@ impl Writer<'_> {
             form.terms().map(|term| term.1.abs()).sum::<i128>() + form.constant.abs()
         };
         forms.sort_by_key(weight);
-        let simplest = forms.iter().take(MAX_RELATIONS);
-        facts.extend(
-            simplest.filter_map(|form| self.relation(form, forms.contains(&form.negated()))),
-        );
+        for form in forms.iter().take(MAX_RELATIONS) {
+            let relation = if forms.contains(&form.negated()) { Fact::Zero } else { Fact::AtMost };
+            facts.extend(write(relation(form.widened())));
+        }
         facts.retain(|&fact| fact != Term::TRUE);
         facts.sort();
         facts.dedup();
-        facts
-    }
-
-    /// For a pointer, its offset.
-    fn number(&self, symbol: Symbol) -> Term {
-        let sort = self.context.place(symbol).sort;
-        let term = self.terms.symbol(symbol, sort);
-        if sort.is_pointer() { self.terms.offset_of(term) } else { term }
-    }
-
-    fn range(&self, number: Term, range: Range) -> Vec<Term> {
-        let (terms, width) = (&self.terms, range.width());
-        if terms.sort(number) == Sort::Int {
-            return self.integers(number, range);
-        } else if let Some(bits) = range.value() {
-            return vec![terms.eq(number, terms.constant(terms.sort(number), bits))];
-        } else if range.is_wide() || terms.sort(number) == Sort::Bool {
-            return Vec::new();
-        }
-        let (numbers, int) = (range.hull(Signed), |value| terms.int(width, value));
-        let mut facts =
-            vec![terms.sle(int(numbers.low), number), terms.sle(number, int(numbers.high))];
-        if range.parts(Signed).count() == 2 {
-            let (low, high) = range.bounds(Unsigned);
-            facts.extend([terms.ule(int(low), number), terms.ule(number, int(high))]);
-        }
-        let fixed = numbers.stride.trailing_zeros();
-        if (1..width).contains(&fixed) {
-            facts.push(terms.eq(terms.extract(number, 0, fixed), terms.int(fixed, numbers.low)));
-        }
-        facts
-    }
-
-    fn integers(&self, number: Term, range: Range) -> Vec<Term> {
-        let (terms, numbers, (low, high)) = (&self.terms, range.hull(Signed), range.ends());
-        if let Some(value) = low.filter(|_| low == high) {
-            return vec![terms.eq(number, terms.integer(value))];
-        }
-        let mut facts = Vec::from_iter(low.map(|low| terms.int_le(terms.integer(low), number)));
-        facts.extend(high.map(|high| terms.int_le(number, terms.integer(high))));
-        if numbers.stride > 1 {
-            let aligned =
-                terms.int_sub(number, terms.integer(numbers.low.rem_euclid(numbers.stride)));
-            facts.push(terms.is_zero(terms.int_rem(aligned, terms.integer(numbers.stride))));
-        } else if numbers.low < 0 && numbers.high > 0 && !range.contains(0) {
-            facts.push(terms.not(terms.is_zero(number)));
-        }
         facts
     }
 
@@ -150,39 +104,5 @@ impl Writer<'_> {
             _ => terms.eq(number, terms.bits(OBJECT_BITS, id.0.into())),
         };
         (objects.len() <= MAX_LISTED_OBJECTS).then(|| terms.any(objects.iter().map(is_in)))
-    }
-
-    /// That `form` is at most zero, or is zero, in a width where nothing wraps.
-    fn relation(&self, form: &Linear, is_equation: bool) -> Option<Term> {
-        let terms = &self.terms;
-        let is_leading = form.terms().next()?.1 > 0;
-        let form = if is_equation && !is_leading { form.negated() } else { *form };
-        if self.context.place(form.terms().next()?.0).sort == Sort::Int {
-            let mut sides = [form.constant, -form.constant].map(|k| terms.integer(k.max(0)));
-            for (symbol, factor) in form.terms() {
-                let side = &mut sides[usize::from(factor < 0)];
-                *side = terms.int_add(
-                    *side,
-                    terms.int_mul(self.number(symbol), terms.integer(factor.abs())),
-                );
-            }
-            let [left, right] = sides;
-            return Some(if is_equation {
-                terms.eq(left, right)
-            } else {
-                terms.int_le(left, right)
-            });
-        }
-        let sizes = form.terms().map(|(s, k)| k.abs() << self.context.place(s).sort.width());
-        let width = (sizes.sum::<i128>() + form.constant.abs()).ilog2() + 2;
-        let mut sides = [form.constant, -form.constant].map(|k| terms.int(width, k.max(0)));
-        for (symbol, factor) in form.terms() {
-            let place = self.context.place(symbol);
-            (place.sort != Sort::Bool).then_some(())?;
-            let number = terms.resize(self.number(symbol), width, place.reading == Signed);
-            let side = &mut sides[usize::from(factor < 0)];
-            *side = terms.add(*side, terms.mul(number, terms.int(width, factor.abs())));
-        }
-        Some(if is_equation { terms.eq(sides[0], sides[1]) } else { terms.sle(sides[0], sides[1]) })
     }
 }

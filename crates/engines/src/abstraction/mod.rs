@@ -4,13 +4,13 @@
 //! Each covers every execution of the entry in both worlds, so a check that it never doubts holds.
 
 mod analysis;
-mod annotations;
+pub(crate) mod annotations;
 mod context;
 mod frame;
 mod invariants;
 mod memory;
-mod places;
-mod plan;
+pub(crate) mod places;
+pub(crate) mod plan;
 mod relations;
 mod state;
 mod summaries;

@@ -1,6 +1,7 @@
 //! The quantities that a state describes: the program's variables, and ghosts.
 
 use quod_domains::numbers::Reading;
+use quod_domains::numeric::Number;
 use quod_ir::*;
 use quod_logic::{BinaryOp, Kind, Sort, Term, UnaryOp};
 
@@ -37,6 +38,12 @@ pub struct Place {
     pub reading: Reading,
     /// Whether it is seldom assigned, so that relations do best to replace it by its value.
     pub is_alias: bool,
+}
+
+impl Place {
+    pub fn number(self) -> Number {
+        Number { sort: self.sort, reading: self.reading }
+    }
 }
 
 /// The places of the program's variables, in order.

@@ -1,5 +1,6 @@
 //! The properties of memory, and loads.
 
+use quod_domains::linear::{Compare, Linearise};
 use quod_domains::numbers::Reading::{Signed, Unsigned};
 use quod_domains::numbers::{Progression, Range, Reading};
 use quod_ir::{Access, Property, Storage};

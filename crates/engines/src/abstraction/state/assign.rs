@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use quod_domains::Domain;
+use quod_domains::linear::Linearise;
 use quod_domains::numbers::Range;
 use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, UnaryOp};
 

@@ -2,13 +2,13 @@
 
 use quod_domains::Domain;
 use quod_domains::Trie;
+use quod_domains::linear::{Compare, Linearise};
+use quod_domains::numbers::Range;
 use quod_domains::numbers::Reading::{Signed, Unsigned};
-use quod_domains::numbers::{Range, Reading};
 use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, UnaryOp, signed};
 
 use super::State;
 use super::notes::Claim;
-use crate::abstraction::relations::Envelope;
 
 impl State<'_> {
     pub fn assume(&mut self, condition: Term, holds: bool) -> Option<()> {
@@ -109,94 +109,6 @@ impl State<'_> {
         let mut cases = case(true, then).into_iter().chain(case(false, otherwise));
         *self = cases.next()?;
         cases.for_each(|other| self.join(other));
-        Some(())
-    }
-
-    /// `below + gap <= above`.
-    fn assume_order(
-        &mut self,
-        below: Term,
-        above: Term,
-        gap: i128,
-        reading: Reading,
-    ) -> Option<()> {
-        let width = self.context.terms.width(below);
-        let most = self.number(above).bounds(reading).1 - gap;
-        self.refine(below, Range::between(width, reading, i128::MIN, most))?;
-        let least = self.number(below).bounds(reading).0 + gap;
-        self.refine(above, Range::between(width, reading, least, i128::MAX))?;
-        match self.difference(below, above, reading) {
-            Some(difference) => self.assume_at_most(&difference, -gap),
-            None => Some(()),
-        }
-    }
-
-    fn assume_equality(&mut self, a: Term, b: Term, holds: bool) -> Option<()> {
-        self.refine_equality(a, b, holds)?;
-        let Some(difference) = self.difference(a, b, self.reading_of(a)) else { return Some(()) };
-        self.assume_zero(&difference, holds)
-    }
-
-    pub(super) fn refine_equality(&mut self, a: Term, b: Term, holds: bool) -> Option<()> {
-        for (term, other) in [(a, b), (b, a)] {
-            match self.number(other) {
-                other if holds => self.refine(term, other)?,
-                other => {
-                    let Some(excluded) = other.value() else { continue };
-                    self.refine(term, self.number(term).without(excluded))?
-                }
-            }
-        }
-        Some(())
-    }
-
-    pub(super) fn assume_zero(&mut self, number: &Envelope, holds: bool) -> Option<()> {
-        if !holds {
-            return self.assume_nonzero(number);
-        }
-        self.assume_at_most(number, 0)?;
-        self.assume_at_most(&number.negated(), 0)
-    }
-
-    pub(super) fn assume_nonzero(&mut self, number: &Envelope) -> Option<()> {
-        match [*number, number.negated()].iter().find(|side| self.is_at_most(side, 0)) {
-            Some(side) => self.assume_at_most(side, -1),
-            None => Some(()),
-        }
-    }
-
-    fn assume_overflow(&mut self, test: BinaryOp, a: Term, b: Term, holds: bool) -> Option<()> {
-        let width = self.context.terms.width(a);
-        let (least, most) = Signed.limits(width);
-        let result = self.is_relational().then(|| match test {
-            BinaryOp::AddOverflows => self.exactly(a, Signed).plus(&self.exactly(b, Signed)),
-            BinaryOp::SubOverflows => self.difference(a, b, Signed),
-            _ => None,
-        });
-        if let Some(result) = result.flatten() {
-            if holds {
-                let fits =
-                    self.is_at_most(&result, most) && self.is_at_most(&result.negated(), -least);
-                return (!fits).then_some(());
-            }
-            self.assume_at_most(&result, most)?;
-            self.assume_at_most(&result.negated(), -least)?;
-        }
-        if holds {
-            return Some(());
-        }
-        for (term, other, is_left) in [(a, b, true), (b, a, false)] {
-            let (low, high) = self.number(other).bounds(Signed);
-            let (low, high) = match test {
-                BinaryOp::AddOverflows => (least - high, most - low),
-                BinaryOp::SubOverflows if is_left => (least + low, most + high),
-                BinaryOp::SubOverflows => (low - most, high - least),
-                _ if a == b => (-most.isqrt(), most.isqrt()),
-                _ if low > 0 => (least / low, most / low),
-                _ => continue,
-            };
-            self.refine(term, Range::between(width, Signed, low, high))?;
-        }
         Some(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use quod_domains::linear::Linearise;
 use quod_domains::numbers::{Range, Reading};
 use quod_domains::{Domain, Widening};
 use quod_logic::Symbol;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use quod_domains::linear::Linearise;
 use quod_domains::numbers::Range;
 use quod_domains::numbers::Reading::Signed;
 use quod_ir::{CheckId, Fill, LeakRule, ProcedureId, SiteId, Storage};

@@ -118,8 +118,4 @@ impl<'a> State<'a> {
         self.numbers.set(symbol.0, Some(value.number));
         self.targets.set(symbol.0, value.targets.filter(|targets| *targets != Targets::Any));
     }
-
-    fn is_relational(&self) -> bool {
-        self.context.is_relational.get()
-    }
 }

@@ -1,5 +1,6 @@
 //! Narrowing and comparing pointers, and asking about their objects.
 
+use quod_domains::linear::{Compare, Linearise};
 use quod_domains::numbers::{Range, Reading};
 use quod_ir::{Relation, is_null};
 use quod_logic::{BinaryOp, Kind, Symbol, Term, UnaryOp};

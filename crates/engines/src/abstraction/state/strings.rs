@@ -1,5 +1,6 @@
 //! The stored prefix of an array and the terminator of a string, as ghosts in the relations.
 
+use quod_domains::linear::{Compare, Linearise};
 use quod_domains::numbers::Range;
 use quod_domains::numbers::Reading::Signed;
 use quod_ir::{Access, Fill};

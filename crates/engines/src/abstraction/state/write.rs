@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use quod_domains::linear::Linearise;
 use quod_domains::numbers::Reading::{Signed, Unsigned};
 use quod_domains::numbers::{Progression, Range};
 use quod_ir::{Access, Fill, Id, StaticId};
