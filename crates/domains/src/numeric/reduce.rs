@@ -6,6 +6,7 @@ use quod_logic::{Symbol, Term};
 use super::{Fact, Product, Row, Test};
 use crate::linear::{INFINITE, finite};
 use crate::numbers::Range;
+use crate::numbers::Reading::Signed;
 
 /// How many forms one inequality or question is rewritten to.
 const MAX_REWRITINGS: usize = 10;
@@ -137,15 +138,19 @@ impl<'a> Product<'a> {
         symbols.into_iter().try_for_each(|symbol| self.restrict(symbol, self.range(symbol)))
     }
 
-    /// Keeps the states in which the fact holds, as far as it can say that. Gives false only if
-    /// all its states were known to be such.
+    /// Keeps the states in which the fact holds, as far as it can say that. Gives whether
+    /// that seems to be news.
     pub fn learn(&mut self, fact: &Fact) -> bool {
         let is_known = |form: &Row| self.row_maximum(form, 0) <= 0;
         match *fact {
             Fact::Within(symbol, range) if self.range(symbol).join(range) == range => return false,
             Fact::AtMost(form) if is_known(&form) => return false,
             Fact::Zero(form) if is_known(&form) && is_known(&form.negated()) => return false,
-            Fact::WrapsToZero(..) | Fact::Among(..) => return true,
+            Fact::Among(symbol, ref values) => {
+                let count: i128 = self.range(symbol).parts(Signed).map(|part| part.count()).sum();
+                return count > values.len() as i128 || self.range(symbol).is_wide();
+            }
+            Fact::WrapsToZero(..) => return true,
             Fact::Within(symbol, range) => self.restrict(symbol, range),
             Fact::AtMost(form) => self.impose_inequality(&form),
             Fact::Zero(form) => self.impose(&Test::Zero(form)),

@@ -1,8 +1,57 @@
-use quod_ir::{Program, World};
+//! Abstract interpretation of the program's variables over a reduced product of numeric domains.
+//!
+//! It follows `abstraction`, which knows memory but few relations. Each run covers every execution
+//! of the entry in both worlds, so a check that it never doubts holds, and so do its facts.
 
-use crate::{Engine, Task};
+mod analysis;
+mod cases;
+mod frame;
+mod invariants;
+mod outline;
+mod packs;
+mod settings;
+
+use std::time::Duration;
+
+pub use analysis::Effort;
+use analysis::Finding;
+pub use cases::Cases;
+use quod_domains::fixpoint::Step;
+use quod_domains::numeric::Space;
+use quod_ir::analysis::{checks_of, reachable_procedures};
+use quod_ir::{BlockId, CheckId, CheckKind, EntryId, ProcedureId, Program, World};
+use quod_ledger::Invariants;
+pub use settings::Settings;
+
+use crate::abstraction::places;
+use crate::{Engine, Subject, Task};
 
 pub struct Numeric;
+
+/// Every call in its own context; failing that, only the calls of small procedures.
+const EFFORTS: [Effort; 2] = [
+    Effort { steps: 60_000, inlines_all: true, keeps_paths: false },
+    Effort { steps: 60_000, inlines_all: false, keeps_paths: false },
+];
+
+/// One analysis to run.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub subject: &'a Subject<'static>,
+    pub entry: EntryId,
+    pub settings: Settings,
+    pub effort: Effort,
+    pub keep_going: &'a dyn Fn() -> bool,
+}
+
+/// Told of each new state of a block.
+pub type Observer<'r> = &'r mut dyn FnMut(ProcedureId, BlockId, Step<'_, Cases<'_>>);
+
+/// What holds on every execution of the entry.
+pub struct Outcome {
+    pub proved: Vec<CheckId>,
+    pub invariants: Invariants,
+}
 
 impl Engine for Numeric {
     fn name(&self) -> &'static str {
@@ -14,12 +63,63 @@ impl Engine for Numeric {
     }
 
     fn share(&self) -> u32 {
-        1
+        2
     }
 
-    fn applies(&self, _: &Program) -> bool {
-        false
+    fn delay(&self, _: &Program) -> Duration {
+        Duration::from_millis(25)
     }
 
-    fn run(&self, _: &Task<'_>) {}
+    fn run(&self, task: &Task<'_>) {
+        let (subject, entry) = (task.subject, task.goal.entry);
+        let procedures =
+            reachable_procedures(subject.program, subject.program.entries[entry].harness);
+        let has_loops = procedures.into_iter().any(|it| subject.shape(it).order.has_loops());
+        if !has_loops || task.options.asks_for_bounded_search() {
+            return;
+        }
+        let settings = Settings::default();
+        if let Some(effort) = EFFORTS.into_iter().find(|&effort| attempt(task, settings, effort)) {
+            attempt(task, settings, Effort { keeps_paths: true, ..effort });
+        }
+    }
+}
+
+/// Gives whether the analysis finished, and then publishes what it found.
+fn attempt(task: &Task<'_>, settings: Settings, effort: Effort) -> bool {
+    let (subject, entry) = (task.subject, task.goal.entry);
+    // The facts also serve the checks that only a deduction can prove, such as termination.
+    let is_wanted = || !task.ledger.wanted_by_deduction(entry).is_empty();
+    let request = Request { subject, entry, settings, effort, keep_going: &*task.keep_going };
+    let Some(outcome) = is_wanted().then(|| analyse(&request, &mut |_, _, _| {})).flatten() else {
+        return false;
+    };
+    // Refuted checks count too, so that a wrong proof shows up as a contradiction.
+    task.prove(outcome.proved);
+    if is_wanted() && !outcome.invariants.at.is_empty() {
+        task.ledger.add_invariants(entry, outcome.invariants);
+    }
+    true
+}
+
+/// `None` if it was told to stop, or ran out of steps.
+pub fn analyse(request: &Request<'_>, observer: Observer<'_>) -> Option<Outcome> {
+    let program = request.subject.program;
+    let harness = program.entries[request.entry].harness;
+    let numbers = places::of_variables(program).into_iter().map(places::Place::number);
+    let packs = packs::of(request.subject, &reachable_procedures(program, harness));
+    let space =
+        Space::new(program.terms.clone().into(), numbers.zip(packs), request.settings.set_size);
+    let findings = analysis::findings(request, &space, observer).ok()?;
+
+    // No statement tests these two kinds, so nothing here would doubt them.
+    let mut is_doubted =
+        program.checks.map(|it| matches!(it.kind, CheckKind::Leak | CheckKind::Termination));
+    for finding in &findings {
+        if let Finding::Doubt(check) = *finding {
+            is_doubted[check] = true;
+        }
+    }
+    let proved = checks_of(program, harness).into_iter().filter(|&it| !is_doubted[it]).collect();
+    Some(Outcome { proved, invariants: invariants::collect(request, &space, findings)? })
 }

@@ -5,6 +5,8 @@ use quod_logic::Symbol;
 use crate::numbers::gcd;
 use crate::numeric::Row;
 
+const MAX_ROWS: usize = 32;
+
 /// Each row is zero. Its last symbol, the pivot, is in no other row, and they are sorted by it.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Equations(Vec<Row>);
@@ -53,6 +55,7 @@ impl Equations {
         let Some((rest, _)) = self.residue(row) else { return Some(()) };
         let row = normal(rest)?;
         if let Some((symbol, _)) = pivot(&row)
+            && self.0.len() < MAX_ROWS
             && let Err(at) = self.position(symbol)
         {
             self.0.insert(at, row);

@@ -148,7 +148,7 @@ impl Octagon {
     }
 
     /// Gives `None` if it turns out to be empty.
-    pub fn assigned(
+    pub(in crate::numeric) fn assigned(
         &self,
         space: &Space,
         symbol: Symbol,
