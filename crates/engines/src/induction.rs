@@ -77,7 +77,7 @@ fn prove(task: &Task<'_>) -> Result<(), Halt> {
             break;
         } else if depth <= MAX_DEPTH_OF_SUMMARIES || summarised_with != known {
             // The recursion does not end within the depth, so its summaries must do.
-            checker::conclude(task, depth.min(MAX_DEPTH_OF_SUMMARIES), effort)?;
+            checker::conclude(task, depth.min(MAX_DEPTH_OF_SUMMARIES), checker::EFFORT)?;
             summarised_with = known;
         }
         if was_hard {

@@ -23,7 +23,7 @@ mod question;
 mod record;
 
 pub use execute::{Execution, Outcome};
-pub use machine::{Doubt, Ending, Machine};
+pub use machine::{Doubt, Ending, Event, Machine};
 pub use memory::Leak;
 pub use oracle::{CallersPointer, ObjectName, Oracle, Placement};
 pub use question::{Argument, Instance, ObjectState, Question, State};

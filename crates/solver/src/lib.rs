@@ -8,6 +8,8 @@
 mod automatic;
 mod discover;
 mod embedded;
+pub mod horn;
+mod integers;
 mod interface;
 mod pulse;
 pub mod quantified;
@@ -17,6 +19,7 @@ mod unbounded;
 use std::path::PathBuf;
 
 pub use discover::{Installed, Tool};
+pub use integers::OverIntegers;
 pub use interface::{Answer, Backend, KeepGoing, Solver, Unknown};
 pub use smt::kill_children;
 

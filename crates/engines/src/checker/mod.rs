@@ -4,6 +4,8 @@
 //! claimed wherever an execution arrives; those that may fail are dropped, until none may.
 
 mod houdini;
+#[cfg(test)]
+pub mod tests;
 mod trial;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -16,8 +18,17 @@ use crate::Task;
 use crate::symbolic::{Guess, Guesses, Halt, Site, Word};
 use trial::Trial;
 
-/// The conflicts that one query may take, unless a guesser asks for another number.
-pub const EFFORT: u32 = 4_000;
+/// How hard the checker tries. What it cannot show, it drops.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// For one query.
+    pub conflicts: u32,
+    /// Whether solvers get products. If not, only normal forms speak of them.
+    pub solves_products: bool,
+}
+
+/// What suits a first attempt.
+pub const EFFORT: Effort = Effort { conflicts: 4_000, solves_products: false };
 
 /// The accepted guesses that the ledger has no form for.
 #[derive(Default)]
@@ -38,7 +49,7 @@ pub fn submit(task: &Task<'_>, guesses: Invariants) -> Invariants {
 pub fn accept(
     task: &Task<'_>,
     Guesses { terms, list }: Guesses,
-    effort: u32,
+    effort: Effort,
     observe: impl FnMut(&[Guess], &[usize]),
 ) -> Result<Arc<Guesses>, Halt> {
     // What is published must hold in both worlds.
@@ -63,7 +74,7 @@ pub fn accept(
 
 /// Proves the wanted checks that follow from what has been accepted, with each loop and recursion
 /// unfolded `rounds` times. It refutes nothing.
-pub fn conclude(task: &Task<'_>, rounds: u32, effort: u32) -> Result<(), Halt> {
+pub fn conclude(task: &Task<'_>, rounds: u32, effort: Effort) -> Result<(), Halt> {
     let program = task.subject.program;
     let has_assumption = program.entries[task.goal.entry].assumption.is_some();
     for world in [World::Any, World::Separate].into_iter().take(if has_assumption { 2 } else { 1 })

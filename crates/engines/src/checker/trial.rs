@@ -7,7 +7,7 @@ use quod_ir::CheckId;
 use quod_ledger::Invariants;
 use quod_logic::TermTable;
 
-use super::houdini;
+use super::{Effort, houdini};
 use crate::Task;
 use crate::symbolic::{
     Condition, Executor, Frames, Guess, Guesses, Halt, Hypotheses, Limits, Possibility, Prover,
@@ -57,7 +57,7 @@ impl<'a> Trial<'a> {
         &mut self,
         table: &TermTable,
         guesses: Vec<Guess>,
-        effort: u32,
+        effort: Effort,
         observe: impl FnMut(&[Guess], &[usize]),
     ) -> Result<Vec<Guess>, Halt> {
         let mut prover = Prover::new(self.task, &self.workspace).with_arithmetic();
@@ -65,10 +65,10 @@ impl<'a> Trial<'a> {
         let round = |guesses: &[Guess]| {
             let mut hypotheses = self.hypotheses();
             hypotheses.put_on_trial(table, guesses);
-            let unrolling = self.unroll(&[], 0, &hypotheses, &mut frames)?;
-            match prover.any_of(&unrolling.cuts, Some(effort))? {
-                Possibility::Impossible => doubted(&mut prover, &unrolling, effort, &mut patience),
-                _ => Ok((0..guesses.len()).collect()),
+            let mut unrolling = self.unroll(&[], 0, &hypotheses, &mut frames)?;
+            match is_exhaustive(&mut prover, &mut unrolling, effort)? {
+                true => doubted(&mut prover, &unrolling, effort.conflicts, &mut patience),
+                false => Ok((0..guesses.len()).collect()),
             }
         };
         houdini(guesses, round, observe)
@@ -77,18 +77,18 @@ impl<'a> Trial<'a> {
     pub fn prove_checks(
         &self,
         rounds: u32,
-        effort: u32,
-        settled: impl FnMut(Vec<CheckId>),
+        effort: Effort,
+        mut settled: impl FnMut(Vec<CheckId>),
     ) -> Result<(), Halt> {
         let wanted = self.task.wanted();
         if wanted.is_empty() {
             return Ok(());
         }
-        let unrolling = self.unroll(&wanted, rounds, &self.hypotheses(), &mut Frames::default())?;
+        let mut unrolling =
+            self.unroll(&wanted, rounds, &self.hypotheses(), &mut Frames::default())?;
         let mut prover = Prover::new(self.task, &self.workspace).with_arithmetic().only_proving();
-        if matches!(prover.any_of(&unrolling.cuts, Some(effort))?, Possibility::Impossible) {
-            let mut settled = settled;
-            prover.discharge(&unrolling, Some(effort), |mut checks| {
+        if is_exhaustive(&mut prover, &mut unrolling, effort)? {
+            prover.discharge(&unrolling, Some(effort.conflicts), |mut checks| {
                 checks.retain(|check| wanted.binary_search(check).is_ok());
                 settled(checks);
             })?;
@@ -113,6 +113,18 @@ impl<'a> Trial<'a> {
         let limits = Limits { rounds, free_work: FREE_WORK, max_work: MAX_WORK };
         Executor::unroll_generally(self.task, &self.workspace, wanted, limits, hypotheses, frames)
     }
+}
+
+/// Readies the unrolling for this effort, and gives whether it stands for every execution.
+fn is_exhaustive(
+    prover: &mut Prover<'_>,
+    unrolling: &mut Unrolling,
+    effort: Effort,
+) -> Result<bool, Halt> {
+    if !effort.solves_products {
+        prover.relax(unrolling)?;
+    }
+    Ok(matches!(prover.any_of(&unrolling.cuts, Some(effort.conflicts))?, Possibility::Impossible))
 }
 
 /// The guesses with a claim that is not shown to hold. Each model drops all those that it breaks.

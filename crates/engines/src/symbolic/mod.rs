@@ -5,7 +5,9 @@
 //! A [`Prover`] decides those conditions. Symbols are named by where they arise, so a deeper
 //! unrolling shares its terms, and the solver's clauses, with the ones before it.
 
+mod algebra;
 mod annotations;
+mod arithmetic;
 mod claims;
 mod control;
 mod discharge;
@@ -31,6 +33,7 @@ mod unrolling;
 mod view;
 mod witness;
 
+pub use algebra::is_product;
 pub use executor::{Executor, Halt, Limits, Strategy, Workspace};
 pub use generalise::Frames;
 pub use guesses::{Guess, Guesses, Hypotheses, Site, Word, is_meaningful};

@@ -19,6 +19,8 @@ pub enum Part {
     Ordinal(u32),
     Object(u32),
     Pointee(Term),
+    /// What stands for a product that is left free.
+    Product(Term),
     /// The general call of a recursive procedure.
     AnyCall,
     Base,

@@ -4,6 +4,7 @@ use quod_logic::{Evaluator, Model, Term};
 use quod_solver::{Answer, Solver, Unknown};
 use rustc_hash::FxHashSet;
 
+use super::arithmetic::Arithmetic;
 use super::executor::{Halt, Workspace};
 use super::unrolling::Condition;
 use crate::Task;
@@ -12,7 +13,8 @@ pub struct Prover<'a> {
     pub(super) task: &'a Task<'a>,
     pub(super) workspace: &'a Workspace,
     solver: Box<dyn Solver>,
-    impossible: FxHashSet<Condition>,
+    pub(super) arithmetic: Option<Arithmetic<'a>>,
+    pub(super) impossible: FxHashSet<Condition>,
     /// Whether the coarse conditions have proved too coarse for this program.
     needs_rest: bool,
     /// Whether models are replayed.
@@ -35,16 +37,14 @@ impl<'a> Prover<'a> {
             task,
             workspace,
             solver,
+            arithmetic: None,
             impossible: FxHashSet::default(),
             needs_rest: false,
             refutes: true,
         }
     }
 
-    pub fn with_arithmetic(self) -> Self {
-        self
-    }
-
+    /// Its models are not replayed, so it refutes nothing.
     pub fn only_proving(self) -> Self {
         Self { refutes: false, ..self }
     }
@@ -84,9 +84,25 @@ impl<'a> Prover<'a> {
         conditions: &[Condition],
         effort: Tolerance,
     ) -> Result<Possibility, Halt> {
-        let terms = &self.workspace.terms;
-        let open: Vec<_> =
-            conditions.iter().copied().filter(|c| !self.impossible.contains(c)).collect();
+        let Some((effort, mut means)) = effort.and_then(|it| Some((it, self.arithmetic.take()?)))
+        else {
+            return self.by_bits(conditions, effort);
+        };
+        let answer = self.by_any_means(&mut means, conditions, effort);
+        self.arithmetic = Some(means);
+        answer
+    }
+
+    pub(super) fn still_open(&self, conditions: &[Condition]) -> Vec<Condition> {
+        conditions.iter().copied().filter(|&condition| !self.has_ruled_out(condition)).collect()
+    }
+
+    pub(super) fn by_bits(
+        &mut self,
+        conditions: &[Condition],
+        effort: Tolerance,
+    ) -> Result<Possibility, Halt> {
+        let (terms, open) = (&self.workspace.terms, self.still_open(conditions));
         let (coarse, exact) = (
             terms.any(open.iter().map(|c| c.coarse)),
             terms.any(open.iter().map(|&c| self.exact(c))),

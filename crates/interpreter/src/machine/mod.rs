@@ -5,6 +5,7 @@ mod dispatch;
 mod doubts;
 mod statements;
 mod unbounded;
+mod watch;
 
 use std::fmt;
 
@@ -20,6 +21,7 @@ use crate::memory::{Leak, Log, Memory, Pointer, Refusal};
 use crate::{Interpreter, ObjectName, Oracle};
 use annotations::Findings;
 pub(crate) use annotations::Halt;
+pub use watch::Event;
 
 /// The deepest nesting of calls.
 const MAX_DEPTH: usize = 4_000_000;

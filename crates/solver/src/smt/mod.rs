@@ -15,6 +15,7 @@ use quod_logic::{Term, Terms};
 pub(crate) use self::dump::{Dumping, dump_directory, dump_query};
 pub use self::process::kill_children;
 pub(crate) use self::process::{Process, nonsense};
+pub(crate) use self::script::{View, integer_operation, name, sort_name};
 use self::session::Session;
 use crate::pulse::Pulse;
 use crate::{Answer, KeepGoing, Solver, Tool, Unknown};

@@ -50,7 +50,7 @@ pub fn extract(word: &str, low: u32, width: u32) -> String {
 }
 
 /// A pointer is its object above its offset.
-fn sort_name(sort: Sort) -> String {
+pub fn sort_name(sort: Sort) -> String {
     match sort {
         Sort::Bool => "Bool".into(),
         Sort::Bits(width) => format!("(_ BitVec {width})"),
@@ -69,7 +69,7 @@ fn numeral(code: u128) -> String {
 }
 
 /// SMT-LIB's division is Euclidean, and says nothing of a zero divisor.
-fn integer_operation(op: IntegerOp, a: &str, b: &str, divisor_is_nonzero: bool) -> String {
+pub fn integer_operation(op: IntegerOp, a: &str, b: &str, divisor_is_nonzero: bool) -> String {
     let truncated = |head: &str, at_zero: &str| {
         let result = format!("(ite (>= {a} 0) ({head} {a} {b}) (- ({head} (- {a}) {b})))");
         if divisor_is_nonzero { result } else { format!("(ite (= {b} 0) {at_zero} {result})") }
