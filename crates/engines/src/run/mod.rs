@@ -18,6 +18,7 @@ use crate::{Engine, Task};
 use enumerate::{Enumeration, Progress};
 use feed::Alphabet;
 use fuzz::Fuzzer;
+pub(crate) use values::mix;
 
 pub struct Run;
 
