@@ -11,6 +11,7 @@ mod supervisor;
 #[cfg(test)]
 mod tests;
 
+pub use quod_engines::numeric::Settings as DomainSettings;
 pub use quod_engines::{DEDUCTIVE as DEDUCTIVE_ENGINE, Options as EngineOptions, Search};
 pub use settings::{Ending, Failure, Progress, Results, Settings, engine_names};
 pub use supervisor::verify;

@@ -16,7 +16,7 @@ mod engine;
 mod guessers;
 mod induction;
 mod inference;
-mod numeric;
+pub mod numeric;
 mod run;
 mod symbolic;
 mod termination;

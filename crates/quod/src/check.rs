@@ -20,7 +20,7 @@ use crate::{input, output, property, replay, reproducers};
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     let clock = Clock::new(start, arguments.program.timeout);
     clock.catch_signals()?;
-    let options = options(&arguments)?;
+    let (options, settings) = (options(&arguments)?, settings(&arguments, &clock)?);
     if let Some(directory) = &arguments.out {
         reproducers::prepare(directory)?;
     }
@@ -40,7 +40,7 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         let text: String = program.to_string().lines().map(|line| printable(line) + "\n").collect();
         return output::print(&text).map(|()| Code::SUCCESS);
     }
-    let mut results = verify(program, settings(&arguments, &clock), &clock)?;
+    let mut results = verify(program, settings, &clock)?;
     if let Some(compiled) = input.c() {
         name_memory(compiled, &mut results);
     }
@@ -79,19 +79,20 @@ fn options(arguments: &CheckArguments) -> Result<quod_c::Options, Error> {
     Ok(options)
 }
 
-fn settings(arguments: &CheckArguments, clock: &Clock) -> Settings {
-    Settings {
+fn settings(arguments: &CheckArguments, clock: &Clock) -> Result<Settings, Error> {
+    Ok(Settings {
         engines: arguments.engine.clone(),
         options: EngineOptions {
             unwind: arguments.unwind,
             search: arguments.search.map(Into::into).unwrap_or_default(),
             backend: arguments.solver.into(),
             as_written: arguments.as_written,
+            domains: arguments.domains.settings()?,
             ..EngineOptions::default()
         },
         stop_at_refutation: arguments.property.is_some(),
         ..clock.settings()
-    }
+    })
 }
 
 /// The interpreter knows memory by offsets; users know it by members and indices.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod compiler;
+mod domains;
 mod program;
 
 use std::ffi::OsString;
@@ -80,6 +81,8 @@ pub struct CheckArguments {
     pub dump: Option<Stage>,
     #[command(flatten)]
     pub program: ProgramArguments,
+    #[command(flatten, next_help_heading = "Abstract interpretation")]
+    pub domains: domains::DomainArguments,
 }
 
 #[derive(Args)]
