@@ -9,11 +9,11 @@ use crate::numbers::{Range, Reading};
 /// A set of states that can be cut down by comparisons. It supplies the first two methods.
 ///
 /// Each gives `None` if no state is left. Operands have at most 64 bits, or are unbounded.
-pub trait Compare: Linearise {
+pub trait Compare<const N: usize>: Linearise<N> {
     /// Keeps the states in which the term is in `wanted`.
     fn confine(&mut self, term: Term, wanted: Range) -> Option<()>;
 
-    fn assume_at_most(&mut self, number: &Envelope, limit: i128) -> Option<()>;
+    fn assume_at_most(&mut self, number: &Envelope<N>, limit: i128) -> Option<()>;
 
     /// `op` is equality or the order of unbounded integers.
     fn compare_integers(&mut self, op: BinaryOp, a: Term, b: Term, holds: bool) -> Option<()> {
@@ -74,7 +74,7 @@ pub trait Compare: Linearise {
         Some(())
     }
 
-    fn assume_zero(&mut self, number: &Envelope, holds: bool) -> Option<()> {
+    fn assume_zero(&mut self, number: &Envelope<N>, holds: bool) -> Option<()> {
         if !holds {
             return self.assume_nonzero(number);
         }
@@ -82,7 +82,7 @@ pub trait Compare: Linearise {
         self.assume_at_most(&number.negated(), 0)
     }
 
-    fn assume_nonzero(&mut self, number: &Envelope) -> Option<()> {
+    fn assume_nonzero(&mut self, number: &Envelope<N>) -> Option<()> {
         match [*number, number.negated()].iter().find(|side| self.is_at_most(side, 0)) {
             Some(side) => self.assume_at_most(side, -1),
             None => Some(()),

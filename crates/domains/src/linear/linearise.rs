@@ -2,12 +2,12 @@
 
 use quod_logic::{BinaryOp, IntegerOp, Kind, Symbol, Term, Terms, UnaryOp, signed};
 
-use super::{Envelope, INFINITE, Linear};
+use super::{Envelope, Form, INFINITE};
 use crate::numbers::Reading::{Signed, Unsigned};
 use crate::numbers::{Range, Reading, gcd};
 
 /// A set of states in which terms can be read as linear forms. It supplies the first eight methods.
-pub trait Linearise {
+pub trait Linearise<const N: usize> {
     fn terms(&self) -> &Terms;
 
     /// The shape of a term, while there is fuel to look at it.
@@ -26,27 +26,27 @@ pub trait Linearise {
     fn reading(&self, symbol: Symbol) -> Reading;
 
     /// A form that equals that number.
-    fn form_of(&self, symbol: Symbol) -> Option<Linear>;
+    fn form_of(&self, symbol: Symbol) -> Option<Form<N>>;
 
     /// The search for it may end at one that is `enough`.
-    fn upper_bound(&self, form: &Linear, enough: i128) -> i128;
+    fn upper_bound(&self, form: &Form<N>, enough: i128) -> i128;
 
-    fn maximum(&self, number: &Envelope, enough: i128) -> i128 {
+    fn maximum(&self, number: &Envelope<N>, enough: i128) -> i128 {
         let enough = enough.saturating_mul(number.scale).saturating_add(number.scale - 1);
         let most = self.upper_bound(&number.high, enough);
         if number.scale == 1 || most == INFINITE { most } else { most.div_euclid(number.scale) }
     }
 
-    fn is_at_most(&self, number: &Envelope, limit: i128) -> bool {
+    fn is_at_most(&self, number: &Envelope<N>, limit: i128) -> bool {
         self.maximum(number, limit) <= limit
     }
 
     /// The number that the term, of at most 64 bits, stands for in this reading.
-    fn exactly(&self, term: Term, reading: Reading) -> Envelope {
+    fn exactly(&self, term: Term, reading: Reading) -> Envelope<N> {
         let width = self.terms().width(term);
         let ((least, most), size) = (reading.limits(width), 1_i128 << width);
         let form = self.is_relational().then(|| self.linearised(term)).flatten();
-        let fits = |form: &Envelope| {
+        let fits = |form: &Envelope<N>| {
             self.is_at_most(form, most) && self.is_at_most(&form.negated(), -least)
         };
         let forms = form.filter(Envelope::has_symbols).into_iter();
@@ -57,7 +57,7 @@ pub trait Linearise {
     }
 
     /// `a - b`, without wrapping, if relations may know more of it than ranges do.
-    fn difference(&self, a: Term, b: Term, reading: Reading) -> Option<Envelope> {
+    fn difference(&self, a: Term, b: Term, reading: Reading) -> Option<Envelope<N>> {
         self.is_relational().then(|| self.exactly(a, reading).minus(&self.exactly(b, reading)))?
     }
 
@@ -71,7 +71,7 @@ pub trait Linearise {
     }
 
     /// Some number whose low bits are the term's.
-    fn congruent(&self, term: Term) -> Envelope {
+    fn congruent(&self, term: Term) -> Envelope<N> {
         self.linearised(term).unwrap_or_else(|| {
             let range = self.values(term);
             let (a, b) = (range.bounds(Signed), range.bounds(Unsigned));
@@ -79,7 +79,7 @@ pub trait Linearise {
         })
     }
 
-    fn linearised(&self, term: Term) -> Option<Envelope> {
+    fn linearised(&self, term: Term) -> Option<Envelope<N>> {
         use BinaryOp::*;
         let (terms, kind) = (self.terms(), self.visit(term)?);
         if kind.operands().any(|operand| terms.width(operand) > Range::MAX_WIDTH) {
@@ -133,7 +133,7 @@ pub trait Linearise {
         }
     }
 
-    fn integer_difference(&self, a: Term, b: Term) -> Option<Envelope> {
+    fn integer_difference(&self, a: Term, b: Term) -> Option<Envelope<N>> {
         self.is_relational().then(|| self.integer_form(a)?.minus(&self.integer_form(b)?))?
     }
 
@@ -141,14 +141,14 @@ pub trait Linearise {
         self.values(term).hull(Signed).value()
     }
 
-    fn integer_form(&self, term: Term) -> Option<Envelope> {
+    fn integer_form(&self, term: Term) -> Option<Envelope<N>> {
         self.linear_integer(term).or_else(|| {
             let (low, high) = self.values(term).ends();
             low.zip(high).map(Envelope::between)
         })
     }
 
-    fn linear_integer(&self, term: Term) -> Option<Envelope> {
+    fn linear_integer(&self, term: Term) -> Option<Envelope<N>> {
         let constant = |term| self.integer_constant(term);
         let (op, a, b) = match self.visit(term)? {
             Kind::Symbol(symbol) => return self.form_of(symbol).map(Envelope::from),
@@ -180,13 +180,13 @@ pub trait Linearise {
                 let is_at_least = |term, least| self.values(term).bounds(Signed).0 >= least;
                 let limit =
                     self.integer_form(b).filter(|_| is_at_least(a, 0) && is_at_least(b, 1))?;
-                Some(Envelope { low: Linear::constant(0), ..limit.offset(-1) })
+                Some(Envelope { low: Form::constant(0), ..limit.offset(-1) })
             }
             IntegerOp::Rem | IntegerOp::Lt => None,
         }
     }
 }
 
-fn natural_up_to(limit: Envelope) -> Envelope {
-    Envelope { low: Linear::constant(0), ..limit }
+fn natural_up_to<const N: usize>(limit: Envelope<N>) -> Envelope<N> {
+    Envelope { low: Form::constant(0), ..limit }
 }

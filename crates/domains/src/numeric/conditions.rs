@@ -69,8 +69,7 @@ impl Product<'_> {
                 self.assume_equality(a, b, holds)?;
                 match self.congruent(a).minus(&self.congruent(b)).and_then(|it| it.exact()) {
                     Some(form) => {
-                        let (form, width) = (form.widened(), width.into());
-                        self.impose(&Test::WrapsToZero { form, width, holds })
+                        self.impose(&Test::WrapsToZero { form, width: width.into(), holds })
                     }
                     None => Some(()),
                 }

@@ -2,11 +2,11 @@
 
 use quod_logic::{BinaryOp, IntegerOp, Kind, Sort, Symbol, Term, Terms, UnaryOp};
 
-use super::{Product, Test};
-use crate::linear::{Compare, Envelope, Linear, Linearise};
+use super::{Product, ROOM, Row, Test};
+use crate::linear::{Compare, Envelope, Linearise};
 use crate::numbers::{Range, Reading};
 
-impl Linearise for Product<'_> {
+impl Linearise<ROOM> for Product<'_> {
     fn terms(&self) -> &Terms {
         &self.space.terms
     }
@@ -56,16 +56,16 @@ impl Linearise for Product<'_> {
         self.space.number(symbol).reading
     }
 
-    fn form_of(&self, symbol: Symbol) -> Option<Linear> {
-        self.space.number(symbol).is_linear().then(|| Linear::symbol(symbol))
+    fn form_of(&self, symbol: Symbol) -> Option<Row> {
+        self.space.number(symbol).is_linear().then(|| Row::symbol(symbol))
     }
 
-    fn upper_bound(&self, form: &Linear, enough: i128) -> i128 {
-        self.row_maximum(&form.widened(), enough)
+    fn upper_bound(&self, form: &Row, enough: i128) -> i128 {
+        self.row_maximum(form, enough)
     }
 }
 
-impl Compare for Product<'_> {
+impl Compare<ROOM> for Product<'_> {
     fn confine(&mut self, term: Term, wanted: Range) -> Option<()> {
         let Some(kind) = self.visit(term) else { return Some(()) };
         let (sort, old) = (self.terms().sort(term), self.values(term));
@@ -97,9 +97,9 @@ impl Compare for Product<'_> {
             .try_for_each(|(it, wanted)| wanted.map_or(Some(()), |range| self.confine(it, range)))
     }
 
-    fn assume_at_most(&mut self, number: &Envelope, limit: i128) -> Option<()> {
+    fn assume_at_most(&mut self, number: &Envelope<ROOM>, limit: i128) -> Option<()> {
         let values = |symbol| Some(self.range(symbol).hull(self.reading(symbol)));
-        let fact = number.offset(-limit).low.aligned(values).widened().reduced();
+        let fact = number.offset(-limit).low.aligned(values).reduced();
         match self.row_maximum(&fact.negated(), -1) {
             ..0 => None,
             0 => {

@@ -23,7 +23,10 @@ use crate::Domain;
 use crate::linear::{Envelope, Form, INFINITE};
 use crate::numbers::Range;
 
-pub type Row = Form<8>;
+/// The most symbols in one form.
+const ROOM: usize = 12;
+
+pub type Row = Form<ROOM>;
 
 /// The least and greatest value of each symbol, by all the domains of a product.
 type Bounds<'a> = &'a dyn Fn(Symbol) -> (i128, i128);
@@ -75,7 +78,7 @@ struct Value {
     term: Term,
     range: Range,
     /// Bounds on the number that the target will stand for.
-    exact: Option<Envelope>,
+    exact: Option<Envelope<ROOM>>,
     /// A form whose low bits are those of the term.
     modular: Option<Row>,
 }

@@ -3,7 +3,7 @@
 use quod_logic::{Kind, Sort, Symbol, Term};
 
 use super::catalogue::Part;
-use super::{DomainName, Fact, Space, Value};
+use super::{DomainName, Fact, Row, Space, Test, Value};
 use crate::linear::{Envelope, Linearise};
 use crate::numbers::Range;
 use crate::{Domain, Widening};
@@ -55,7 +55,7 @@ impl<'a> Product<'a> {
                 _ => (Some(self.exactly(term, number.reading)), self.linearised(term)),
             };
             value.exact = exact.filter(Envelope::has_symbols);
-            value.modular = modular.and_then(|form| form.exact()).map(|form| form.widened());
+            value.modular = modular.and_then(|form| form.exact());
         }
         if let Some(exact) = value.exact {
             let [low, high] = [exact.negated(), exact].map(|it| self.maximum(&it, i128::MIN));
@@ -80,12 +80,38 @@ impl<'a> Product<'a> {
         facts
     }
 
-    /// Forgets the symbols that fail the test.
+    /// Forgets the symbols that fail the test. Where equations allow, the inequalities that have
+    /// them are first written without them.
     pub fn retain(&mut self, test: impl Fn(Symbol) -> bool) {
-        let mut symbols: Vec<_> = self.facts().iter().flat_map(Fact::symbols).collect();
-        symbols.sort();
-        symbols.dedup();
-        symbols.into_iter().filter(|&symbol| !test(symbol)).for_each(|symbol| self.forget(symbol));
+        let facts = self.facts();
+        let mut hidden: Vec<_> =
+            facts.iter().flat_map(Fact::symbols).filter(|&it| !test(it)).collect();
+        hidden.sort();
+        hidden.dedup();
+        let inequalities = facts.iter().flat_map(|fact| self.inequalities(fact));
+        let implied: Vec<_> =
+            inequalities.filter_map(|form| self.rewritten_over(&form, &test)).collect();
+        hidden.into_iter().for_each(|symbol| self.forget(symbol));
+        for form in implied {
+            // If it shows the state to be empty, it is still sound to go on.
+            let before = self.clone();
+            if self.row_maximum(&form, 0) > 0 && self.impose(&Test::AtMostZero(form)).is_none() {
+                *self = before;
+            }
+        }
+    }
+
+    fn inequalities(&self, fact: &Fact) -> Vec<Row> {
+        match *fact {
+            Fact::AtMost(form) => vec![form],
+            Fact::Within(symbol, range) => {
+                let (number, own) = (self.space.number(symbol), Row::symbol(symbol));
+                let ((least, most), (low, high)) = (number.limits(), number.bounds(range));
+                let above = (high < most).then(|| own.offset(-high));
+                above.into_iter().chain((low > least).then(|| own.negated().offset(low))).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 

@@ -58,6 +58,13 @@ impl<'a> Product<'a> {
         found
     }
 
+    /// The inequality over symbols that pass the test, if it has others and equations remove them.
+    pub(super) fn rewritten_over(&self, form: &Row, test: impl Fn(Symbol) -> bool) -> Option<Row> {
+        let passes = |form: &Row| form.terms().all(|(symbol, _)| test(symbol));
+        let forms = (!passes(form)).then(|| self.rewritings(form))?;
+        forms.into_iter().map(|(form, _)| form.reduced()).find(|it| it.arity() > 1 && passes(it))
+    }
+
     /// An upper bound of the form. The search ends early at one that is `enough`.
     pub(super) fn row_maximum(&self, form: &Row, enough: i128) -> i128 {
         let plain = form.maximum(|symbol| self.bounds(symbol));

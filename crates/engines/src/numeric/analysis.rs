@@ -33,7 +33,8 @@ pub struct Effort {
     /// A step is one statement in one state.
     pub steps: u64,
     pub inlines_all: bool,
-    /// Whether states stay apart by the rounds and branches that they have taken.
+    /// Whether states stay apart by the rounds and branches that they have taken, and keep the
+    /// values with which they entered a loop.
     pub keeps_paths: bool,
 }
 

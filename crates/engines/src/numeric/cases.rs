@@ -10,7 +10,7 @@ pub struct History {
     pub has_looped: [bool; 2],
     /// Stands for the latest branch that was a real choice; 0 for none.
     pub decision: u8,
-    /// Whether the latest condition that went into a variable was false.
+    /// Whether the latest condition that went into a variable, or began a compound one, was false.
     pub was_false: bool,
 }
 

@@ -5,7 +5,7 @@ use quod_ir::*;
 use quod_logic::Term;
 
 use super::analysis::{Analysis, Finding};
-use super::cases::{Cases, History};
+use super::cases::Cases;
 use super::outline::Outline;
 use crate::Shape;
 use crate::abstraction::annotations::{Translation, translate};
@@ -46,21 +46,18 @@ impl<'a> System for Frame<'_, '_, 'a> {
         }
         self.analysis.step(&cases)?;
         match block.exit {
-            Exit::Goto(target) => self.jump((id, target), 0, cases, edges),
+            Exit::Goto(target) => self.jump(id, target, cases, edges),
             Exit::Branch { condition, then, otherwise } => {
-                let [first, second] = self.outline.decisions[id];
-                for (mut cases, holds, target, decision) in
-                    [(cases.clone(), true, then, first), (cases, false, otherwise, second)]
-                {
-                    cases.apply(|state| state.assume(condition, holds));
-                    self.jump((id, target), decision, cases, edges);
-                }
+                let [first, second] = self.branch(id, condition, cases);
+                self.jump(id, then, first, edges);
+                self.jump(id, otherwise, second, edges);
             }
             Exit::Return(value) => {
                 if let Some((result, value)) = self.result.zip(value) {
                     self.analysis.assign(&mut cases, result, value);
                 }
                 cases.for_each(|state| plan.at_exit.iter().for_each(|&it| state.forget(it.into())));
+                self.forget_origins(&mut cases);
                 if !cases.is_empty() {
                     edges.leave(0, cases);
                 }
@@ -100,35 +97,6 @@ impl<'a> System for Frame<'_, '_, 'a> {
 impl<'a> Frame<'_, '_, 'a> {
     fn block(&self, node: Node) -> BlockId {
         self.shape.order.blocks[node as usize]
-    }
-
-    fn jump(
-        &self,
-        (from, to): (BlockId, BlockId),
-        decision: u8,
-        mut cases: Cases<'a>,
-        edges: &mut Edges<Cases<'a>>,
-    ) {
-        let (order, live) = (&self.shape.order, self.shape.liveness.at_start(to));
-        let dead =
-            || self.outline.plan.blocks[from].at_exit.iter().filter(|&&it| !live.contains(it));
-        cases.for_each(|state| dead().for_each(|&local| state.forget(local.into())));
-        let (is_head, goes_back) =
-            (order.loops[to].is_some(), order.position[to] <= order.position[from]);
-        let keeps_paths = self.analysis.request.effort.keeps_paths;
-        cases.remember(|old| {
-            let decision = if keeps_paths && decision > 0 { decision } else { old.decision };
-            let [latest, earlier] = old.has_looped;
-            match (is_head, goes_back) {
-                (false, _) => History { decision, ..old },
-                _ if !keeps_paths => History::default(),
-                (true, true) => History { has_looped: [true, earlier], decision, was_false: false },
-                (true, false) => History { has_looped: [false, latest], ..History::default() },
-            }
-        });
-        if !cases.is_empty() {
-            edges.send(order.position[to], cases);
-        }
     }
 
     fn execute(

@@ -33,8 +33,11 @@ pub fn collect(
             &request.subject.program.variables,
             request.subject.shape(procedure).liveness.at_start(head),
         );
-        let is_visible =
-            |it: Symbol| variables[it.into()].owner.is_none() || live.contains(it.into());
+        let is_visible = |symbol: Symbol| {
+            variables
+                .get(symbol.into())
+                .is_some_and(|it| it.owner.is_none() || live.contains(symbol.into()))
+        };
         cases.for_each(|state| state.retain(is_visible));
         accumulate(heads.entry((procedure, head)).or_default(), cases);
     }

@@ -5,11 +5,14 @@
 
 mod analysis;
 mod cases;
+mod control;
 mod frame;
 mod invariants;
 mod outline;
 mod packs;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
@@ -63,7 +66,7 @@ impl Engine for Numeric {
     }
 
     fn share(&self) -> u32 {
-        2
+        1
     }
 
     fn delay(&self, _: &Program) -> Duration {
@@ -108,8 +111,10 @@ pub fn analyse(request: &Request<'_>, observer: Observer<'_>) -> Option<Outcome>
     let harness = program.entries[request.entry].harness;
     let numbers = places::of_variables(program).into_iter().map(places::Place::number);
     let packs = packs::of(request.subject, &reachable_procedures(program, harness));
+    // Each variable has a second symbol, for its value when a loop was entered.
+    let symbols: Vec<_> = numbers.zip(packs).collect();
     let space =
-        Space::new(program.terms.clone().into(), numbers.zip(packs), request.settings.set_size);
+        Space::new(program.terms.clone().into(), symbols.repeat(2), request.settings.set_size);
     let findings = analysis::findings(request, &space, observer).ok()?;
 
     // No statement tests these two kinds, so nothing here would doubt them.

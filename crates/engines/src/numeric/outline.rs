@@ -15,12 +15,17 @@ const DECISIONS: u32 = 7;
 /// Each costs a round. A procedure with no more than this gives all its own to each loop.
 const MAX_CONSTANTS: usize = 8;
 
+/// How many variables of one loop have their first values kept.
+const MAX_ORIGINS: usize = 4;
+
 pub struct Outline {
     pub plan: Plan,
     /// For each successor of each block, its number as a decision, or 0 if it is no real choice.
     pub decisions: Table<BlockId, [u8; 2]>,
     /// By loop head; sorted.
     pub thresholds: FxHashMap<BlockId, Vec<i128>>,
+    /// By loop head, some live numbers that the loop changes.
+    pub movers: FxHashMap<BlockId, Vec<VariableId>>,
 }
 
 /// Whether the term only tells which way a test went.
@@ -43,8 +48,24 @@ impl Outline {
             let near = constants.into_iter().chain([0]).flat_map(|it| [it - 1, it, it + 1]);
             Some((head, near.collect::<BTreeSet<_>>().into_iter().collect()))
         });
+        let movers = order.loops.iter().filter_map(|(head, range)| {
+            let blocks =
+                order.blocks[range.as_ref()?.start as usize..range.as_ref()?.end as usize].iter();
+            let actions =
+                blocks.flat_map(|&it| &procedure.blocks[it].statements).map(|it| &it.action);
+            let assigned =
+                actions.filter(|it| matches!(it, Action::Assign { .. })).filter_map(Action::target);
+            let is_live = |&it: &VariableId| {
+                program.variables[it].owner.is_none() || shape.liveness.at_start(head).contains(it)
+            };
+            let is_number = |&it: &VariableId| {
+                matches!(program.variables[it].sort, Sort::Int | Sort::Bits(..=64))
+            };
+            let movers: BTreeSet<_> = assigned.filter(is_live).filter(is_number).collect();
+            Some((head, movers.into_iter().take(MAX_ORIGINS).collect()))
+        });
         let (plan, decisions) = (Plan::of(program, id, shape), decisions(procedure, order));
-        Outline { plan, decisions, thresholds: thresholds.collect() }
+        Outline { plan, decisions, thresholds: thresholds.collect(), movers: movers.collect() }
     }
 }
 

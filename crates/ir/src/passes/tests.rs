@@ -133,3 +133,37 @@ fn a_constant_flag_leaves_only_its_check() {
 fn what_follows_an_unmodelled_construct_stays() {
     assert_eq!(cleaned_branch_after(CheckKind::Unmodelled).len(), 3);
 }
+
+#[test]
+fn only_the_uninit_checks_of_definitely_initialised_variables_are_settled() {
+    let text = "quod-ir 1
+        entry main
+        procedure main() function \"main\"
+          local choice bool as unsigned
+          local written bool
+          choice = havoc
+          branch choice write test
+        write:
+          written = true
+          goto test
+        test:
+          assert main.uninit.1 written
+          choice = havoc
+          branch choice again done
+        again:
+          assert main.uninit.2 written
+          written = false
+          goto done
+        done:
+          assert main.uninit.3 written
+          stop";
+    let mut program = parse(text).unwrap();
+    clean_up(&mut program);
+    let statements = program.procedures[MAIN].blocks.values().flat_map(|block| &block.statements);
+    let settled = statements.filter_map(|statement| match statement.action {
+        Action::Assert { check, property: Property::Holds(Term::TRUE) } => Some(check),
+        _ => None,
+    });
+    let names: Vec<_> = settled.map(|check| &program.checks[check].name).collect();
+    assert_eq!(names, ["main.uninit.2"]);
+}

@@ -43,8 +43,7 @@ impl Subspace {
 
     fn assign(&mut self, space: &Space, symbol: Symbol, value: &Value) {
         let (number, exact) = (space.number(symbol), value.exact.and_then(|it| it.exact()));
-        let is_exact =
-            |form: &Row| exact.map(|it| it.widened()) == Some(*form) && self.is_exact(form);
+        let is_exact = |form: &Row| exact == Some(*form) && self.is_exact(form);
         let is_usable = |form: &Row| {
             form.terms().all(|(source, _)| space.pack(source) == space.pack(symbol))
                 && self.bits(space, form).is_none_or(|bits| bits >= number.sort.width())

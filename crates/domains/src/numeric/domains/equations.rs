@@ -59,18 +59,24 @@ impl Equations {
             && let Err(at) = self.position(symbol)
         {
             self.0.insert(at, row);
-            self.eliminate(symbol, &row, at + 1);
+            self.eliminate(symbol, &row, at + 1)?;
         }
         Some(())
     }
 
-    /// From the rows from `first` on.
-    fn eliminate(&mut self, symbol: Symbol, by: &Row, first: usize) {
-        let later = self.0.split_off(first).into_iter();
-        self.0.extend(later.filter_map(|row| match row.factor(symbol) {
-            0 => Some(row),
-            _ => normal(row.eliminate(symbol, by)?.0),
-        }));
+    /// From the rows from `first` on. One that no integers then satisfy is dropped, and gives `None`.
+    fn eliminate(&mut self, symbol: Symbol, by: &Row, first: usize) -> Option<()> {
+        let (later, mut is_solvable) = (self.0.split_off(first), true);
+        for row in later {
+            if row.factor(symbol) == 0 {
+                self.0.push(row);
+            } else if let Some((rest, _)) = row.eliminate(symbol, by) {
+                let rest = normal(rest);
+                is_solvable &= rest.is_some();
+                self.0.extend(rest);
+            }
+        }
+        is_solvable.then_some(())
     }
 
     /// Keeps what the equations imply of the other symbols, and gives the row that it used up.

@@ -77,7 +77,7 @@ impl Numeric for Guards {
     }
 
     fn assign(&mut self, _: &Space, symbol: Symbol, value: &Value, _: Bounds<'_>) {
-        let form = value.exact.and_then(|number| number.exact()).map(|form| form.widened());
+        let form = value.exact.and_then(|number| number.exact());
         let counting = form.filter(|form| form.is_parallel(&Row::symbol(symbol)));
         self.shift(symbol, counting.map(|form| form.constant));
     }

@@ -167,7 +167,7 @@ impl Octagon {
             let Some(number) = number else { continue };
             for j in (0..2 * new.members.len()).filter(|j| j / 2 != index) {
                 let (other, sign) = (Row::symbol(new.members[j / 2].0), [1, -1][j % 2]);
-                let form = number.high.widened().combine(1, &other, -sign * number.scale);
+                let form = number.high.combine(1, &other, -sign * number.scale);
                 let most = form.map_or(INFINITE, |form| self.maximum(&form, bounds));
                 if most < INFINITE {
                     new.closed.lower(i, j, most.div_euclid(number.scale));

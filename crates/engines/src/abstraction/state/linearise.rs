@@ -10,7 +10,7 @@ use super::State;
 use crate::abstraction::places::Role;
 use crate::abstraction::relations::{Envelope, Linear};
 
-impl Linearise for State<'_> {
+impl Linearise<4> for State<'_> {
     fn terms(&self) -> &Terms {
         &self.context.terms
     }
@@ -47,7 +47,7 @@ impl Linearise for State<'_> {
     }
 }
 
-impl Compare for State<'_> {
+impl Compare<4> for State<'_> {
     fn confine(&mut self, term: Term, wanted: Range) -> Option<()> {
         self.refine(term, wanted)
     }
