@@ -55,6 +55,9 @@ fn compile_with(
             panic!("the lowered program is invalid: {fault}");
         }
         quod_ir::passes::clean_up(&mut program);
+        if options.checks_cycles() {
+            quod_ir::passes::add_termination_checks(&mut program);
+        }
         Ok(Compiled { program, syntax, origins })
     };
     std::thread::scope(|scope| {

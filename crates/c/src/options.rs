@@ -11,6 +11,8 @@ pub struct Options {
     pub syntax: SyntaxOptions,
     /// The kinds that are on. A `property` replaces them.
     pub checks: BTreeSet<CheckKind>,
+    /// Whether each loop and recursion gets a `termination` check, and not only each clause.
+    pub asks_termination: bool,
     pub entries: Entries,
     pub property: Option<Property>,
     pub purpose: Purpose,
@@ -35,6 +37,7 @@ pub enum Property {
     NoOverflow,
     ValidMemsafety,
     ValidMemcleanup,
+    Termination,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +53,7 @@ impl Default for Options {
         Self {
             syntax: SyntaxOptions::default(),
             checks: CheckKind::ALL.into_iter().chain(CheckKind::ANNOTATIONS).collect(),
+            asks_termination: false,
             entries: Entries::Default,
             property: None,
             purpose: Purpose::Check,
@@ -58,6 +62,13 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether loops and recursions are to be checked for termination, given the property.
+    pub fn checks_cycles(&self) -> bool {
+        self.purpose == Purpose::Check
+            && self.is_on(CheckKind::Termination)
+            && (self.asks_termination || self.property.is_some())
+    }
+
     /// Whether checks of this kind are made, given the property and the entry.
     pub fn is_on(&self, kind: CheckKind) -> bool {
         use CheckKind::*;
@@ -67,6 +78,7 @@ impl Options {
             (Some(Property::NoOverflow), _) => kind == Overflow,
             (Some(Property::ValidMemsafety), _) => matches!(kind, Pointer | Free | Leak),
             (Some(Property::ValidMemcleanup), _) => kind == Leak,
+            (Some(Property::Termination), _) => kind == Termination,
             (None, Uninit | Leak) if matches!(self.entries, Entries::Harness(_)) => false,
             (None, _) => self.checks.contains(&kind),
         }

@@ -27,6 +27,7 @@ pub use machine::{Doubt, Ending, Event, Machine};
 pub use memory::Leak;
 pub use oracle::{CallersPointer, ObjectName, Oracle, Placement};
 pub use question::{Argument, Instance, ObjectState, Question, State};
+pub use record::{Over, Playback};
 
 use std::sync::OnceLock;
 

@@ -9,6 +9,7 @@
 pub mod analysis;
 mod annotation;
 mod check;
+mod cycles;
 mod formula;
 mod ids;
 mod inferred;
@@ -23,6 +24,7 @@ mod validate;
 
 pub use annotation::*;
 pub use check::*;
+pub use cycles::*;
 pub use formula::*;
 pub use ids::*;
 pub use inferred::*;

@@ -18,6 +18,7 @@ pub struct Program {
     pub checks: Table<CheckId, Check>,
     pub entries: Table<EntryId, Entry>,
     pub specification: Specification,
+    pub cycles: Cycles,
     pub leak_rule: LeakRule,
     pub trusted: Vec<Trusted>,
     /// The user's functions that no entry reaches.

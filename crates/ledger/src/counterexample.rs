@@ -21,6 +21,23 @@ pub struct Counterexample {
     /// The calls that are active at the failure, outermost first.
     pub calls: Vec<SpanId>,
     pub memory: MemoryChoices,
+    /// For an execution that never ends. The inputs and the trace are its stem and first period.
+    pub recurrence: Option<Recurrence>,
+}
+
+/// A stretch of an execution that can be repeated for ever, on the same inputs.
+#[derive(Clone, Debug)]
+pub struct Recurrence {
+    /// The function in which each period begins: at the head of a loop, or at its own start.
+    pub function: String,
+    /// The rounds, or the nested calls, of one period.
+    pub rounds: u64,
+    pub is_recursion: bool,
+    /// How many inputs, and how many steps of the trace, come before the period.
+    pub stem_inputs: usize,
+    pub stem_steps: usize,
+    /// The recurrent set: facts that hold at the start of each period, and force the next one.
+    pub facts: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

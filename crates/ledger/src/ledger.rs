@@ -201,6 +201,10 @@ impl Ledger {
         self.state().findings.insert((entry, method), findings);
     }
 
+    pub fn add_finding(&self, entry: EntryId, method: &'static str, finding: Finding) {
+        self.state().findings.entry((entry, method)).or_default().push(finding);
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
         self.state().findings.values().flatten().cloned().collect()
     }

@@ -30,6 +30,8 @@ pub(crate) struct Record {
     pub after: Vec<CheckId>,
     /// For an unmodelled construct, the shown checks that control can reach from it.
     pub before: Vec<CheckId>,
+    /// For hidden undefined behaviour, the `termination` checks that may rest on its absence.
+    pub within: Vec<CheckId>,
 }
 
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quod_ir::analysis::{checks_after, checks_of};
+use quod_ir::analysis::{checks_after, checks_of, cycle_termination};
 use quod_ir::{Action, Annotation, CheckId, CheckKind, EntryId, Program, Role, Table, World};
 use rustc_hash::FxHashMap;
 
@@ -137,14 +137,18 @@ impl State {
         let granted = self.granted(goal);
         let enough = if granted.is_empty() { Grade::Outright } else { Grade::Entry };
         let is_unrefuted = |&check: &CheckId| self.checks[check].refutation.is_none();
-        let checks = self.entries[goal.entry].checks.iter();
-        checks
+        let checks = &self.entries[goal.entry].checks;
+        let is_unsettled =
+            |check: &CheckId| is_unrefuted(check) && checks[check].deduced != Some(Grade::Outright);
+        (checks.iter())
             .filter(|(check, record)| {
                 is_unrefuted(check)
                     && is_of_interest(record)
                     && record.deduced.is_none_or(|grade| grade > enough)
                     && !record.proofs.iter().any(|proof| subsumes(&proof.assuming, &granted))
-                    && (self.checks[**check].is_shown || record.before.iter().any(is_unrefuted))
+                    && (self.checks[**check].is_shown
+                        || record.before.iter().any(is_unrefuted)
+                        || record.within.iter().any(is_unsettled))
             })
             .map(|(&check, _)| check)
             .collect()
@@ -255,6 +259,7 @@ fn check_records(program: &Program) -> Table<CheckId, CheckRecord> {
         refutation: None,
         reached_from: Vec::new(),
     });
+    program.cycles.hidden.iter().for_each(|&check| checks[check].is_shown = false);
     for (rank, fact) in specification.logic.facts.iter().enumerate() {
         fact.check.into_iter().for_each(|lemma| checks[lemma].rank = Some(rank));
     }
@@ -279,6 +284,14 @@ fn records(program: &Program, entry: EntryId) -> BTreeMap<CheckId, Record> {
         later.retain(|&check| !is_construct(check));
         later.iter().for_each(|&id| records.entry(id).or_default().after.push(construct));
         records.entry(construct).or_default().before = later;
+    }
+    let is_termination = |check: &CheckId| program.checks[*check].kind == CheckKind::Termination;
+    for check in records.keys().copied().filter(is_termination).collect::<Vec<_>>() {
+        let inside = cycle_termination(program, check).map(|found| found.run_time_checks);
+        let is_inside = |hidden: &&CheckId| inside.as_ref().is_none_or(|it| it.contains(hidden));
+        for &hidden in program.cycles.hidden.iter().filter(is_inside) {
+            records.entry(hidden).and_modify(|record| record.within.push(check));
+        }
     }
     records
 }

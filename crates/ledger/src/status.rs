@@ -48,6 +48,8 @@ pub enum Obstacle {
     NotReplayed,
     /// A loop or recursion may end only because this run-time check fails.
     MayEndByFailure(CheckId),
+    /// The search for a ranking function, and that for a recurrent set, have both failed.
+    NoRanking,
     /// Only a deduction proves it, and the engine that deduces was left out.
     NeedsDeduction,
 }

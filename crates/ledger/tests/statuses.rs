@@ -53,6 +53,7 @@ impl Fixture {
             omitted_steps: 0,
             calls: Vec::new(),
             memory: Default::default(),
+            recurrence: None,
         };
         self.1.refute(counterexample, "test");
     }

@@ -104,8 +104,13 @@ fn compile_small(
     };
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
-    let options = quod_while::Options { checks: options.checks.clone(), entries };
-    quod_while::compile(language, path, text, &options).map_err(|it| describe_small(it, path, text))
+    let small = quod_while::Options { checks: options.checks.clone(), entries };
+    let compiled = quod_while::compile(language, path, text, &small);
+    let mut program = compiled.map_err(|it| describe_small(it, path, text))?;
+    if options.checks_cycles() {
+        quod_ir::passes::add_termination_checks(&mut program);
+    }
+    Ok(program)
 }
 
 fn only_for_c(options: &Options) -> Option<&'static str> {

@@ -13,17 +13,18 @@ use quod_ledger::{Status, Verdict};
 use crate::exit::Error;
 
 const MAX_BYTES: u64 = 1 << 16;
-const HELP: &str = "Quod checks unreach-call, no-overflow, valid-memsafety and valid-memcleanup, \
-                    written as SV-COMP's files have them:\n\
+const HELP: &str = "Quod checks unreach-call, no-overflow, valid-memsafety, valid-memcleanup \
+                    and termination, written as SV-COMP's files have them:\n\
                     CHECK( init(main()), LTL(G ! call(reach_error())) )";
 pub const UNKNOWN: &str = "UNKNOWN";
 
 /// The formulas of each property, without spaces.
-const FORMULAS: [(Property, &[&str]); 4] = [
+const FORMULAS: [(Property, &[&str]); 5] = [
     (Property::UnreachCall, &["G!call(reach_error())"]),
     (Property::NoOverflow, &["G!overflow"]),
     (Property::ValidMemsafety, &["Gvalid-deref", "Gvalid-free", "Gvalid-memtrack"]),
     (Property::ValidMemcleanup, &["Gvalid-memcleanup"]),
+    (Property::Termination, &["Fend"]),
 ];
 
 pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
@@ -41,9 +42,7 @@ pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
         let (entry, formula) = (line.strip_prefix("CHECK(init("))
             .and_then(|rest| rest.strip_suffix("))")?.split_once("()),LTL("))
             .ok_or_else(|| refuse("this is not a `CHECK(...)` property"))?;
-        if formula == "Fend" {
-            return Err(refuse("Quod does not check termination"));
-        } else if !FORMULAS.iter().any(|(_, known)| known.contains(&formula)) {
+        if !FORMULAS.iter().any(|(_, known)| known.contains(&formula)) {
             return Err(refuse("Quod does not know this property"));
         }
         entries.insert(entry.to_owned());
@@ -73,6 +72,7 @@ pub fn answer(property: Property, program: &Program, results: &Results) -> Strin
         (Property::UnreachCall, _) => "unreach-call",
         (Property::NoOverflow, _) => "no-overflow",
         (Property::ValidMemcleanup, _) => "valid-memcleanup",
+        (Property::Termination, _) => "termination",
         (Property::ValidMemsafety, CheckKind::Free) => "valid-free",
         (Property::ValidMemsafety, CheckKind::Leak) => "valid-memtrack",
         (Property::ValidMemsafety, _) => "valid-deref",

@@ -31,7 +31,9 @@ pub fn verify(
 
 /// For a program so large that the run was over before the driver had set itself up.
 fn all_open(program: &Program, ending: Ending) -> Results {
-    let shown = program.checks.iter().filter(|(_, check)| check.kind != CheckKind::Unmodelled);
+    let shown = program.checks.iter().filter(|(id, check)| {
+        check.kind != CheckKind::Unmodelled && !program.cycles.hidden.contains(id)
+    });
     let open = Status::Open { obstacles: Vec::new(), bound: None };
     Results::new(shown.map(|(id, _)| (id, open.clone())).collect(), ending)
 }

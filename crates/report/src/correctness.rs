@@ -14,13 +14,14 @@ pub(crate) fn of_entries<'a>(
     places: &Places<'a>,
     statuses: &[(CheckId, Status)],
 ) -> Vec<Correctness<'a>> {
-    if program.specification.is_empty() {
+    if program.specification.is_empty() && !program.cycles.are_checked {
         return Vec::new();
     }
     let proved = statuses.iter().filter(|(_, status)| matches!(status, Status::Proved { .. }));
     let proved: BTreeSet<_> = proved.map(|(check, _)| *check).collect();
     let entries = program.entries.iter().filter(|&(id, entry)| {
-        Some(id) != program.specification.lemma_entry && is_annotated(program, entry.harness)
+        Some(id) != program.specification.lemma_entry
+            && (program.cycles.are_checked || is_annotated(program, entry.harness))
     });
     let judge = |(_, entry): (_, &'a quod_ir::Entry)| {
         let gaps = gaps(program, places, entry.harness, &proved);
@@ -38,6 +39,18 @@ fn is_annotated(program: &Program, root: ProcedureId) -> bool {
     })
 }
 
+/// The `termination` checks that together say that every execution of `root` ends, if some do.
+fn covering_checks(program: &Program, root: ProcedureId) -> Option<Vec<CheckId>> {
+    let mut checks = checks_of(program, root);
+    checks.retain(|&check| program.checks[check].kind == CheckKind::Termination);
+    let outside = termination(program, root, |_, it| it.is_trusted || it.terminates.is_some());
+    let is_source = |id: &ProcedureId| program.procedures[*id].function.is_some();
+    let is_covered =
+        program.cycles.are_checked || !checks.is_empty() && !outside.visited.iter().any(is_source);
+    let is_conditional = checks.iter().any(|check| program.cycles.conditional.contains(check));
+    (is_covered && !is_conditional).then_some(checks)
+}
+
 /// All that keeps the executions of `root` from being known to end.
 fn gaps<'a>(
     program: &Program,
@@ -52,6 +65,14 @@ fn gaps<'a>(
         Gap { reason: format!("{what}{} {fault}", at.unwrap_or_default()), place }
     };
     let unproved = |check: &&CheckId| !proved.contains(check);
+    if let Some(checks) = covering_checks(program, root) {
+        let open = checks.iter().filter(unproved).map(|&id| Some(program.checks[id].span));
+        let gaps: Vec<_> =
+            open.map(|span| gap("the termination check", span, "is not proved")).collect();
+        if gaps.is_empty() || program.cycles.are_checked {
+            return gaps;
+        }
+    }
     let cycles = found.unguarded.iter().map(|cycle| {
         let what = if cycle.is_recursion { "the recursive call" } else { "the loop" };
         gap(what, cycle.span, "has no variant")

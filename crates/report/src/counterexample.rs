@@ -46,6 +46,14 @@ pub(crate) fn describe<'a>(
         omitted_steps: found.omitted_steps + cut_steps as u64,
         calls: calls.map(|place| Call { text: place.text(), place }).collect(),
         omitted_calls,
+        recurrence: found.recurrence.as_ref().map(|it| Recurrence {
+            of: if it.is_recursion { "recursion" } else { "loop" },
+            function: &it.function,
+            period: it.rounds,
+            stem_inputs: it.stem_inputs,
+            stem_steps: it.stem_steps.saturating_sub(cut_steps),
+            recurrent_set: &it.facts,
+        }),
         reproduction: match reproducer {
             Some(Ok(written)) => Reproduction::Written(written),
             Some(Err(error)) => Reproduction::Missing { reproducer_error: error },

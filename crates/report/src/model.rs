@@ -221,8 +221,25 @@ pub(crate) struct Counterexample<'a> {
     pub calls: Vec<Call<'a>>,
     /// How many outer calls are left out.
     pub omitted_calls: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recurrence: Option<Recurrence<'a>>,
     #[serde(flatten)]
     pub reproduction: Reproduction<'a>,
+}
+
+/// How an execution goes on for ever: after its stem, it repeats a period.
+#[derive(Debug, Serialize)]
+pub(crate) struct Recurrence<'a> {
+    /// `loop` or `recursion`.
+    pub of: &'static str,
+    pub function: &'a str,
+    /// The rounds, or the nested calls, of one period.
+    pub period: u64,
+    /// How many inputs, and how many steps of the trace, are the stem's.
+    pub stem_inputs: usize,
+    pub stem_steps: usize,
+    /// What holds at the start of each period. With no fact, the set is all states.
+    pub recurrent_set: &'a [String],
 }
 
 #[derive(Debug, Serialize)]

@@ -1,7 +1,7 @@
 //! Says why a check is open, and what to try.
 
 use quod_driver::Ending;
-use quod_ir::Program;
+use quod_ir::{Check, Program};
 use quod_ledger::Obstacle;
 
 use crate::model::{Diagnosis, Reason};
@@ -66,6 +66,18 @@ fn cause(program: &Program, places: &Places<'_>, obstacle: &Obstacle) -> Cause {
             let reason = format!("Quod does not model {} ({place})", construct.failure);
             return (reason, Some("replace it with plain C, or check around it with `--function`"));
         }
+        Obstacle::MayEndByFailure(check) if program.cycles.hidden.contains(check) => {
+            let Check { failure, text, span, .. } = &program.checks[*check];
+            let place = places.of(*span).file_and_line();
+            let reason = format!(
+                "it may end only by undefined behaviour: `{text}` ({place}) may have {failure}"
+            );
+            return (reason, Some("check it with every kind on, by `--checks +termination`"));
+        }
+        Obstacle::NoRanking => (
+            "neither a ranking function nor an endless execution was found",
+            "give the loop a `loop variant`, or the function a `decreases` clause",
+        ),
         Obstacle::MayEndByFailure(check) => {
             let check = &program.checks[*check];
             let (kind, place) = (check.kind.name(), places.of(check.span).file_and_line());

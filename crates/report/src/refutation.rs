@@ -31,18 +31,54 @@ pub(crate) fn diagnostic(check: &Check, found: &Counterexample, detail: Detail) 
 
 /// All but the reproducer.
 pub(crate) fn failure(check: &Check, found: &Counterexample, detail: Detail) -> Diagnostic {
-    Diagnostic::error(check.failure)
+    let shown = Diagnostic::error(check.failure)
         .code(check.kind)
-        .at(Excerpt { label: found.detail.map(String::from), ..Excerpt::from(&check.place) })
-        .note("inputs", inputs(found, detail))
-        .note("steps", steps(check, found, detail))
+        .at(Excerpt { label: found.detail.map(String::from), ..Excerpt::from(&check.place) });
+    let (all, is_cut) = (found.inputs.as_slice(), found.omitted_steps > 0);
+    let Some(recurrence) = &found.recurrence else {
+        return shown
+            .note("inputs", inputs(all, found.omitted_inputs, detail))
+            .note("steps", steps(check, &found.trace, is_cut, detail))
+            .note("called by", calls(found, detail));
+    };
+    let chosen = all.iter().take_while(|input| input.origin != "memory").count();
+    let repeated = recurrence.stem_inputs.min(chosen)..chosen;
+    let once = all[..repeated.start].iter().chain(&all[repeated.end..]);
+    let (stem, period) = found.trace.split_at(recurrence.stem_steps);
+    shown
+        .note("inputs", inputs(once, found.omitted_inputs, detail))
+        .note("steps", steps(check, stem, is_cut, detail))
+        .note("recurs", recurs(recurrence, detail))
+        .note("its inputs", inputs(&all[repeated], 0, detail))
+        .note("its steps", steps(check, period, false, detail))
         .note("called by", calls(found, detail))
 }
 
+fn recurs(recurrence: &Recurrence, detail: Detail) -> Vec<String> {
+    let unit = if recurrence.of == "loop" { "round" } else { "nested call" };
+    let period = match recurrence.period {
+        1 => format!("each {unit} in `{}` leads to another", recurrence.function),
+        count => format!("{count} {unit}s in `{}` lead to as many more", recurrence.function),
+    };
+    let facts = recurrence.recurrent_set;
+    let (facts, hidden) = facts.split_at(facts.len().min(detail.limit(INPUTS)));
+    let more = (!hidden.is_empty()).then(|| format!("and {} more", hidden.len()));
+    let facts: Vec<_> = facts.iter().cloned().chain(more).collect();
+    match facts.join(", ") {
+        set if set.is_empty() => vec![format!("{period}, from any state")],
+        set if set.chars().count() <= INPUTS_WIDTH / 2 => vec![format!("{period}, while {set}")],
+        _ => [format!("{period}, while")].into_iter().chain(facts).collect(),
+    }
+}
+
 /// The values of each name, on one line if they fit. Allocations that succeed are no news.
-fn inputs(found: &Counterexample, detail: Detail) -> Vec<String> {
+fn inputs<'a>(
+    all: impl IntoIterator<Item = &'a Input<'a>>,
+    omitted: usize,
+    detail: Detail,
+) -> Vec<String> {
     let mut named: Vec<(&Input, Vec<&str>)> = Vec::new();
-    for input in &found.inputs {
+    for input in all {
         let is_same = |first: &Input| first.name == input.name && first.origin == input.origin;
         match named.iter_mut().find(|(first, _)| is_same(first)) {
             Some((_, values)) => values.push(&input.value),
@@ -52,7 +88,7 @@ fn inputs(found: &Counterexample, detail: Detail) -> Vec<String> {
     named.retain(|(first, values)| first.origin != "allocation" || values.contains(&"fails"));
     let hidden = named.split_off(named.len().min(detail.limit(INPUTS)));
     let mut items: Vec<_> = named.iter().map(|(first, values)| input(first, values)).collect();
-    let more = hidden.iter().map(|(_, values)| values.len()).sum::<usize>() + found.omitted_inputs;
+    let more = hidden.iter().map(|(_, values)| values.len()).sum::<usize>() + omitted;
     if more > 0 {
         items.push(format!("and {more} more"));
     }
@@ -77,9 +113,9 @@ fn input(first: &Input, values: &[&str]) -> String {
 }
 
 /// The last steps that the failure depends on, as a table.
-fn steps(check: &Check, found: &Counterexample, detail: Detail) -> Vec<String> {
+fn steps(check: &Check, trace: &[Step], has_earlier: bool, detail: Detail) -> Vec<String> {
     let is_shown = |step: &&Step| step.event != "fail" && (step.matters || detail == Detail::Full);
-    let steps: Vec<_> = found.trace.iter().filter(is_shown).collect();
+    let steps: Vec<_> = trace.iter().filter(is_shown).collect();
     // One piece of source may be many steps. Its inner branches say least about it.
     let steps: Vec<_> = (steps.chunk_by(|a, b| a.place == b.place))
         .filter_map(|run| run.iter().max_by_key(|s| (s.event != "branch", s.effect.is_some())))
@@ -94,7 +130,7 @@ fn steps(check: &Check, found: &Counterexample, detail: Detail) -> Vec<String> {
         .collect();
     let place_width = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0);
     let code_width = rows.iter().map(|row| row.1.chars().count()).max().unwrap_or(0);
-    let is_cut = !rows.is_empty() && (hidden > 0 || found.omitted_steps > 0);
+    let is_cut = !rows.is_empty() && (hidden > 0 || has_earlier);
     let lines = rows.iter().map(|(place, code, effect)| match effect {
         Some(effect) => format!("{place:place_width$}  {code:code_width$}  // {effect}"),
         None => format!("{place:place_width$}  {code}"),

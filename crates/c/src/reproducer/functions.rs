@@ -137,6 +137,13 @@ impl Writer<'_> {
             _ => {
                 let values: Vec<_> = results.iter().map(|(_, result)| result.value).collect();
                 declarations = text::values(shape, &values);
+                let stem = self.found.recurrence.as_ref().map_or(usize::MAX, |it| it.stem_inputs);
+                let first = results.partition_point(|&(position, _)| position < stem);
+                if first < results.len() {
+                    let (count, again) = (results.len(), first + 1);
+                    let repeat = format!("    if (quod_calls > {count}) quod_calls = {again};\n");
+                    body.insert_str(0, &repeat);
+                }
                 body += &format!(
                     "    return quod_calls <= {} ? quod_values[quod_calls - 1] : 0;\n",
                     values.len()

@@ -25,6 +25,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Compiled, Options, Origins};
 
+/// How long the reproducer of an endless execution runs.
+const WATCHDOG_SECONDS: u32 = 2;
+
 pub struct Reproducer {
     /// To be written by the caller. The first is the reproducer itself, `directory/CHECK.c`.
     pub files: Vec<(PathBuf, Vec<u8>)>,
@@ -151,6 +154,16 @@ impl<'a> Writer<'a> {
                 "these sanitizers do not see unwritten values: watch `{text}` at {place} in a \
                  debugger, or build without them and use valgrind"
             ));
+        }
+        if let Some(recurrence) = &self.found.recurrence {
+            self.notes.push(match recurrence.is_recursion {
+                true => format!("calls of `{}` nest until the stack is full", recurrence.function),
+                false => format!(
+                    "no sanitizer sees a loop that never ends: it stays in `{}` until \
+                     {WATCHDOG_SECONDS} seconds are over, and then aborts; a debugger shows where",
+                    recurrence.function
+                ),
+            });
         }
         let is_dynamic = |site: SiteId| {
             let is_fixed = |id: SymbolId| {

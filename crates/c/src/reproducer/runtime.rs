@@ -3,7 +3,7 @@
 use quod_c_syntax::tree::Storage;
 use quod_ir::{CheckKind, LeakRule};
 
-use super::{Writer, text};
+use super::{WATCHDOG_SECONDS, Writer, text};
 
 /// Each name, and its definition. A helper uses only later ones.
 const HELPERS: [(&str, &str); 6] = [
@@ -58,7 +58,8 @@ static void *quod_reserve(unsigned long quod_size) {
 ];
 
 /// The C library's functions, under names that the user's declarations cannot conflict with.
-const LIBRARY: [(&str, &str, &str); 13] = [
+const LIBRARY: [(&str, &str, &str); 14] = [
+    ("quod_alarm", "unsigned quod_alarm(unsigned)", "alarm"),
     ("quod_poison", "void quod_poison(void *, unsigned long)", "__asan_poison_memory_region"),
     ("quod_mprotect", "int quod_mprotect(void *, unsigned long, int)", "mprotect"),
     ("quod_on_exit", "int quod_on_exit(void (*)(int, void *), void *)", "on_exit"),
@@ -121,6 +122,15 @@ impl Writer<'_> {
         if self.needs_large_stack() {
             self.setup += "    static const unsigned long quod_limits[2] = {1UL << 30, 1UL << 30};\n    \
                            quod_setrlimit(3 /* the stack */, quod_limits);\n";
+        }
+        if self.found.recurrence.is_some() {
+            code += &format!(
+                "static void quod_watchdog(void) {{\n    \
+                 quod_fail(\"still running after {WATCHDOG_SECONDS} seconds\");\n}}\n\n"
+            );
+            self.setup += &format!(
+                "    quod_signal(14 /* alarm */, quod_watchdog);\n    quod_alarm({WATCHDOG_SECONDS});\n"
+            );
         }
         if self.check.kind == CheckKind::Leak {
             let roots = match self.program.leak_rule {

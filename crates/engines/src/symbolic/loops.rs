@@ -178,6 +178,8 @@ impl Executor<'_> {
         if active.earlier.as_ref().is_some_and(|earlier| self.repeats(earlier, &state, active.head))
         {
             // Whatever these executions do next, the last round has already shown.
+            let condition = self.condition(&state, Term::TRUE);
+            self.out.repeats.push(condition);
             self.judge_leaks(&state);
             return None;
         }

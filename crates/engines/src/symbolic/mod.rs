@@ -40,3 +40,4 @@ pub use guesses::{Guess, Guesses, Hypotheses, Site, Word, is_meaningful};
 pub use prover::{Possibility, Prover, Tolerance};
 pub use recursion::Recursions;
 pub use unrolling::{Condition, Domain, Unrolling};
+pub use witness::Witness;

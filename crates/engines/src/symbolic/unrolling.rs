@@ -16,6 +16,8 @@ pub struct Unrolling {
     pub claims: Vec<Vec<(usize, Condition)>>,
     /// Where a limit ended executions. If none of these can hold, the unrolling is exhaustive.
     pub cuts: Vec<Condition>,
+    /// Where executions were dropped for being back in a state of theirs. They may never end.
+    pub repeats: Vec<Condition>,
     /// Whether something was cut before it had its rounds, for lack of room.
     pub is_truncated: bool,
     /// Whether some loop or recursion was generalised.

@@ -24,7 +24,7 @@ use quod_logic::{Symbol, Term, Terms};
 
 pub use self::cubes::cubes;
 pub use self::linear::Linear;
-pub use self::substitution::Substitution;
+pub use self::substitution::{Substitution, import};
 use self::symbols::Symbols;
 
 pub struct System {

@@ -4,6 +4,7 @@
 mod choices;
 mod claims;
 mod detail;
+mod playback;
 mod remarks;
 mod slice;
 mod trace;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::machine::Halt;
 use crate::{CallersPointer, Doubt, Ending, Machine, ObjectName, Oracle, Placement, Question};
+pub use playback::{Over, Playback};
 use trace::Executed;
 
 /// How many of the last statements are traced.
@@ -201,6 +203,7 @@ impl Machine<'_> {
                 omitted_steps: skipped + omitted,
                 calls: self.calls().filter_map(|call| call.span(self.program)).collect(),
                 memory,
+                recurrence: None,
             }
         };
         failures.into_iter().zip(shared).map(counterexample).collect()

@@ -10,4 +10,4 @@ pub use initialised::Initialised;
 pub use liveness::{Liveness, VariableSet};
 pub use order::{Loop, Order};
 pub use reach::{checks_after, checks_of, reachable_procedures};
-pub use termination::{Cycle, Termination, termination};
+pub use termination::{Cycle, Termination, cycle_termination, recursions, termination};

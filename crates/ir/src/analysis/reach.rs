@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Action, BlockId, CheckId, CheckKind, Exit, ProcedureId, Program, Statement};
+use crate::{
+    Action, BlockId, CheckId, CheckKind, Exit, ProcedureId, Program, Repetition, Statement,
+};
 
 /// `root` and all that it may call.
 pub fn reachable_procedures(program: &Program, root: ProcedureId) -> Vec<ProcedureId> {
@@ -30,8 +32,18 @@ pub fn checks_of(program: &Program, root: ProcedureId) -> Vec<CheckId> {
         .chain(procedures.iter().filter_map(|&procedure| terminates(program, procedure)))
         .collect();
     checks.sort();
+    let is_reached = |repetition: Repetition| match repetition {
+        Repetition::Loop(id, _) | Repetition::Recursion(id) => procedures.contains(&id),
+        Repetition::Construct(construct) => checks.binary_search(&construct).is_ok(),
+    };
+    checks.extend(cycle_checks(program, is_reached));
+    checks.sort();
     checks.dedup();
     checks
+}
+
+fn cycle_checks(program: &Program, picks: impl Fn(Repetition) -> bool) -> Vec<CheckId> {
+    program.cycles.checks.iter().filter(|(_, it)| picks(**it)).map(|(&check, _)| check).collect()
 }
 
 /// The checks that an execution from `root` may still break after it has passed `check`.
@@ -79,6 +91,13 @@ pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec
             ));
         }
     }
+    checks.extend(cycle_checks(program, |repetition| match repetition {
+        Repetition::Loop(id, head) => {
+            [false, true].iter().any(|&it| seen.contains(&(id, head, 0, it)))
+        }
+        Repetition::Recursion(id) => seen.contains(&(id, BlockId::START, 0, false)),
+        Repetition::Construct(construct) => construct == check || checks.contains(&construct),
+    }));
     checks.sort();
     checks.dedup();
     checks

@@ -1,13 +1,13 @@
 //! What the termination of a procedure rests on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Order, reachable_procedures};
 use crate::{
-    Action, Annotation, Block, BlockId, CheckId, Contract, ProcedureId, Program, Role, SpanId,
-    Statement,
+    Action, Annotation, Block, BlockId, CheckId, Contract, ProcedureId, Program, Repetition, Role,
+    SpanId, Statement,
 };
 
 /// With no `unguarded` cycle, the root terminates if the `variants` hold and the `contracts`
@@ -20,6 +20,8 @@ pub struct Termination {
     /// The checks for undefined behaviour in a cycle, or in what one calls.
     pub run_time_checks: BTreeSet<CheckId>,
     pub unguarded: Vec<Cycle>,
+    /// The procedures whose bodies were looked into.
+    pub visited: BTreeSet<ProcedureId>,
 }
 
 /// A loop, or a recursive call, with no `Variant` claim.
@@ -98,7 +100,45 @@ pub fn termination(
         }
     }
     found.run_time_checks = run_time_checks(program, repeated);
+    found.visited = seen.into_iter().collect();
     found
+}
+
+/// The same for the one cycle that `check` is about, if it is among [`Cycles`](crate::Cycles).
+pub fn cycle_termination(program: &Program, check: CheckId) -> Option<Termination> {
+    let repetition = *program.cycles.checks.get(&check)?;
+    let Some(id) = repetition.procedure() else { return Some(Termination::default()) };
+    let mut unguarded = termination(program, id, |_, _| true).unguarded;
+    let blocks: Vec<&Block> = if let Repetition::Loop(_, head) = repetition {
+        unguarded.retain(|cycle| cycle.procedure == id && cycle.head == Some(head));
+        let (procedure, order) = (&program.procedures[id], Order::of(&program.procedures[id]));
+        let range = order.loops[head].map_or(0..0, |it| it.start as usize..it.end as usize);
+        order.blocks[range].iter().map(|&block| &procedure.blocks[block]).collect()
+    } else {
+        let members = recursions(program, id).into_iter().find(|it| it.contains(&id));
+        let members = members.unwrap_or_default();
+        unguarded.retain(|cycle| cycle.is_recursion && members.contains(&cycle.procedure));
+        members.iter().flat_map(|&member| program.procedures[member].blocks.values()).collect()
+    };
+    let statements = || blocks.iter().flat_map(|block| &block.statements);
+    Some(Termination {
+        variants: statements().filter_map(variant).collect(),
+        run_time_checks: run_time_checks(program, statements().collect()),
+        unguarded,
+        ..Termination::default()
+    })
+}
+
+/// The groups of procedures that `root` reaches and that call each other, each in order.
+pub fn recursions(program: &Program, root: ProcedureId) -> Vec<Vec<ProcedureId>> {
+    let (component, mut groups) = (components(program, root), BTreeMap::<_, Vec<_>>::new());
+    for (&id, &first) in &component {
+        if callees(program, id).any(|callee| component[&callee] == first) {
+            groups.entry(first).or_default().push(id);
+        }
+    }
+    groups.values_mut().for_each(|members| members.sort());
+    groups.into_values().collect()
 }
 
 /// Whether `block` goes back to `head` only after a `Variant` claim that is not a call's.

@@ -10,11 +10,13 @@ mod dead_code;
 mod initialised;
 mod jumps;
 mod substitute;
+mod termination;
 #[cfg(test)]
 mod tests;
 
 use quod_logic::Terms;
 
+pub use self::termination::add_termination_checks;
 use crate::Program;
 use crate::analysis::Liveness;
 

@@ -48,6 +48,30 @@ impl Printer<'_> {
                 "contract {wrapper} body {body} calls ({calls}){trusted}{place}{terminates}"
             )?;
         }
+        self.cycles(f)
+    }
+
+    fn cycles(&self, f: &mut Formatter<'_>) -> Result {
+        let cycles = &self.program.cycles;
+        if cycles.are_checked {
+            writeln!(f, "cycles-checked")?;
+        }
+        for (&check, &repetition) in &cycles.checks {
+            let what = match repetition {
+                Repetition::Loop(id, head) => {
+                    format!("loop {} {}", label(&self.procedures, id), head.0)
+                }
+                Repetition::Recursion(id) => format!("recursion {}", label(&self.procedures, id)),
+                Repetition::Construct(it) => format!("construct {}", label(&self.checks, it)),
+            };
+            writeln!(f, "ends {} {what}", label(&self.checks, check))?;
+        }
+        for (keyword, checks) in [("hidden", &cycles.hidden), ("conditional", &cycles.conditional)]
+        {
+            checks
+                .iter()
+                .try_for_each(|&it| writeln!(f, "{keyword} {}", label(&self.checks, it)))?;
+        }
         Ok(())
     }
 

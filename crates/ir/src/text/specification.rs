@@ -62,6 +62,31 @@ impl Parser {
                 };
                 self.program.specification.contracts.insert(wrapper, contract);
             }
+            other => self.cycles(other, line)?,
+        }
+        Ok(())
+    }
+
+    fn cycles(&mut self, keyword: &str, line: &mut Line) -> Parsed {
+        match keyword {
+            "cycles-checked" => self.program.cycles.are_checked = true,
+            "hidden" | "conditional" => {
+                let (check, cycles) = (self.check_named(line)?, &mut self.program.cycles);
+                let set =
+                    if keyword == "hidden" { &mut cycles.hidden } else { &mut cycles.conditional };
+                set.insert(check);
+            }
+            "ends" => {
+                let check = self.check_named(line)?;
+                let procedure = |line: &mut Line| find(&self.procedures, "procedure", line);
+                let repetition = match &*line.name()? {
+                    "loop" => Repetition::Loop(procedure(line)?, BlockId(line.integer()?)),
+                    "recursion" => Repetition::Recursion(procedure(line)?),
+                    "construct" => Repetition::Construct(self.check_named(line)?),
+                    other => return Err(format!("`{other}` is not something that ends")),
+                };
+                self.program.cycles.checks.insert(check, repetition);
+            }
             other => return Err(format!("`{other}` is not a declaration")),
         }
         Ok(())

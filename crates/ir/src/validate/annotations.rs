@@ -14,6 +14,11 @@ impl Validator<'_> {
         for &entry in named.chain(&specification.lemma_entry) {
             find(entries, entry)?;
         }
+        for repetition in self.program.cycles.checks.values() {
+            if let Repetition::Loop(id, head) = *repetition {
+                find(&find(&self.program.procedures, id)?.blocks, head)?;
+            }
+        }
         let align = specification.access_alignment;
         require!(align == 0 || align.is_power_of_two(), "accesses have alignment {align}");
         for (&variable, &align) in &specification.pointer_alignment {

@@ -54,6 +54,7 @@ pub fn refute(ledger: &Ledger, entry: EntryId, check: u32) {
         omitted_steps: 0,
         calls: Vec::new(),
         memory: Default::default(),
+        recurrence: None,
     };
     ledger.refute(counterexample, "run");
 }

@@ -17,7 +17,7 @@ pub struct ProgramArguments {
     /// C files (.c, .i or .h), which are linked together
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination
+    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination. Naming termination checks every loop and recursion
     #[arg(long, value_name = "KIND,...", value_delimiter = ',', allow_hyphen_values = true,
           value_parser = kind_choice)]
     checks: Vec<KindChoice>,
@@ -70,7 +70,10 @@ impl ProgramArguments {
             standard: self.std.clone(),
             ..SyntaxOptions::new(target)
         };
-        Ok(Options { syntax, checks: self.kinds(), ..Options::default() })
+        let asks_termination = self.checks.iter().any(|choice| {
+            matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == CheckKind::Termination)
+        });
+        Ok(Options { syntax, checks: self.kinds(), asks_termination, ..Options::default() })
     }
 
     /// The words of a `--checks` option that means the same, if one was given.

@@ -64,7 +64,6 @@ fn bad_usage_names_the_argument() {
 #[test]
 fn other_properties_are_refused() {
     for (text, cause) in [
-        ("CHECK( init(main()), LTL(F end) )", "p.prp:1: Quod does not check termination"),
         ("\nCHECK( init(main()), LTL(G ! data-race) )", "p.prp:2: Quod does not know"),
         ("COVER( init(main()), FQL(COVER EDGES(@DECISIONEDGE)) )", "not a `CHECK"),
         ("CHECK( init(main()), LTL(G valid-free) )", "one whole property"),

@@ -25,6 +25,7 @@ fn the_axiom_in_doubt_is_quoted_on_one_line() {
         omitted_steps: 0,
         calls: Vec::new(),
         memory: Default::default(),
+        recurrence: None,
     });
     let refuted = Status::Refuted { engine: "run", counterexample };
     let mut results = Results::new(vec![(CheckId(0), refuted)], Ending::Finished);

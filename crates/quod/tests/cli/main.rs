@@ -16,3 +16,4 @@ mod sandbox;
 mod small_languages;
 mod solvers;
 mod stability;
+mod termination;

@@ -26,6 +26,10 @@ impl AnnotatedLoop<'_> {
 impl<'a> Lowerer<'a> {
     /// Goes on in the head of a loop, past what is claimed there.
     pub fn enter_loop(&mut self, statement: StmtId) -> AnnotatedLoop<'a> {
+        if self.frame.model.is_none() {
+            let span = self.span_id(self.tree[statement].span);
+            self.program.cycles.statements.push((self.frame.procedure, span));
+        }
         let view = &self.frame.notes.view;
         let outer = [view.loop_entry, view.loop_current];
         let is_annotated = self.frame.notes.function.is_some() && self.has_checks();

@@ -27,8 +27,12 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn terminates_check(&mut self, contract: &acsl::Contract) -> Option<CheckId> {
         let clause = contract.terminates.as_ref()?;
-        (self.options.is_on(CheckKind::Termination))
-            .then(|| self.clause_check(CheckKind::Termination, clause.span, clause.span))
+        let check = (self.options.is_on(CheckKind::Termination))
+            .then(|| self.clause_check(CheckKind::Termination, clause.span, clause.span))?;
+        if !matches!(self.user[clause.predicate].kind, TermKind::Bool(true)) {
+            self.program.cycles.conditional.insert(check);
+        }
+        Some(check)
     }
 
     /// Claims that a call is one that terminates, and that a recursive one has a smaller measure.

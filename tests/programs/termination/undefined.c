@@ -1,0 +1,24 @@
+// options: --checks termination --engine infer
+// A loop that only undefined behaviour ends is neither proved nor refuted.
+int any(void);
+
+void overflows(int x) {
+    while (x > 0) x++; // open: termination
+}
+
+void overflows_beside_its_measure(int n, int x) {
+    while (n > 0) n--, x++; // proved: termination
+}
+
+void passes_the_bound_on_the_integers(int n) {
+    for (int i = 0; i <= n; i++) {} // proved: termination
+}
+
+void runs_off_the_end(void) {
+    int a[4] = {1, 1, 1, 1};
+    for (unsigned i = 0; a[i]; i++) {} // open: termination
+}
+
+void wraps_by_conversion(signed char c) {
+    while (c > 0) c++; // proved: termination
+}
