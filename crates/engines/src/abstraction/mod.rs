@@ -45,6 +45,10 @@ impl Engine for Abstraction {
     }
 
     fn run(&self, task: &Task<'_>) {
+        // The user wants to see what other domains prove.
+        if task.options.domains.is_some() {
+            return;
+        }
         let context = Context::new(task.subject.program, task.goal.entry);
         let Some(effort) = EFFORTS.into_iter().find(|&effort| attempt(task, &context, effort))
         else {

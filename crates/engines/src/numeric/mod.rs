@@ -74,18 +74,22 @@ impl Engine for Numeric {
     }
 
     fn run(&self, task: &Task<'_>) {
-        let (subject, entry) = (task.subject, task.goal.entry);
-        let procedures =
-            reachable_procedures(subject.program, subject.program.entries[entry].harness);
-        let has_loops = procedures.into_iter().any(|it| subject.shape(it).order.has_loops());
-        if !has_loops || task.options.asks_for_bounded_search() {
-            return;
-        }
-        let settings = Settings::default();
-        if let Some(effort) = EFFORTS.into_iter().find(|&effort| attempt(task, settings, effort)) {
-            attempt(task, settings, Effort { keeps_paths: true, ..effort });
+        let finish = |settings| EFFORTS.into_iter().find(|&effort| attempt(task, settings, effort));
+        if let Some(chosen) = task.options.domains {
+            finish(chosen);
+        } else if !task.options.asks_for_bounded_search()
+            && has_loops(task)
+            && let Some(effort) = finish(Settings::default())
+        {
+            attempt(task, Settings::default(), Effort { keeps_paths: true, ..effort });
         }
     }
+}
+
+fn has_loops(task: &Task<'_>) -> bool {
+    let program = task.subject.program;
+    let procedures = reachable_procedures(program, program.entries[task.goal.entry].harness);
+    procedures.into_iter().any(|procedure| task.subject.shape(procedure).order.has_loops())
 }
 
 /// Gives whether the analysis finished, and then publishes what it found.
