@@ -4,6 +4,7 @@
 
 mod annotated_programs;
 mod generator;
+mod numeric_programs;
 mod while_programs;
 
 use std::collections::BTreeSet;
@@ -71,6 +72,7 @@ fn seeds(default: Range<u64>) -> Range<u64> {
 enum Family {
     C,
     Acsl,
+    Numeric,
     While,
     /// Its inputs have no bounds, so only some of its failures are known.
     OpenWhile,
@@ -80,6 +82,7 @@ impl Family {
     fn source(self, seed: u64) -> (String, &'static str) {
         match self {
             Self::C => (generator::program(seed), "c"),
+            Self::Numeric => (numeric_programs::program(seed), "c"),
             Self::Acsl => (annotated_programs::program(seed), "c"),
             _ => (while_programs::program(seed, self == Self::While), "while"),
         }
@@ -176,6 +179,13 @@ fn path_by_path_search_finds_the_truth() {
 #[test]
 fn induction_proves_nothing_false() {
     compare(Family::C, "induction", Search::Automatic, false, 150..210);
+}
+
+#[test]
+fn guessed_invariants_prove_nothing_false() {
+    compare(Family::Numeric, "infer", Search::Automatic, false, 0..10);
+    compare(Family::C, "infer", Search::Automatic, false, 320..328);
+    compare(Family::OpenWhile, "infer", Search::Automatic, false, 680..686);
 }
 
 #[test]
