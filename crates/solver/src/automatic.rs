@@ -67,6 +67,7 @@ impl Solver for Automatic {
     }
 
     fn check(&mut self, terms: &Terms, assumptions: &[Term], effort: Option<u32>) -> Answer {
+        self.embedded.core = None;
         let table = terms.table();
         let is_unbounded = |&term: &Term| self.taint.is_unbounded(&table, term);
         if !self.has_unbounded_fact && !assumptions.iter().any(is_unbounded) {
@@ -84,5 +85,9 @@ impl Solver for Automatic {
             Ok(model) => model.map_or(answer, Answer::Sat),
             Err(unknown) => Answer::Unknown(unknown),
         }
+    }
+
+    fn core(&self) -> Option<&[usize]> {
+        self.embedded.core.as_deref()
     }
 }

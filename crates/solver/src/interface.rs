@@ -27,6 +27,12 @@ pub trait Solver {
     /// Whether the facts and `assumptions` can all hold. `effort` limits the work, in conflicts of
     /// the embedded solver or roughly the same time in another.
     fn check(&mut self, terms: &Terms, assumptions: &[Term], effort: Option<u32>) -> Answer;
+
+    /// Just after an answer of [`Answer::Unsat`], the positions of some assumptions that are enough
+    /// for it. `None` if the solver does not tell.
+    fn core(&self) -> Option<&[usize]> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -45,6 +45,8 @@ pub struct Clauses {
     occurred: Vec<[bool; 2]>,
     /// Literals that have occurred, and do not yet imply their gates.
     pending: Vec<Bit>,
+    /// Those of the last query.
+    assumptions: Vec<i32>,
     variable_count: usize,
     clause_count: usize,
 }
@@ -66,7 +68,7 @@ impl Clauses {
         pulse: &mut Pulse,
     ) -> Result<bool, Unknown> {
         self.grow(circuit);
-        let assumptions: Vec<i32> = assumptions.iter().map(|&bit| self.literal(bit)).collect();
+        self.assumptions = assumptions.iter().map(|&bit| self.literal(bit)).collect();
         while let Some(&bit) = self.pending.last() {
             pulse.step()?;
             if self.variable_count * VARIABLE_BYTES + self.clause_count * CLAUSE_BYTES > MAX_BYTES {
@@ -82,10 +84,15 @@ impl Clauses {
             interrupted: false,
             conflicts: 0,
         }));
-        let answer = self.sat.solve_with(assumptions);
+        let answer = self.sat.solve_with(self.assumptions.iter().copied());
         let monitor = self.sat.get_callbacks().expect("they were just set");
         *effort = effort.map(|effort| effort.saturating_sub(monitor.conflicts));
         answer.ok_or(if monitor.interrupted { Unknown::Interrupted } else { Unknown::OutOfEffort })
+    }
+
+    /// The positions of the assumptions that the last query, which had no model, needed.
+    pub fn failed(&self) -> Vec<usize> {
+        (0..self.assumptions.len()).filter(|&at| self.sat.failed(self.assumptions[at])).collect()
     }
 
     /// The value of an input or a constant in the last model. One in no clause is false.

@@ -27,6 +27,8 @@ pub(crate) struct Embedded {
     facts: Vec<Term>,
     /// Made for the first query that needs it, and again after it has grown too large.
     encoding: Option<Encoding>,
+    /// The positions of the assumptions that the last answer of `Unsat` needed.
+    pub core: Option<Vec<usize>>,
 }
 
 #[derive(Default)]
@@ -41,7 +43,7 @@ struct Encoding {
 
 impl Embedded {
     pub fn new(keep_going: KeepGoing) -> Self {
-        Self { pulse: Pulse::new(keep_going), facts: Vec::new(), encoding: None }
+        Self { pulse: Pulse::new(keep_going), facts: Vec::new(), encoding: None, core: None }
     }
 
     pub fn assert(&mut self, fact: Term) {
@@ -57,7 +59,8 @@ impl Embedded {
         assumptions: &[Term],
         effort: Option<u32>,
     ) -> Option<Answer> {
-        if assumptions.contains(&Term::FALSE) {
+        if let Some(at) = assumptions.iter().position(|&term| term == Term::FALSE) {
+            self.core = Some(vec![at]);
             return Some(Answer::Unsat);
         }
         if self.facts.is_empty() && assumptions.iter().all(|&term| term == Term::TRUE) {
@@ -67,6 +70,10 @@ impl Embedded {
             let is_fresh = self.encoding.is_none();
             let encoding = self.encoding.get_or_insert_default();
             match encoding.search(table, &self.facts, assumptions, effort, &mut self.pulse) {
+                Ok(Some(Answer::Unsat)) => {
+                    self.core = Some(encoding.clauses.failed());
+                    return Some(Answer::Unsat);
+                }
                 Ok(answer) => return answer,
                 // Earlier queries may be what fills it.
                 Err(Unknown::TooLarge) => self.encoding = None,

@@ -70,4 +70,8 @@ impl Solver for Dumping {
             Err(unknown) => Answer::Unknown(unknown),
         }
     }
+
+    fn core(&self) -> Option<&[usize]> {
+        self.inner.core()
+    }
 }
