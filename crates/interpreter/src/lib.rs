@@ -82,7 +82,7 @@ impl<'p> Interpreter<'p> {
         while ending.is_none() && machine.statements() <= steps {
             // A statement is at least one step, so this does not go too far.
             let until = machine.steps().saturating_add(steps - machine.statements());
-            ending = machine.advance(&mut tape, until);
+            ending = machine.hasten(&mut tape, until);
             if ending.is_none() && !keep_going() {
                 return Replay { counterexamples: Vec::new() };
             } else if ending.is_none() && !tape.is_complete() {

@@ -3,6 +3,10 @@
 mod annotations;
 mod dispatch;
 mod doubts;
+mod leap;
+#[cfg(test)]
+mod leap_tests;
+mod lines;
 mod statements;
 mod unbounded;
 mod watch;
@@ -104,6 +108,8 @@ pub struct Machine<'i> {
     steps: u64,
     statements: u64,
     visits: Vec<u32>,
+    /// How often it has tried to skip rounds.
+    leaps: usize,
 }
 
 impl<'i> Machine<'i> {
@@ -133,6 +139,7 @@ impl<'i> Machine<'i> {
             steps: 0,
             statements: 0,
             visits: vec![0; code.blocks.len()],
+            leaps: 0,
         }
     }
 

@@ -159,7 +159,7 @@ impl Machine<'_> {
             if !keep_going() {
                 return Vec::new();
             }
-            again = self.advance(tape, fast);
+            again = self.hasten(tape, fast);
         }
         let (skipped, mut executed) = (self.steps_shown_so_far(), Vec::new());
         while again.is_none() && (ending.is_some() || self.steps() < steps) {
