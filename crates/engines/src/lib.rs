@@ -38,6 +38,8 @@ pub const ENGINES: &[&dyn Engine] = &[
     &numeric::Numeric,
     &guessers::Guessers,
     &cegar::Cegar,
+    &cegar::PropertyDirectedReachability,
+    &deep::ExplicitValues,
     &deep::Deep,
 ];
 

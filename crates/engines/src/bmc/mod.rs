@@ -6,6 +6,7 @@
 mod cases;
 mod deepening;
 mod paths;
+pub mod sizes;
 
 use quod_ir::{CheckId, CheckKind, World};
 use quod_ledger::{Assumption, Obstacle};

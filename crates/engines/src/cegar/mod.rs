@@ -1,6 +1,49 @@
-use quod_ir::{Program, World};
+//! Predicate abstraction, refined by counterexamples (Clarke et al., 2000), with a set of
+//! predicates for each location (Henzinger et al., "Abstractions from proofs", 2004).
+//!
+//! Nothing here is trusted: what is reached goes to the checker as a guess, and a path that seems
+//! feasible goes to the interpreter.
 
-use crate::{Engine, Task};
+mod abstractor;
+mod blocking;
+mod cache;
+mod counters;
+mod pdr;
+mod projection;
+mod refiner;
+#[cfg(test)]
+mod tests;
+mod trivector;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use quod_ir::{CheckId, Program, Table, World};
+use quod_logic::Term;
+
+use self::abstractor::{Abstractor, Graph, Node};
+use self::blocking::Blocker;
+pub use self::pdr::PropertyDirectedReachability;
+use crate::transitions::{Execution, Failure, LocationId, Queries, Step, System};
+use crate::{Engine, Task, checker};
+
+const DELAY: Duration = Duration::from_millis(300);
+const MAX_QUERIES: u32 = 30_000;
+/// A check that has had this many refinements is left, so that the others can be proved.
+const MAX_REFINEMENTS: u32 = 120;
+/// A spurious path that passes one location more often is unrolling a loop.
+const MAX_VISITS: usize = 24;
+
+pub type Predicates = Table<LocationId, Vec<Term>>;
+
+/// One round of the loop, for whoever watches it.
+#[cfg_attr(not(test), expect(dead_code, reason = "only tests watch so far"))]
+pub enum Event<'a> {
+    /// The abstraction was explored, up to a failure if it has one.
+    Explored(&'a Graph<'a>),
+    /// The path to the failure was spurious, and these are the predicates now.
+    Refined(&'a Predicates),
+}
 
 pub struct Cegar;
 
@@ -10,16 +53,65 @@ impl Engine for Cegar {
     }
 
     fn worlds(&self) -> &'static [World] {
-        &[World::Any]
+        &[World::Separate]
     }
 
     fn share(&self) -> u32 {
         1
     }
 
-    fn applies(&self, _: &Program) -> bool {
-        false
+    fn applies(&self, program: &Program) -> bool {
+        System::has_loops(program)
     }
 
-    fn run(&self, _: &Task<'_>) {}
+    fn delay(&self, _: &Program) -> Duration {
+        DELAY
+    }
+
+    fn run(&self, task: &Task<'_>) {
+        if let Some(system) = System::to_search(task) {
+            verify(task, &system, |_| {});
+        }
+    }
+}
+
+fn verify(task: &Task<'_>, system: &System, mut observe: impl FnMut(Event<'_>)) -> Option<()> {
+    let mut blocker = Blocker::new(Queries::new(task, system, MAX_QUERIES));
+    let mut abstractor = Abstractor::default();
+    let mut predicates: Predicates = system.locations.map(|_| Vec::new());
+    let mut refinements = BTreeMap::<CheckId, u32>::new();
+    loop {
+        let mut checks = task.wanted();
+        checks.retain(|check| refinements.get(check).is_none_or(|&it| it < MAX_REFINEMENTS));
+        if checks.is_empty() {
+            return Some(());
+        }
+        blocker.refresh();
+        let graph = abstractor.explore(&mut blocker, &predicates, &checks)?;
+        observe(Event::Explored(&graph));
+        let Some((path, failure)) = graph.counterexample() else {
+            checker::submit(task, graph.invariants(task.subject.program, system, &predicates));
+            return Some(());
+        };
+        let stages = blocker.queries.unroll(steps(system, &path, failure))?;
+        let is_refined = blocker.queries.execute(&stages) == Some(Execution::Spurious)
+            && !is_unrolling(&path)
+            && refiner::refine(&mut blocker, &path, &stages, failure, &mut predicates).is_some();
+        if is_refined {
+            *refinements.entry(failure.check).or_default() += 1;
+            observe(Event::Refined(&predicates));
+        } else {
+            refinements.insert(failure.check, MAX_REFINEMENTS);
+        }
+    }
+}
+
+fn steps<'a>(system: &'a System, path: &[&Node], failure: &'a Failure) -> Vec<Step<'a>> {
+    let edges = path.iter().filter_map(|node| node.parent).map(|it| &system.edges[it.edge]);
+    edges.chain([&failure.edge]).map(Step::from).collect()
+}
+
+fn is_unrolling(path: &[&Node]) -> bool {
+    let visits = |at| path.iter().filter(|node| node.location == at).count();
+    path.iter().any(|node| visits(node.location) > MAX_VISITS)
 }

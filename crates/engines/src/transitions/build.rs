@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quod_ir::{BlockId, CheckId, ProcedureId, Program, Table};
+use quod_ir::analysis::Order;
+use quod_ir::{BlockId, CheckId, CheckKind, ProcedureId, Program, Table};
 use quod_logic::{Symbol, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,6 +62,27 @@ pub struct Builder<'a> {
 type Values = BTreeMap<Symbol, Term>;
 
 impl System {
+    /// Without one, a system is a single edge, and other engines do better.
+    pub fn has_loops(program: &Program) -> bool {
+        program.procedures.values().any(|procedure| Order::of(procedure).has_loops())
+    }
+
+    /// For an engine that looks for failures and invariants, if the task is one for it.
+    pub fn to_search(task: &Task<'_>) -> Option<System> {
+        let is_safety = |&check: &CheckId| {
+            let kind = task.subject.program.checks[check].kind;
+            !matches!(kind, CheckKind::Termination | CheckKind::Lemma | CheckKind::Leak)
+        };
+        (!task.options.asks_for_bounded_search() && task.wanted().iter().any(is_safety))
+            .then(|| System::of(task))?
+    }
+
+    /// The checks that are wanted, and that some failure is for.
+    pub fn open_checks(&self, task: &Task<'_>) -> Vec<CheckId> {
+        let failing: FxHashSet<_> = self.failures.iter().map(|failure| failure.check).collect();
+        task.wanted().into_iter().filter(|check| failing.contains(check)).collect()
+    }
+
     /// `None` if it would be too large, or the task must stop.
     pub fn of(task: &Task<'_>) -> Option<System> {
         let mut builder = Builder::new(task);

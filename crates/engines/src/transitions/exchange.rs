@@ -23,14 +23,7 @@ impl System {
         let mut heads: BTreeMap<_, Vec<Vec<Term>>> = BTreeMap::new();
         for (id, location) in self.locations.iter() {
             let Some(head) = location.head else { continue };
-            let can_name = |symbol| {
-                self.variable(symbol).map(|id| &program.variables[id]).is_some_and(|variable| {
-                    variable.owner.is_none_or(|owner| owner == head.0)
-                        && !variable.sort.is_pointer()
-                        && variable.sort == self.terms.sort(self.term(symbol))
-                })
-            };
-            at[id].retain(|&fact| self.symbols_of([fact]).into_iter().all(can_name));
+            at[id].retain(|&fact| self.can_state(program, id, fact));
             heads.entry(head).or_default().push(std::mem::take(&mut at[id]));
         }
         let (terms, mut invariants) = (Terms::new(), Invariants::default());
@@ -47,6 +40,18 @@ impl System {
             invariants.at.insert(head, exported.collect());
         }
         Invariants { terms: terms.into_table(), ..invariants }
+    }
+
+    /// Whether the checker has words for the fact: no cells, pointers or locals of callers.
+    pub fn can_state(&self, program: &Program, at: LocationId, fact: Term) -> bool {
+        let procedure = self.locations[at].head.map(|head| head.0);
+        self.symbols_of([fact]).into_iter().all(|symbol| {
+            self.variable(symbol).map(|id| &program.variables[id]).is_some_and(|variable| {
+                (variable.owner.is_none() || variable.owner == procedure)
+                    && !variable.sort.is_pointer()
+                    && variable.sort == self.terms.sort(self.term(symbol))
+            })
+        })
     }
 
     /// What the ledger knows of the state at each location.

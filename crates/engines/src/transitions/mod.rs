@@ -6,25 +6,31 @@
 //! have more: what it does not follow, such as most of memory, is an unknown input.
 
 mod build;
-mod cubes;
 mod exchange;
+mod execution;
+#[cfg(test)]
+pub mod fixture;
 mod integers;
 mod linear;
 mod memory;
 mod path;
+mod queries;
 mod slice;
 mod statements;
 mod substitution;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod words;
 
 use quod_ir::{BlockId, CheckId, Id, ProcedureId, Table};
-use quod_logic::{Symbol, Term, Terms};
+use quod_logic::{Evaluator, Model, Symbol, Term, Terms};
 
-pub use self::cubes::cubes;
+pub use self::execution::{Execution, Script, Stage, Step};
 pub use self::linear::Linear;
-pub use self::substitution::{Substitution, import};
+pub use self::queries::{Queries, Reply};
+pub use self::substitution::{Substitution, fold, import, is_connective};
 use self::symbols::Symbols;
 
 pub struct System {
@@ -114,18 +120,46 @@ impl System {
         std::iter::successors(Some(location), |&at| self.locations[at].outer).any(|at| at == head)
     }
 
+    /// The edges into a location, with their positions.
+    pub fn edges_into(&self, to: LocationId) -> impl Iterator<Item = (usize, &Edge)> {
+        self.edges.iter().enumerate().filter(move |(_, edge)| edge.to == to)
+    }
+
+    pub fn edges_from(&self, from: LocationId) -> impl Iterator<Item = (usize, &Edge)> {
+        self.edges.iter().enumerate().filter(move |(_, edge)| edge.from == from)
+    }
+
+    /// The ways to break one of `checks` between a location and the next.
+    pub fn failures_at(&self, at: LocationId, checks: &[CheckId]) -> Vec<&Failure> {
+        self.failures.iter().filter(|it| it.edge.from == at && checks.contains(&it.check)).collect()
+    }
+
+    /// The condition under which one of them happens.
+    pub fn any_failure(&self, failures: &[&Failure]) -> Term {
+        self.terms.any(failures.iter().map(|failure| self.enabled(&failure.edge)))
+    }
+
+    /// The one of them that happens in `model`.
+    pub fn failure_in<'a>(
+        &self,
+        model: &mut Evaluator<Model>,
+        failures: &[&'a Failure],
+    ) -> Option<&'a Failure> {
+        failures.iter().copied().find(|failure| self.holds(model, self.enabled(&failure.edge)))
+    }
+
+    pub fn holds(&self, model: &mut Evaluator<Model>, condition: Term) -> bool {
+        model.holds(&self.terms.table(), condition)
+    }
+
+    /// The constant that `term` is in `model`.
+    pub fn value_in(&self, model: &mut Evaluator<Model>, term: Term) -> Term {
+        let value = model.value(&self.terms.table(), term);
+        self.terms.constant(self.terms.sort(term), value)
+    }
+
     /// The condition under which the edge is taken.
     pub fn enabled(&self, edge: &Edge) -> Term {
         self.terms.and(edge.guard, edge.defined)
-    }
-
-    /// A term over the state of the edge's target, as one over that of its source and its inputs.
-    pub fn after(&self, edge: &Edge, term: Term) -> Term {
-        Substitution::new(&self.terms, edge.updates.iter().copied()).apply(term)
-    }
-
-    pub fn substitute(&self, term: Term, values: &rustc_hash::FxHashMap<Symbol, Term>) -> Term {
-        Substitution::new(&self.terms, values.iter().map(|(&symbol, &value)| (symbol, value)))
-            .apply(term)
     }
 }

@@ -1,6 +1,6 @@
-//! Terms with their symbols replaced.
+//! Walks over terms, and terms with their symbols replaced.
 
-use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, TermTable, Terms};
+use quod_logic::{BinaryOp, Kind, Sort, Symbol, Term, TermTable, Terms, UnaryOp};
 use rustc_hash::FxHashMap;
 
 /// It keeps its results, so terms that share operands are rebuilt once. The side of a choice or a
@@ -94,4 +94,15 @@ pub fn fold<T>(
             results.insert(term, value);
         }
     }
+}
+
+/// Whether it is a Boolean operator on Booleans.
+pub fn is_connective(terms: &Terms, term: Term) -> bool {
+    terms.sort(term) == Sort::Bool
+        && matches!(
+            terms.kind(term),
+            Kind::Unary(UnaryOp::Not, _)
+                | Kind::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, ..)
+                | Kind::Ite(..)
+        )
 }
