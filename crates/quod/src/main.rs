@@ -29,7 +29,7 @@ fn main() {
     let start = Instant::now();
     exit::catch_crashes();
     let outcome = match arguments::parse() {
-        Command::Check(arguments) => check::check(arguments, start),
+        Command::Check(arguments) => check::check(*arguments, start),
         Command::Infer(arguments) => infer::infer(arguments, start),
         Command::Run(arguments) => run::run(arguments, start),
         Command::Doctor(arguments) => doctor::doctor(arguments),

@@ -28,7 +28,7 @@ pub enum Command {
     /// Decide every check
     #[command(after_help = "Exit status: 0 all proved, 1 some refuted, 2 bad usage or input, \
                             3 some conditional or open, 4 internal error")]
-    Check(CheckArguments),
+    Check(Box<CheckArguments>),
     /// Print the source with the invariants, frames and variants that prove its checks
     #[command(after_help = "Exit status: that of `quod check --as-written` on the result")]
     Infer(InferArguments),

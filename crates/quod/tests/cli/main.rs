@@ -7,6 +7,7 @@ mod doubts;
 mod endings;
 mod examples;
 mod files;
+mod infer;
 #[path = "../support/native.rs"]
 mod native;
 mod options;
