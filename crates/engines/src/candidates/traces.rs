@@ -10,7 +10,10 @@ use super::simulation::{Event, Machine, Place, Simulator};
 const ENOUGH: usize = 500;
 const SAMPLES_PER_RUN: usize = 5;
 const MAX_RUNS: u32 = 20_000;
-const MAX_VISITS: usize = 600;
+const MAX_VISITS: usize = 2000;
+const MAX_ROUNDS: u32 = 36;
+/// The runs with small arguments that are tried before any with large ones.
+const TIMID_RUNS: u32 = 400;
 /// The work for the executions from one root, and while a loop still has few samples.
 const WORK: u64 = 600_000;
 const PATIENT_WORK: u64 = 4_000_000;
@@ -83,15 +86,22 @@ impl Traces {
         let mut traces = Traces::default();
         for root in roots {
             let (places, start) = (root.loops(simulator), simulator.work());
-            let mut counts = vec![0; places.len()];
-            for _ in 0..MAX_RUNS {
+            let (mut counts, mut long_runs) = (vec![0; places.len()], 0);
+            for run in 0..MAX_RUNS {
                 let fewest = counts.iter().copied().min().unwrap_or(ENOUGH);
                 if fewest >= ENOUGH
                     || !simulator.has_time(start + if fewest < FEW { PATIENT_WORK } else { WORK })
                 {
                     break;
                 }
-                let visits = traces.run(simulator, root, rng);
+                let is_bold = fewest == 0 && run >= TIMID_RUNS;
+                simulator.is_bold.set(is_bold || (simulator.is_bold.get() && run > 0));
+                let mut visits = traces.run(simulator, root, rng);
+                // The ranges of a long run are too long to evaluate.
+                if let Some(long) = visits.iter().position(|it| it.1.round() > MAX_ROUNDS) {
+                    long_runs += 1;
+                    visits.truncate(if 2 * long_runs > run + 8 { long } else { 0 });
+                }
                 for (place, count) in places.iter().zip(&mut counts).filter(|it| *it.1 < 2 * ENOUGH)
                 {
                     let own: Vec<_> =
@@ -116,7 +126,12 @@ impl Traces {
         let mut visits = Vec::new();
         for _ in 0..MAX_VISITS {
             match machine.advance(simulator, rng) {
-                Event::Head(place) => visits.push((place, machine.clone())),
+                Event::Head(place) => {
+                    visits.push((place, machine.clone()));
+                    if machine.round() > MAX_ROUNDS {
+                        break;
+                    }
+                }
                 Event::Failed(check) => {
                     self.broken.insert(check);
                     if quod_ir::CheckKind::ALL.contains(&simulator.program.checks[check].kind) {

@@ -112,7 +112,15 @@ fn binary(operator: quod_ir::Operator, a: &Expr, b: &Expr) -> Option<Expr> {
         (Sub, ..) => a.minus(b),
         (Mul, ..) => match (a.constant(), b.constant()) {
             (Some(factor), _) => b.times(factor),
-            (_, factor) => a.times(factor?),
+            (_, Some(factor)) => a.times(factor),
+            _ => {
+                let [(a, left), (b, right)] = [a, b].map(|it| match it.linear() {
+                    (terms, 0) if terms.len() == 1 => terms[0].clone(),
+                    _ => (it.clone(), 1),
+                });
+                let factor = left.checked_mul(right).filter(|&it| it != 1)?;
+                a.with(Mul, &b).times(factor)
+            }
         },
         (Div, ..) => a.divided(b.constant()?)?,
         (And | Implies, Op::Bool(true), _) | (Or, Op::Bool(false), _) => b.clone(),

@@ -9,6 +9,26 @@ impl Expr {
         if matches!(body.op(), Op::Bool(_) | Op::Unknown) {
             return body;
         }
+        let (premise, inner) = match (quantifier, body.op(), body.operands()) {
+            (Quantifier::Forall, Op::Binary(Operator::Implies), [premise, rest]) => {
+                (premise.clone(), rest)
+            }
+            _ => (Expr::truth(true), &body),
+        };
+        // One quantifier lets the guards of each variable bound the others.
+        if let Op::Quantified(same, more) = inner.op()
+            && *same == quantifier
+        {
+            let joined =
+                match (quantifier, inner.operands()[0].op(), inner.operands()[0].operands()) {
+                    (Quantifier::Forall, Op::Binary(Operator::Implies), [guard, rest]) => {
+                        Expr::all(premise.conjuncts().into_iter().chain(guard.conjuncts()))
+                            .implies(rest)
+                    }
+                    _ => premise.implies(&inner.operands()[0]),
+                };
+            return Expr::quantified(quantifier, [&names[..], more].concat(), joined);
+        }
         let differences: Vec<_> = guards(quantifier, &body).iter().flat_map(not_negative).collect();
         let variables: Vec<_> = names.iter().map(|it| Expr::name(it.0)).collect();
         let mut operands = vec![body];

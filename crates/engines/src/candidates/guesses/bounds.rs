@@ -5,6 +5,7 @@ use quod_ir::Operator::{self, Le, Lt, Mul, Rem};
 use super::Guesses;
 use super::equalities::{Solutions, solve};
 use crate::candidates::expr::{Expr, Op};
+use crate::candidates::reading::note;
 use crate::candidates::site::{Site, Term, gap};
 
 /// `low <= high + slack`, as people write it.
@@ -37,8 +38,7 @@ pub fn simple_bounds(site: &Site<'_>) -> Vec<Expr> {
         return bounds;
     }
     let equalities = solve(site).equalities;
-    let mut nodes: Vec<&Term> =
-        site.ends.iter().filter(|it| it.cost == 0 && !it.expr.is_read()).collect();
+    let mut nodes: Vec<&Term> = site.ends.iter().filter(|it| it.cost == 0).collect();
     let guards: Vec<_> = site.guards().collect();
     let is_side = |it: &&Term| {
         guards.iter().any(|guard| {
@@ -64,7 +64,7 @@ pub fn simple_bounds(site: &Site<'_>) -> Vec<Expr> {
         for (to, high) in nodes.iter().enumerate().filter(|it| it.0 != from) {
             let most =
                 low.values.iter().zip(&high.values).filter_map(|(a, b)| Some((*a)? - (*b)?)).max();
-            let slacks = most.map_or(0..0, |it| it.max(-2)..2);
+            let slacks = most.map_or(0..0, |it| it.max(-1)..2);
             let is_relevant = [low, high].iter().any(|it| site.scope.may_change(&it.expr));
             let is_equal = equalities
                 .iter()
@@ -89,8 +89,10 @@ pub fn simple_bounds(site: &Site<'_>) -> Vec<Expr> {
             .into_iter()
             .map(|(from, to, slack)| at_most(&nodes[from].expr, &nodes[to].expr, slack)),
     );
-    bounds.extend(equalities);
-    bounds
+    bounds.extend(equalities.into_iter().filter(|it| !it.any(&|it| *it.op() == Op::Binary(Mul))));
+    let mut distinct = Vec::new();
+    bounds.into_iter().for_each(|it| note(&mut distinct, it));
+    distinct
 }
 
 impl Guesses<'_> {
@@ -128,6 +130,9 @@ impl Guesses<'_> {
                 self.offer(own.expr.minus(&start).with(Rem, &modulus).equals(&Expr::integer(0)), 4);
             }
             for other in site.changing().filter(|it| it.is_index && it.term.expr != own.expr) {
+                for step in 0..3 {
+                    self.compare(own, &site.term(other.term.expr.times(2).plus(step), 0), 5);
+                }
                 for size in site.scalars.iter().filter(|it| it.term.expr != own.expr) {
                     self.offer(own.expr.with(Le, &other.term.expr.with(Mul, &size.term.expr)), 10);
                 }

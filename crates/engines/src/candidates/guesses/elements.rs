@@ -98,7 +98,7 @@ impl Guesses<'_> {
         for write in &site.reading.writes {
             let [path, cell, value] =
                 [&write.path, &write.cell, &write.value].map(|it| site.scope.localise(it));
-            sayings.push((cell.equals(&value), 6));
+            sayings.push((cell.equals(&value), 4));
             sayings.push((path.implies(&cell.equals(&value)), 7));
             // A write that is made only sometimes may leave what its guard says of the value.
             sayings.push((path.replace(&value, &cell), 7));
@@ -109,13 +109,18 @@ impl Guesses<'_> {
             for old in site.earlier(&pair) {
                 let [path, value, before] = old.operands() else { continue };
                 let path = path.replace(&Expr::name(Name::L), &Expr::truth(true));
-                sayings.push((cell.equals(value), 6));
+                sayings.push((cell.equals(value), 5));
                 sayings.push((path.implies(&cell.equals(value)), 8));
                 sayings.push((path.not().implies(&cell.equals(before)), 8));
             }
         }
         for test in site.reading.tests.iter().map(|it| site.scope.localise(it)) {
-            sayings.extend([(test.not(), 6), (test, 6)]);
+            // To get from neighbours to all pairs takes an induction, which a solver does not make.
+            let reads: Vec<_> = test.find(&Expr::is_read).iter().filter_map(Array::of).collect();
+            let is_of_neighbours =
+                matches!(&reads[..], [a, b] if a.0 == b.0 && a.1.minus(&b.1).constant().is_some());
+            let cost = if is_of_neighbours { 14 } else { 6 };
+            sayings.extend([(test.not(), cost), (test, cost)]);
         }
         let steps = site.reading.arrivals.iter().filter_map(|(id, value)| match (value.op(), value.operands()) {
             (Op::Sum(_, step), [only]) if matches!(only.op(), Op::Variable(own, ..) if own == id) => Some((only, step.abs())),
@@ -203,6 +208,10 @@ impl Guesses<'_> {
                     );
                 }
             }
+            // Another array may overlap it.
+            if is_written || site.arrays.iter().any(|it| site.writes(it)) {
+                site.earlier(&own).iter().for_each(|old| facts.add(own.equals(old), 5));
+            }
             if !is_written {
                 continue;
             }
@@ -214,13 +223,13 @@ impl Guesses<'_> {
                 );
                 facts.add(written, 8);
             }
-            site.earlier(&own).iter().for_each(|old| facts.add(own.equals(old), 5));
             for other in &site.arrays {
                 for (index, cost) in [(k.clone(), 8), (k.plus(-1), 10), (k.plus(1), 10)] {
                     let source = other.element(&index);
-                    for old in site.earlier(&source).into_iter().chain([source]) {
-                        facts.add(own.with(Eq, &old), cost);
-                    }
+                    site.earlier(&source)
+                        .iter()
+                        .for_each(|old| facts.add(own.with(Eq, old), cost + 1));
+                    facts.add(own.with(Eq, &source), cost);
                 }
             }
             for (low, high) in [(&k, &l), (&l, &k)] {

@@ -36,9 +36,8 @@ pub fn solve(site: &Site<'_>) -> Solutions {
     columns.extend(scalars.iter().map(|it| it.term.clone()));
     let linear = columns.len();
     for (index, a) in scalars.iter().enumerate().filter(|_| scalars.len() <= MAX_MULTIPLIED) {
-        let factors = scalars[..=index]
-            .iter()
-            .filter(|it| a.is_index && a.is_changing && (it.is_index || !it.is_changing));
+        let factors =
+            scalars[..=index].iter().filter(|it| a.is_index && (it.is_index || !it.is_changing));
         columns
             .extend(factors.map(|b| site.term(a.term.expr.with(Operator::Mul, &b.term.expr), 0)));
     }

@@ -3,6 +3,7 @@
 
 use quod_ir::{Operator, Quantifier, Type};
 
+use super::schemas::Parts;
 use super::{Breadth, Guesses};
 use crate::candidates::expr::{Expr, Name, Op};
 use crate::candidates::reading::note;
@@ -52,8 +53,18 @@ impl Guesses<'_> {
                     return;
                 }
             }
+            (Op::Binary(Operator::Or), _)
+                if !goal.is_plain()
+                    && goal.free_names().is_empty()
+                    && !self.site.scope.may_change(goal) =>
+            {
+                return self.either_way(goal, cost + 1, parts);
+            }
             (Op::Binary(Operator::Eq | Operator::Or) | Op::Ite, operands) => {
                 operands.iter().for_each(|it| self.either_way(it, cost + 1, parts));
+            }
+            (Op::Not, [inner]) if *inner.op() == Op::Binary(Operator::And) && !inner.is_plain() => {
+                return self.either_way(inner, cost + 1, parts);
             }
             (Op::Not, [inner]) => {
                 let body = self.site.simulator.theory.unfold(inner);
@@ -67,7 +78,9 @@ impl Guesses<'_> {
                 body.into_iter().for_each(|it| self.split(&it, cost + 1, parts));
             }
             (Op::Quantified(quantifier, names), _) => {
-                for nth in (0..names.len()).filter(|_| names.len() > 1) {
+                for nth in (0..names.len())
+                    .filter(|_| names.len() > 1 && !goal.free_names().contains(&pin()))
+                {
                     self.split(
                         &pinned(*quantifier, names, nth, &goal.operands()[0]),
                         cost + 2,
@@ -130,6 +143,10 @@ impl Guesses<'_> {
                 assigned.map(|it| (it.term.expr.clone(), u32::from(!it.is_changing))).collect();
             if is_pointer {
                 values = site.scope.walkers.iter().map(|it| (it.indexed(), 0)).collect();
+            } else if hole == pin() {
+                let near =
+                    site.ends.iter().filter(|it| it.cost <= 1 && site.scope.may_change(&it.expr));
+                values = near.map(|it| (it.expr.clone(), it.cost)).collect();
             } else if self.breadth == Breadth::Wide && holes.len() == 1 {
                 let near =
                     site.ends.iter().filter(|it| it.cost == 1 && site.scope.may_change(&it.expr));
@@ -147,19 +164,19 @@ impl Guesses<'_> {
         all
     }
 
-    pub(super) fn weakened_goals(&mut self) {
-        let mut tried = Vec::new();
+    pub(super) fn weakened_goals(&mut self, parts: Parts) {
+        let (mut tried, end) = (Vec::new(), self.limit);
         for (goal, cost) in self.goals() {
             for (formula, extra) in self.filled(&goal, &[]) {
-                if self.has_time() && !tried.contains(&formula) {
-                    self.vary(&formula, cost + extra, &|it| it.clone());
+                if self.site.simulator.has_time(end) && !tried.contains(&formula) {
+                    self.share(end).vary(&formula, cost + extra, parts, &|it| it.clone());
                     tried.push(formula);
                 }
             }
         }
     }
 
-    pub(super) fn partial_results(&mut self) {
+    pub(super) fn partial_results(&mut self, parts: Parts) {
         let (site, mut results) = (self.site, Vec::new());
         for (goal, _) in self.goals() {
             let is_function = |it: &Expr| matches!(*it.op(), Op::Apply(function, _) if matches!(site.simulator.theory.result_type(function), Type::Integer | Type::Machine { .. }));
@@ -188,15 +205,21 @@ impl Guesses<'_> {
         let partials: Vec<_> =
             site.changing().map(|it| &it.term).chain(last).map(|it| &it.expr).collect();
         for result in &results {
-            self.vary(result, 4, &|rest| rest.equals(result));
+            self.vary(result, 4, parts, &|rest| rest.equals(result));
             for partial in &partials {
-                self.vary(result, 3, &|part| partial.equals(part));
+                self.vary(result, 3, parts, &|part| partial.equals(part));
                 for operator in [Operator::Add, Operator::Mul] {
-                    self.vary(result, 5, &|rest| partial.with(operator, rest).equals(result));
+                    self.vary(result, 5, parts, &|rest| {
+                        partial.with(operator, rest).equals(result)
+                    });
                 }
             }
         }
     }
+}
+
+fn pin() -> Name {
+    Name::hole(1 << 29)
 }
 
 /// The quantifier with one of its variables as a hole.
@@ -215,9 +238,5 @@ fn pinned(quantifier: Quantifier, names: &[(Name, Type)], nth: usize, body: &Exp
         (Quantifier::Exists, ..) => kept(body),
         _ => body.clone(),
     };
-    Expr::quantified(
-        quantifier,
-        others.clone(),
-        body.substitute(&[(name, Expr::name(Name::hole(1 << 29)))]),
-    )
+    Expr::quantified(quantifier, others.clone(), body.substitute(&[(name, Expr::name(pin()))]))
 }

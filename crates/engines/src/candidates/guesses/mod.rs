@@ -15,6 +15,7 @@ use super::expr::Expr;
 use super::site::{Conditions, Site};
 pub use bounds::simple_bounds;
 pub use frames::frames;
+use schemas::Parts;
 pub use variants::{falls, measures, variants};
 
 /// The work for each way of guessing at one loop.
@@ -51,8 +52,10 @@ pub fn guesses(site: &Site<'_>, breadth: Breadth) -> Vec<Guess> {
         Guesses { site, breadth, found: Vec::new(), positions: FxHashMap::default(), limit: 0 };
     let solutions = equalities::solve(site);
     all.begin().linear(&solutions);
-    all.begin().weakened_goals();
-    all.begin().partial_results();
+    for parts in [Parts::Variables, Parts::Spots] {
+        all.begin().weakened_goals(parts);
+        all.begin().partial_results(parts);
+    }
     all.begin().quantified(&solutions);
     all.found.sort_by_key(|it| {
         (it.cost + if it.conditions & 1 == 0 { CONDITIONAL } else { 0 }, it.formula.size())
@@ -77,6 +80,13 @@ impl Guesses<'_> {
     fn begin(&mut self) -> &mut Self {
         self.limit = self.site.simulator.work()
             + if self.breadth == Breadth::Wide { WORK } else { WORK / 4 };
+        self
+    }
+
+    /// Gives the next formula a third of the work that is left until `end`, so that none takes it all.
+    fn share(&mut self, end: u64) -> &mut Self {
+        let now = self.site.simulator.work();
+        self.limit = now + end.saturating_sub(now) / 3;
         self
     }
 

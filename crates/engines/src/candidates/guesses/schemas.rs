@@ -10,13 +10,26 @@ use crate::candidates::site::Term;
 /// Of a formula's variables, and of its arguments and bounds, only so many are varied.
 const MAX_SPOTS: usize = 6;
 
+/// What is replaced. There are far fewer ways to replace variables, so those are tried first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parts {
+    Variables,
+    Spots,
+}
+
 fn slot(nth: usize) -> Name {
     Name::hole((1 << 30) + nth)
 }
 
 impl<'a> Guesses<'a> {
     /// Offers `claim` of `original` and of its variations.
-    pub(super) fn vary(&mut self, original: &Expr, cost: u32, claim: &dyn Fn(&Expr) -> Expr) {
+    pub(super) fn vary(
+        &mut self,
+        original: &Expr,
+        cost: u32,
+        parts: Parts,
+        claim: &dyn Fn(&Expr) -> Expr,
+    ) {
         let site = self.site;
         let is_blind = site.screen().is_empty() || site.simulator.theory.is_opaque(original);
         let reach = if is_blind {
@@ -32,7 +45,9 @@ impl<'a> Guesses<'a> {
             site.data.iter().filter(|it| it.cost <= reach.saturating_add(1)).collect();
         values.extend(ends(reach.min(1)));
         let mut try_all = |schema: Expr, pools: &[&[&Term]], extra: u32| {
-            self.instances(&claim(&schema), pools, cost + extra, is_blind);
+            if parts == Parts::Variables {
+                self.instances(&claim(&schema), pools, cost + extra, is_blind);
+            }
         };
         try_all(original.clone(), &[], 0);
         let scalars = site.scalars.iter().filter(|it| original.contains(&it.term.expr));
@@ -53,6 +68,9 @@ impl<'a> Guesses<'a> {
             for other in scalars[..index].iter().filter(|_| !is_blind) {
                 try_all(replaced(&schema, &other.term.expr, 1), &[&moving, &moving], 1);
             }
+        }
+        if parts == Parts::Variables {
+            return;
         }
         let mut types = Vec::new();
         with_slots(self.site, original, &[], &mut types);

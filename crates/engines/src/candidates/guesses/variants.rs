@@ -64,10 +64,17 @@ pub fn variants(site: &Site<'_>) -> Vec<Vec<Expr>> {
         let value = |state: &Machine| state.value(site.simulator, term).int();
         site.samples.rounds.iter().all(|[before, after]| value(after) <= value(before))
     };
+    // A smaller term is harder to keep from being negative.
+    let is_no_better = |new: &[Expr], old: &[Expr]| {
+        new.iter().zip(old).all(|(new, old)| new.minus(old).constant().is_some_and(|it| it <= 0))
+    };
     let mut found: Vec<Vec<Expr>> = Vec::new();
     let mut take = |all: &mut dyn Iterator<Item = Vec<Expr>>| {
         for variant in all.take_while(|_| site.simulator.has_time(u64::MAX)) {
-            if found.len() < MAX_VARIANTS && !found.contains(&variant) && holds(&variant) {
+            if found.len() < MAX_VARIANTS
+                && !found.iter().any(|it| is_no_better(&variant, it))
+                && holds(&variant)
+            {
                 found.push(variant);
             }
         }

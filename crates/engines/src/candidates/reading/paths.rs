@@ -121,7 +121,7 @@ impl Reader<'_> {
                     is_signed: !self.unsigned.contains(&access.width),
                 },
             };
-            (access.shift == 0 && access.width % 8 == 0)
+            (access.shift == 0 && access.width.is_multiple_of(8))
                 .then(|| Expr::new(Op::Load(Time::Here.label(), ty), vec![lift(pointer)]))
         };
         match *action {

@@ -60,10 +60,9 @@ enum Goal {
     Variant(usize),
 }
 
-/// A state that must be excluded for a goal to be proved.
+/// The last visit to each loop before a goal failed. One of these states must be excluded.
 struct Lesson {
-    at: usize,
-    state: Machine,
+    visits: Vec<(usize, Machine)>,
     goal: Goal,
 }
 
@@ -237,21 +236,23 @@ impl<'s> Selection<'s> {
             return true;
         }
         // A proof knows of each loop only the last visit, and the nearest is the likeliest to blame.
-        let (mut seen, mut blame) = (Vec::new(), None::<(bool, usize, Machine, Expr)>);
-        while let Some((at, state)) = visits.pop().filter(|_| !matches!(blame, Some((true, ..)))) {
-            if !seen.contains(&at) && self.loops[at].chosen.len() < MAX_CHOSEN {
-                seen.push(at);
-                if let Some(found) =
-                    self.loops[at].exclusion(&state).filter(|it| it.is_fragile || blame.is_none())
-                {
-                    blame = Some((found.is_fragile, at, state, found.formula));
-                }
+        let mut seen = FxHashSet::default();
+        visits.reverse();
+        visits.retain(|it| seen.insert(it.0));
+        let mut blame: Option<(u32, usize, Expr)> = None;
+        for (distance, (at, state)) in (0..).step_by(2).zip(&visits) {
+            let is_worth_asking = self.loops[*at].chosen.len() < MAX_CHOSEN
+                && blame.as_ref().is_none_or(|it| it.0 > distance + 4);
+            if let Some(found) = is_worth_asking.then(|| self.loops[*at].exclusion(state)).flatten()
+                && blame.as_ref().is_none_or(|it| it.0 > distance + found.cost)
+            {
+                blame = Some((distance + found.cost, *at, found.formula));
             }
         }
         match (blame, goal) {
-            (Some((_, at, state, formula)), goal) => {
+            (Some((_, at, formula)), goal) => {
                 self.loops[at].chosen.push(formula);
-                self.lessons.push(Lesson { at, state, goal });
+                self.lessons.push(Lesson { visits, goal });
             }
             (None, Goal::Check(check)) => {
                 *self.unexplained.entry(check).or_default() += 1;
@@ -277,33 +278,33 @@ impl<'s> Selection<'s> {
     /// Gives whether any was dropped.
     fn tighten(&mut self) -> bool {
         let simulator = self.simulator;
-        let mut spare: Vec<_> =
+        let before: Vec<_> =
             self.loops.iter_mut().map(|it| std::mem::take(&mut it.chosen)).collect();
         let excluders = |lesson: &Lesson| {
-            let own = spare[lesson.at].iter().filter(|it| !lesson.state.satisfies(simulator, it));
-            own.cloned().collect::<Vec<_>>()
+            let own = lesson.visits.iter().flat_map(|(at, state)| {
+                before[*at].iter().filter(|it| !state.satisfies(simulator, it)).map(|it| (*at, it))
+            });
+            own.collect::<Vec<_>>()
         };
-        let mut open: Vec<_> = self.lessons.iter().map(|it| (it, excluders(it))).collect();
-        open.retain(|it| !it.1.is_empty() && self.loops[it.0.at].allows(&it.0.state));
+        let lessons = self
+            .lessons
+            .iter()
+            .filter(|it| it.visits.iter().all(|(at, state)| self.loops[*at].allows(state)));
+        let mut open: Vec<_> =
+            lessons.map(|it| (&it.goal, excluders(it))).filter(|it| !it.1.is_empty()).collect();
         loop {
-            let is_due = |it: &&(&Lesson, Vec<Expr>)| match &it.0.goal {
+            let due = open.iter().filter(|it| match it.0 {
                 Goal::Invariant(at, formula) => self.loops[*at].chosen.contains(formula),
                 _ => true,
-            };
-            let Some((lesson, formulas)) = open.iter().filter(is_due).min_by_key(|it| it.1.len())
-            else {
-                break;
-            };
-            let at = lesson.at;
-            let uses = |formula: &&Expr| {
-                open.iter().filter(|it| it.0.at == at && it.1.contains(formula)).count()
-            };
-            let Some(best) = formulas.iter().max_by_key(uses).cloned() else { break };
-            open.retain(|it| it.0.at != at || !it.1.contains(&best));
-            spare[at].retain(|it| *it != best);
-            self.loops[at].chosen.push(best);
+            });
+            let uses =
+                |guess: &&(usize, &Expr)| open.iter().filter(|it| it.1.contains(guess)).count();
+            let hardest = due.min_by_key(|it| it.1.len());
+            let Some(&best) = hardest.and_then(|it| it.1.iter().max_by_key(uses)) else { break };
+            open.retain(|it| !it.1.contains(&best));
+            self.loops[best.0].chosen.push(best.1.clone());
         }
-        spare.iter().any(|it| !it.is_empty())
+        self.loops.iter().zip(&before).any(|(choice, before)| choice.chosen.len() < before.len())
     }
 }
 

@@ -70,7 +70,11 @@ impl<'s> Mutator<'s> {
                     (8, Type::Machine { bits, is_signed }) => {
                         Value::Int((1 << (bits.min(64) - u8::from(is_signed))) - rng.i128(0..=1))
                     }
-                    (9..=11, _) => state.value(simulator, &rng.choice(&site.ends)?.expr),
+                    (9, _) => {
+                        let end = &rng.choice(&site.ends)?.expr;
+                        state.value(simulator, &end.times(*rng.choice(&simulator.constants)?))
+                    }
+                    (10 | 11, _) => state.value(simulator, &rng.choice(&site.ends)?.expr),
                     (12 | 13, _) => state.value(simulator, &rng.choice(&site.data)?.expr),
                     _ => Value::Int(state.small_number(simulator, rng)),
                 }

@@ -17,6 +17,7 @@ const PROBES: usize = 128;
 const MAX_RIVALS: usize = 64;
 /// A guess yields to a stronger one that costs at most this much more.
 const SLACK: u32 = 4;
+const IDLE: u32 = 1000;
 
 pub struct Pool<'s> {
     site: &'s Site<'s>,
@@ -36,8 +37,7 @@ struct Entry {
 
 pub struct Exclusion {
     pub formula: Expr,
-    /// Whether the loop can make it false. If not, it is the business of the code before.
-    pub is_fragile: bool,
+    pub cost: u32,
 }
 
 impl<'s> Pool<'s> {
@@ -106,11 +106,10 @@ impl<'s> Pool<'s> {
                     .iter()
                     .any(|it| it.1 <= own.1 + SLACK && own.2 & !it.2 == 0 && own.2 != it.2)
         };
-        let (formula, _, failures) = rivals.iter().find(|it| !yields(it))?;
-        Some(Exclusion {
-            formula: formula.clone(),
-            is_fragile: *failures != 0 || formula.is_plain(),
-        })
+        let (formula, cost, failures) = rivals.iter().find(|it| !yields(it))?;
+        // What the loop cannot make false is the business of the code before it.
+        let is_idle = *failures == 0 && !formula.is_plain();
+        Some(Exclusion { formula: formula.clone(), cost: cost + if is_idle { IDLE } else { 0 } })
     }
 
     fn mask(&self, test: impl Fn(&(Machine, Conditions)) -> bool) -> u128 {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use fastrand::Rng;
-use quod_ir::{Action, Applied, Node, ProcedureId, Program, Type, VariableId};
+use quod_ir::{Action, Applied, Node, ProcedureId, Program, Representation, Type, VariableId};
 use quod_logic::{Kind, Sort, signed};
 
 use super::Simulator;
@@ -14,6 +14,7 @@ use crate::candidates::expr::{Definition, Op};
 
 /// The most cells that a callee's frame, or its result, may have.
 const MAX_CELLS: i64 = 64;
+const MAX_ARGUMENT: i128 = 21;
 const MAX_CONSTANTS: usize = 64;
 
 /// The size in bytes that memory is most often accessed in, and the small constants.
@@ -80,9 +81,16 @@ impl Machine {
     ) -> Value {
         match simulator.program.variables[variable].sort {
             Sort::Bool => Value::Int(rng.bool().into()),
-            Sort::Int => Value::Int(self.small_number(simulator, rng)),
-            sort @ Sort::Bits(_) => {
-                Value::Int(sort.truncate(self.small_number(simulator, rng) as u128) as i128)
+            sort @ (Sort::Int | Sort::Bits(_)) => {
+                let mut number = self.small_number(simulator, rng);
+                if simulator.program.variables[variable].shown == Some(Representation::Unsigned) {
+                    number = number.abs();
+                }
+                // An argument may be the length of a range that no loop runs through.
+                if self.call.depth == 0 && !simulator.is_bold.get() {
+                    number %= MAX_ARGUMENT;
+                }
+                Value::Int(sort.truncate(number as u128) as i128)
             }
             Sort::Array => Value::Array(Rc::new(Object::new(rng.u64(..), None, true))),
             Sort::Pointer(_) if self.world.has_aliases => {

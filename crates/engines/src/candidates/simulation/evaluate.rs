@@ -90,7 +90,15 @@ impl<'a> Evaluator<'a> {
                 let mut inner = *at;
                 inner.iter_mut().zip(labels).for_each(|(it, label)| *it = at[label.0 as usize % 4]);
                 let arguments: Vec<_> = operands.iter().map(|it| self.value(it, at)).collect();
-                self.apply(function, arguments, &inner)
+                let numbers = || arguments.iter().map(Value::int).collect::<Option<Vec<_>>>();
+                let Some(key) = labels.is_empty().then(numbers).flatten().map(|it| (function, it))
+                else {
+                    return self.apply(function, arguments, &inner);
+                };
+                let known = self.simulator.memo.borrow().get(&key).copied();
+                let value = known.or_else(|| self.apply(function, arguments, &inner).int());
+                self.simulator.memo.borrow_mut().extend(value.map(|it| (key, it)));
+                value.into()
             }
             Op::Wrap(bits, is_signed) => {
                 self.value(&operands[0], at).read_as(Type::Machine { bits, is_signed })

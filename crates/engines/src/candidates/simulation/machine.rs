@@ -43,10 +43,12 @@ pub(super) struct Call {
     pub snapshots: Vec<(SnapshotId, Rc<Memory>)>,
     /// Whether it is within a contract other than the one that the execution started at.
     is_foreign: bool,
-    /// The caller, its variables, and where it wants the result.
-    caller: Option<Rc<(Call, Rc<Vec<Value>>, Option<VariableId>)>>,
+    caller: Option<Rc<Caller>>,
     pub depth: usize,
 }
+
+/// A call that waits, its variables, and where it wants the result.
+type Caller = (Call, Rc<Vec<Value>>, Option<VariableId>);
 
 #[derive(Clone)]
 pub struct Machine {

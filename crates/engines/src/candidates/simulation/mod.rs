@@ -14,9 +14,10 @@ mod scale;
 mod terms;
 mod world;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use quod_ir::{ProcedureId, Program, Table, VariableId};
+use quod_ir::{FunctionId, ProcedureId, Program, Table, VariableId};
+use rustc_hash::FxHashMap;
 
 use super::expr::Theory;
 use crate::Task;
@@ -41,6 +42,10 @@ pub struct Simulator<'t> {
     word_size: i64,
     /// The small constants of the code and the annotations.
     pub constants: Vec<i128>,
+    /// Whether arguments may be large, since small ones have reached no loop.
+    pub is_bold: Cell<bool>,
+    /// The values of functions of integers alone, some of which take exponential time without.
+    memo: RefCell<FxHashMap<(FunctionId, Vec<i128>), i128>>,
     work: Cell<u64>,
     next_pause: Cell<u64>,
     is_stopped: Cell<bool>,
@@ -67,6 +72,8 @@ impl<'t> Simulator<'t> {
             scale: Scale::of(task, procedures),
             word_size,
             constants,
+            is_bold: Cell::new(false),
+            memo: RefCell::default(),
             work: Cell::new(0),
             next_pause: Cell::new(0),
             is_stopped: Cell::new(false),

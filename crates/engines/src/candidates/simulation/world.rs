@@ -138,7 +138,7 @@ impl World {
         let random = mix(seed, index as u64);
         if let Type::Pointer { .. } = ty {
             let fresh = FIRST_CALLERS | (random >> 32) as u32;
-            return Value::Pointer(if random % 4 == 0 { object::NULL } else { fresh }, 0);
+            return Value::Pointer(if random.is_multiple_of(4) { object::NULL } else { fresh }, 0);
         }
         let is_ordered = (0..self.length).contains(&index);
         let steps = |count: i64| {

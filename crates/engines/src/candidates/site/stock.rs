@@ -105,10 +105,18 @@ impl Site<'_> {
                 expr.clone()
             };
             let is_used = indices.iter().any(|it| it.contains(&present) || it.contains(&expr));
+            let is_step = |flow: &Expr| {
+                let is_known =
+                    |it: &Expr| *it == present || indices.iter().any(|index| index.contains(it));
+                flow.is_plain()
+                    && flow.find(&|it| matches!(it.op(), Op::Variable(..))).iter().all(is_known)
+            };
             let is_counted = scope.is_assigned(&present)
-                && flows(&present).iter().all(Expr::is_plain)
+                && flows(&present).iter().all(is_step)
                 && !expr.is_read();
-            let is_index = is_used || is_counted || matches!(expr.op(), Op::Distance(_));
+            let is_flag = is_counted && flows(&present).iter().all(|it| it.constant().is_some());
+            let is_index =
+                is_used || (is_counted && !is_flag) || matches!(expr.op(), Op::Distance(_));
             let term = self.term(expr, 0);
             let is_changing =
                 scope.may_change(&term.expr) && (!term.expr.is_read() || self.moves(&term.expr));
@@ -156,13 +164,14 @@ impl Site<'_> {
                         || matches!(it.op(), Op::Distance(_)) && !counters.contains(it)
                 })
         };
-        let starts = self
-            .reading
-            .arrivals
-            .iter()
-            .filter(|it| !self.simulator.program.variables[it.0].sort.is_pointer());
-        let starts = starts
-            .filter(|it| self.simulator.program.variables[it.0].sort != quod_logic::Sort::Bool);
+        let is_counter = |id| counters.contains(&variable(self.simulator.program, id, Time::Here));
+        let starts = self.reading.arrivals.iter().filter(|it| is_counter(it.0));
+        // The start of a row is its subscript before the inner loop has counted.
+        let zeroed = |index: &Expr| {
+            let strangers = self.scope.strangers(index);
+            strangers.iter().fold(index.clone(), |index, it| index.replace(it, &Expr::integer(0)))
+        };
+        let indices: Vec<_> = indices.iter().map(zeroed).collect();
         let starts: Vec<_> = starts
             .map(|it| self.scope.localise(&it.1))
             .filter(|it| it.is_plain() && !self.scope.may_change(it))
@@ -321,8 +330,10 @@ impl Site<'_> {
             let same = own.equals(start);
             let moved = [start.with(Operator::Lt, own), own.with(Operator::Lt, start), same.not()];
             let is_exact = |it: &Expr| self.always(&it.equals(&same.not()));
-            conditions.extend(moved.into_iter().find(is_exact).filter(|_| scalar.is_index));
-            if scalar.is_index
+            let is_discrete =
+                scalar.is_index || scalar.term.values.iter().flatten().all(|it| it.abs() <= 1);
+            conditions.extend(moved.into_iter().find(is_exact).filter(|_| is_discrete));
+            if is_discrete
                 && self
                     .screen()
                     .iter()
