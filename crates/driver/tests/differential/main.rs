@@ -189,6 +189,12 @@ fn guessed_invariants_prove_nothing_false() {
 }
 
 #[test]
+fn predicate_abstraction_proves_nothing_false() {
+    compare(Family::C, "cegar", Search::Automatic, false, 1100..1120);
+    compare(Family::OpenWhile, "cegar", Search::Automatic, false, 1130..1136);
+}
+
+#[test]
 fn abstract_interpretation_proves_nothing_false() {
     compare(Family::C, "abstract", Search::Automatic, false, 210..310);
 }

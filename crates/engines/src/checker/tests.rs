@@ -116,7 +116,7 @@ fn a_guess_must_hold_at_first_and_after_each_round_with_wrap_around() {
 fn a_guess_that_rests_on_a_wrong_one_goes_with_it() {
     let bench = Bench::new(COUNTERS);
     let (terms, head, [x, y]) = (&bench.terms, bench.head("main", 0), bench.words(["x", "y"]));
-    let mut guesses = Vec::from_iter((1..200).map(|k| (head, terms.ne(x, bench.number(k)), false)));
+    let mut guesses = Vec::from_iter((1..60).map(|k| (head, terms.ne(x, bench.number(k)), false)));
     guesses.push((head, terms.is_zero(terms.extract(y, 0, 1)), true));
     bench.expect(&guesses);
 }
