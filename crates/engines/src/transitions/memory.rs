@@ -73,6 +73,9 @@ impl Builder<'_> {
             Action::Copy { .. } | Action::Fill { .. } => {
                 for (&cell, &symbol) in &self.layout.cells {
                     self.forget_if(paths, symbol, self.may_be_in(operands[0], cell.object));
+                    if matches!(action, Action::Fill { .. }) {
+                        self.clear(paths, (cell, symbol), [operands[0], operands[1], operands[2]]);
+                    }
                 }
             }
             Action::Release { .. } => {
@@ -275,6 +278,21 @@ impl Builder<'_> {
                 paths.values.insert(symbol, terms.ite(hits, value, self.value(paths, symbol)));
             }
         }
+    }
+
+    /// A cell that lies within a fill of zeros is zero, or null.
+    fn clear(&self, paths: &mut Paths, (cell, symbol): (Cell, Symbol), fill: [Term; 3]) {
+        let (terms, [to, byte, size]) = (&self.system.terms, fill);
+        let number = |n: u64| terms.bits(terms.width(size), n.into());
+        let (start, end) = (terms.offset_of(to), number(cell.offset + cell.bytes()));
+        let is_cleared = terms.all([
+            self.is_in(to, cell.object),
+            terms.is_zero(byte),
+            terms.ule(start, number(cell.offset)),
+            terms.ule(terms.sub(end, start), size),
+        ]);
+        let zero = terms.constant(cell.sort, 0);
+        paths.values.insert(symbol, terms.ite(is_cleared, zero, self.value(paths, symbol)));
     }
 
     fn forget_if(&self, paths: &mut Paths, symbol: Symbol, condition: Term) {
