@@ -8,7 +8,7 @@ use quod_solver::Unknown;
 
 use super::NAME;
 use super::argument::{Argument, Target};
-use super::fixpoint::Fixpoint;
+use super::fixpoint::{Fixpoint, Zeal};
 use super::guesses::{GuessId, Kind};
 use super::obligations::{Claim, Obligation};
 use super::search::{BRIEF, Search};
@@ -107,9 +107,13 @@ impl Search<'_> {
     /// Where annotations are wanted: adds a frame for each loop, and drops each guess that the
     /// proofs can do without, the least simple first.
     pub fn conclude(&mut self) -> Result<(), Unknown> {
-        let argument =
-            self.argument.clone().filter(|_| self.session.task.options.wants_annotations);
-        let Some(mut argument) = argument else { return Ok(()) };
+        if !self.session.task.options.wants_annotations {
+            return Ok(());
+        }
+        if self.argument.is_none() && super::loops(self.session.task).next().is_some() {
+            self.try_next_tier()?;
+        }
+        let Some(mut argument) = self.argument.clone() else { return Ok(()) };
         let frames =
             self.guesses.ids().map(|it| &self.guesses[it]).filter(|it| it.kind == Kind::Frame);
         let places = frames.map(|it| it.place()).filter(|&it| argument.obligations.has_site(it));
@@ -156,7 +160,10 @@ impl Search<'_> {
         // It may not lean on anything unproved that the argument did without.
         let doubtful = self.session.doubtful_lemmas().into_iter().chain(self.session.task.wanted());
         trial.avoided = doubtful.filter(|it| !before.checks.contains(it)).collect();
-        let fixpoint = Fixpoint { needs_all: true, ..self.fixpoint(targets, BRIEF) };
+        let fixpoint = Fixpoint {
+            needs_all: true,
+            ..self.fixpoint(targets, Zeal { effort: BRIEF.effort, ..self.zeal })
+        };
         fixpoint.reach(&mut trial, |_, _| {})?;
         let used = trial.proof(&self.guesses, targets).map(|it| it.guesses);
         // Nor may it settle for a wider frame.

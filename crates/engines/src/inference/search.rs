@@ -1,10 +1,11 @@
 //! The passes of inference at one entry: more guesses first, and then more effort.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use quod_ir::{CheckId, Inferred};
+use quod_ir::{CheckId, EntryId, Inferred};
 use quod_solver::Unknown;
 
 use super::argument::{Argument, Target};
@@ -15,6 +16,7 @@ use super::obligations::Obligations;
 use super::{NAME, sources};
 use crate::candidates;
 use crate::wp::conditions::Settings;
+use crate::wp::proof::lock;
 use crate::wp::publish::Units;
 use crate::wp::{EFFORTS, Session};
 
@@ -44,18 +46,34 @@ pub struct Search<'a> {
     start: Instant,
 }
 
+/// What is kept of each entry's search until its next turn.
+#[derive(Default)]
+struct Memo(Mutex<BTreeMap<EntryId, Kept>>);
+
+type Kept = (Guesses, BTreeSet<Target>, Findings);
+
+impl Drop for Search<'_> {
+    fn drop(&mut self) {
+        let kept = (take(&mut self.guesses), take(&mut self.deduced), take(&mut self.findings));
+        let task = self.session.task;
+        lock(&task.subject.memo::<Memo>().0).insert(task.goal.entry, kept);
+    }
+}
+
 impl<'a> Search<'a> {
     pub fn new(session: &'a Session<'a>) -> Self {
+        let kept = lock(&session.task.subject.memo::<Memo>().0).remove(&session.task.goal.entry);
+        let (guesses, deduced, findings) = kept.unwrap_or_default();
         let task = || std::iter::once(session.task);
         let lazily = task().flat_map(candidates::tiers).chain(task().map(sources::bounds));
         Self {
             session,
             tiers: Box::new(lazily.fuse()),
-            guesses: Guesses::default(),
+            guesses,
             argument: None,
-            deduced: BTreeSet::new(),
+            deduced,
             disappointments: Disappointments::new(),
-            findings: Findings::default(),
+            findings,
             zeal: BRIEF,
             thorough_passes: 0,
             borrowed: 0,
@@ -94,10 +112,13 @@ impl<'a> Search<'a> {
             return Ok(true);
         }
         self.session.task.ledger.open_to_all(self.session.task.goal.entry);
+        // On a plain program the time is better left to the other engines.
+        let is_plain = self.session.task.engine == NAME;
+        let most = if is_plain { THOROUGH_PASSES - 1 } else { THOROUGH_PASSES };
         // What others know is in bits, which is noise to a proof that can do without it.
         if self.thorough_passes > 0 && self.try_borrowing()? {
             return Ok(true);
-        } else if self.thorough_passes == THOROUGH_PASSES {
+        } else if self.thorough_passes == most {
             return Ok(false);
         }
         self.zeal = Zeal { effort: EFFORTS[self.thorough_passes], is_thorough: true };
@@ -105,7 +126,7 @@ impl<'a> Search<'a> {
         self.pass(false).map(|()| true)
     }
 
-    fn try_next_tier(&mut self) -> Result<bool, Unknown> {
+    pub(super) fn try_next_tier(&mut self) -> Result<bool, Unknown> {
         let Some(tier) = self.tiers.next() else { return Ok(false) };
         if self.guesses.offer(self.session, tier) || self.argument.is_none() {
             // A conversion that was made exact may now be shown not to wrap.
