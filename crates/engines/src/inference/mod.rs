@@ -16,6 +16,7 @@ mod sources;
 use std::time::Duration;
 
 use quod_ir::{Action, Block, Program, SpanId, World};
+use quod_logic::{BinaryOp, Kind, Term};
 
 use self::guesses::Place;
 pub use self::search::Search;
@@ -74,16 +75,26 @@ fn loops<'t>(task: &'t Task<'_>) -> impl Iterator<Item = Vec<&'static Block>> + 
         .map(|(procedure, members)| members.iter().map(|&it| &procedure.blocks[it]).collect())
 }
 
-/// Whether some loop accesses memory at an address that is not constant.
+/// Whether some loop accesses memory, and indexes or steps a pointer. Lists and trees do neither.
 fn walks_arrays(task: &Task<'_>) -> bool {
-    let terms = &task.subject.program.terms;
-    loops(task).flatten().flat_map(|block| &block.statements).any(|statement| {
-        match statement.action {
-            Action::Load { pointer, .. } | Action::Store { pointer, .. } => {
-                terms.value(pointer).is_none()
-            }
-            _ => false,
+    let Program { terms, variables, .. } = task.subject.program;
+    let is_indexed = |pointer: Term| {
+        let mut has_index = false;
+        terms.for_each_symbol(pointer, |it| has_index |= !variables[it.into()].sort.is_pointer());
+        has_index
+    };
+    let moves = |action: &Action| match *action {
+        Action::Load { pointer, .. } | Action::Store { pointer, .. } => is_indexed(pointer),
+        Action::Assign { target, value } => {
+            matches!(terms.kind(value), Kind::Binary(BinaryOp::Pointer, ..))
+                && (variables[target].shown.is_some() || is_indexed(value))
         }
+        _ => false,
+    };
+    loops(task).any(|blocks| {
+        let mut actions = blocks.iter().flat_map(|it| &it.statements).map(|it| &it.action);
+        actions.clone().any(moves)
+            && actions.any(|it| matches!(it, Action::Load { .. } | Action::Store { .. }))
     })
 }
 

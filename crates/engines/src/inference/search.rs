@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use quod_solver::Unknown;
 use super::argument::{Argument, Target};
 use super::findings::Findings;
 use super::fixpoint::{Disappointments, Fixpoint, Zeal};
-use super::guesses::Guesses;
+use super::guesses::{GuessId, Guesses};
 use super::obligations::Obligations;
 use super::{NAME, sources};
 use crate::candidates;
@@ -40,6 +41,8 @@ pub struct Search<'a> {
     pub(super) findings: Findings,
     pub(super) zeal: Zeal,
     thorough_passes: usize,
+    /// The numbers of the plain bounds, once they have been offered.
+    bounds: Option<Range<GuessId>>,
     /// How many contributions of the other engines have been taken up.
     borrowed: usize,
     settings: Settings,
@@ -64,8 +67,7 @@ impl<'a> Search<'a> {
     pub fn new(session: &'a Session<'a>) -> Self {
         let kept = lock(&session.task.subject.memo::<Memo>().0).remove(&session.task.goal.entry);
         let (guesses, deduced, findings) = kept.unwrap_or_default();
-        let task = || std::iter::once(session.task);
-        let lazily = task().flat_map(candidates::tiers).chain(task().map(sources::bounds));
+        let lazily = std::iter::once(session.task).flat_map(candidates::tiers);
         Self {
             session,
             tiers: Box::new(lazily.fuse()),
@@ -76,6 +78,7 @@ impl<'a> Search<'a> {
             findings,
             zeal: BRIEF,
             thorough_passes: 0,
+            bounds: None,
             borrowed: 0,
             settings: Settings { has_sites: true, ..Settings::default() },
             start: Instant::now(),
@@ -94,12 +97,18 @@ impl<'a> Search<'a> {
 
     pub fn try_everything(&mut self) -> Result<(), Unknown> {
         while self.step()? {}
-        let (task, waiting) = (self.session.task, Instant::now());
+        let (task, mut waiting) = (self.session.task, Instant::now());
         task.ledger.open_to_all(task.goal.entry);
-        while !self.is_done() && self.borrowed == 0 && waiting.elapsed() < PATIENCE {
+        // Unless annotations are wanted, those who find more can use it themselves.
+        while !self.is_done()
+            && (self.borrowed == 0 || task.options.wants_annotations)
+            && waiting.elapsed() < PATIENCE
+        {
             std::thread::sleep(Duration::from_millis(1));
             self.session.keep_going()?;
-            self.try_borrowing()?;
+            if self.try_borrowing()? {
+                waiting = Instant::now();
+            }
         }
         Ok(())
     }
@@ -127,10 +136,24 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn try_next_tier(&mut self) -> Result<bool, Unknown> {
-        let Some(tier) = self.tiers.next() else { return Ok(false) };
-        if self.guesses.offer(self.session, tier) || self.argument.is_none() {
+        let (is_first, count) = (self.argument.is_none(), self.guesses.ids().end);
+        match self.tiers.next() {
+            Some(tier) => _ = self.guesses.offer(self.session, tier),
+            None if self.bounds.is_some() => return Ok(false),
+            None => {
+                self.guesses.offer(self.session, sources::bounds(self.session.task));
+                self.bounds = Some(count..self.guesses.ids().end);
+            }
+        }
+        if is_first || self.guesses.ids().end > count {
             // A conversion that was made exact may now be shown not to wrap.
             self.pass(self.argument.as_ref().is_some_and(|it| it.obligations.is_revised()))?;
+        }
+        // The first guesses are few and likely right, so a goal that resists them may only be hard.
+        if is_first && self.bounds.is_none() && !self.is_done() {
+            self.zeal.is_thorough = true;
+            self.pass(false)?;
+            self.zeal.is_thorough = self.is_done();
         }
         if self.start.elapsed() > TIME_ALONE && !self.is_done() {
             self.session.task.ledger.open_to_all(self.session.task.goal.entry);
@@ -143,20 +166,18 @@ impl<'a> Search<'a> {
     fn try_borrowing(&mut self) -> Result<bool, Unknown> {
         let task = self.session.task;
         let invariants = task.ledger.invariants(task.goal.entry);
-        let variants = sources::variants(task);
-        if std::mem::replace(&mut self.borrowed, invariants.len() + variants.len()) == self.borrowed
-        {
-            return Ok(false);
+        let has_grown = invariants.len() > self.borrowed;
+        self.borrowed = invariants.len();
+        let mut is_new = self.guesses.offer(self.session, sources::variants(task));
+        if has_grown && task.options.wants_annotations {
+            is_new |= self.guesses.offer(self.session, sources::invariants(task, &invariants));
+        } else if has_grown {
+            (self.settings.invariants, is_new) = (invariants, true);
         }
-        let is_new = self.guesses.offer(self.session, variants);
-        if !task.options.wants_annotations {
-            self.settings.invariants = invariants;
-        } else if !(self.guesses.offer(self.session, sources::invariants(task, &invariants))
-            || is_new)
-        {
-            return Ok(true);
+        if is_new {
+            self.pass(true)?;
         }
-        self.pass(true).map(|()| true)
+        Ok(is_new)
     }
 
     pub(super) fn wanted(&self) -> Vec<Target> {
@@ -184,7 +205,14 @@ impl<'a> Search<'a> {
                 avoided: Arc::default(),
             },
         };
-        argument.standing = self.guesses.ids().collect();
+        // The bounds were never weeded, so one that has failed is false rather than hard.
+        let bounds = self
+            .bounds
+            .clone()
+            .filter(|_| self.thorough_passes > 0 && !is_afresh)
+            .unwrap_or_default();
+        let is_worth = |it: &GuessId| !bounds.contains(it) || argument.standing.contains(it);
+        argument.standing = self.guesses.ids().filter(is_worth).collect();
         argument.proofs.retain(|_, proof| proof.is_some());
         self.argument = Some(argument.clone());
         let targets = self.wanted();

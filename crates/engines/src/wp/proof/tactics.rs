@@ -87,7 +87,10 @@ impl Worker<'_> {
             return Ok(Some(proof));
         }
         let guessed = attempts.worker.knowledge().with_witnesses(context, goal);
-        attempts.first(&[guessed], &PLAIN[..1])
+        match attempts.first(&[guessed], &PLAIN[..1])? {
+            None if !attempts.may_yield => attempts.first(&[goal], &THOROUGH[..1]),
+            proof => Ok(proof),
+        }
     }
 
     fn prove_all(&mut self, context: &Context, parts: &[Part]) -> Outcome {
