@@ -98,8 +98,12 @@ impl Argument {
                 let goals = self.obligations.units.checks.get(check)?.iter();
                 let goals: Vec<_> =
                     goals.map(|&(unit, it)| Obligation { unit, claim: Claim::Goal(it) }).collect();
-                let variants =
-                    cycles.iter().map(|&place| self.first(guesses, Kind::Variant, place));
+                // Of a cycle that the conditions do not reach, they say nothing.
+                let variant = |&place| {
+                    self.first(guesses, Kind::Variant, place)
+                        .filter(|_| self.obligations.has_site(place))
+                };
+                let variants = cycles.iter().map(variant);
                 let has_failed = goals.iter().any(|it| matches!(self.proofs.get(it), Some(None)));
                 Some((goals, variants.collect::<Option<_>>()?)).filter(|_| !has_failed)
             }

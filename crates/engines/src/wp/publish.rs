@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use quod_ir::analysis::{Cycle, Termination, checks_of, termination};
+use quod_ir::analysis::{Cycle, Termination, checks_of, cycle_termination, termination};
 use quod_ir::{CheckId, CheckKind, Contract, ProcedureId};
 use quod_ledger::{Cause, Diagnosis, Obstacle, Premise, Support};
 use quod_solver::Unknown;
@@ -42,7 +42,14 @@ impl Units {
             let mut contracts = program.specification.contracts.values();
             let has_conditions = match program.checks[check].kind {
                 CheckKind::Leak | CheckKind::Lemma => false,
-                CheckKind::Termination => contracts.any(|it| it.terminates == Some(check)),
+                CheckKind::Termination => {
+                    contracts.any(|it| it.terminates == Some(check))
+                        || program
+                            .cycles
+                            .checks
+                            .get(&check)
+                            .is_some_and(|it| it.procedure().is_some())
+                }
                 _ => true,
             };
             has_conditions && is_decided(check)
@@ -118,7 +125,11 @@ impl Session<'_> {
 
     /// The loops and recursive calls that must end for the check to hold, and have no variant.
     pub fn unguarded(&self, check: CheckId) -> Vec<Cycle> {
-        self.terminations(check).flat_map(|(_, found)| found.unguarded).collect()
+        let all = self
+            .terminations(check)
+            .map(|(_, found)| found)
+            .chain(cycle_termination(self.program(), check));
+        all.flat_map(|found| found.unguarded).collect()
     }
 
     pub fn publish(&self, units: &Units, check: CheckId) {
@@ -157,6 +168,11 @@ impl Session<'_> {
             let within = checks_of(program, contract.body);
             let calls = contracts.values().flat_map(|it| &it.calls);
             reliance.checks.extend(calls.filter(|call| within.contains(call)));
+            reliance.checks.extend(found.variants.into_iter().chain(found.run_time_checks));
+        }
+        if let Some(found) = cycle_termination(program, check) {
+            let calls = contracts.values().flat_map(|it| &it.calls);
+            reliance.checks.extend(calls.filter(|call| units.reached.contains(call)));
             reliance.checks.extend(found.variants.into_iter().chain(found.run_time_checks));
         }
         let support = Support {
