@@ -8,6 +8,7 @@ mod endings;
 mod examples;
 mod files;
 mod infer;
+mod inference;
 #[path = "../support/native.rs"]
 mod native;
 mod options;

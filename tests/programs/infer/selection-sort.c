@@ -1,0 +1,13 @@
+/*@ requires n >= 0 && \valid(a + (0 .. n - 1));
+    assigns a[0 .. n - 1];
+    ensures \forall integer p, q; 0 <= p <= q < n ==> a[p] <= a[q]; */
+void sort(int *a, int n) {
+    for (int i = 0; i < n - 1; i++) {
+        int least = i;
+        for (int j = i + 1; j < n; j++)
+            if (a[j] < a[least]) least = j;
+        int first = a[i];
+        a[i] = a[least];
+        a[least] = first;
+    }
+}
