@@ -50,8 +50,9 @@ void nested_twin(int x, int y) {
     }
 }
 
-void phases(int x, int y) {
-    while (x > 0) x += y, y--; // proved: termination
+void bounded_phases(int x, int y) {
+    if (x < 1000 && y < 1000)
+        while (x > 0 && x < 1000000 && y > -1000000) x += y, y--; // proved: termination
 }
 
 void either_way(int y, int z, _Bool up) {

@@ -10,8 +10,12 @@ void overflows_beside_its_measure(int n, int x) {
     while (n > 0) n--, x++; // proved: termination
 }
 
-void passes_the_bound_on_the_integers(int n) {
-    for (int i = 0; i <= n; i++) {} // proved: termination
+void overflows_at_the_bound(int n) {
+    for (int i = 0; i <= n; i++) {} // open: termination
+}
+
+void stops_before_the_bound(int n) {
+    for (int i = 0; i <= n && n < 2147483647; i++) {} // proved: termination
 }
 
 void runs_off_the_end(void) {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use super::model::{Cycle, Symbols};
 use crate::transitions::Linear;
 
+const MAX_CONDITIONS: usize = 200;
 const MAX_TESTS: usize = 16;
 
 #[derive(Default)]
@@ -22,7 +23,8 @@ impl Atoms {
     pub fn of(symbols: &Symbols, cycle: &Cycle) -> Atoms {
         let (terms, mut atoms, mut seen) = (&symbols.terms, Atoms::default(), FxHashSet::default());
         let is_fixed = |term| symbols.epoch_of(term) < cycle.epoch;
-        let mut pending: Vec<_> = cycle.conditions.iter().rev().copied().collect();
+        let tested = cycle.conditions.iter().take(MAX_CONDITIONS).rev();
+        let mut pending: Vec<_> = tested.map(|&it| symbols.without_excess(it)).collect();
         while let Some(term) = pending.pop().filter(|_| atoms.tests.len() < MAX_TESTS) {
             match terms.kind(term) {
                 _ if !seen.insert(term) => {}

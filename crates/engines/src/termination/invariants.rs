@@ -110,8 +110,9 @@ fn invariant_guesses(symbols: &Symbols, cycle: &Cycle) -> Vec<Term> {
             Sort::Int => {
                 guesses.extend(changing.range.iter().map(|range| range.contains(terms, symbol)));
                 guesses.extend(compare(symbol, first).into_iter().chain(signs(symbol)));
-                let step = terms.integer_value(terms.int_sub(changing.next, symbol));
-                for modulus in strides(symbols, changing.next, symbol) {
+                let next = symbols.without_excess(changing.next);
+                let step = terms.integer_value(terms.int_sub(next, symbol));
+                for modulus in strides(symbols, next, symbol) {
                     let left = terms.int_rem(terms.int_sub(symbol, first), terms.integer(modulus));
                     guesses.push(terms.eq(left, terms.integer(0)));
                 }
@@ -122,7 +123,10 @@ fn invariant_guesses(symbols: &Symbols, cycle: &Cycle) -> Vec<Term> {
     }
     let mut sums = Atoms::of(symbols, cycle).gaps;
     guesses.extend(sums.iter().flat_map(|&gap| signs(gap)));
-    let stops = cycle.stops.iter().flat_map(|&(offset, stop)| compare(offset, stop));
+    let stops = cycle
+        .stops
+        .iter()
+        .flat_map(|&(offset, stop)| compare(symbols.without_excess(offset), stop));
     let stops = distinct(stops.chain(cycle.hints.iter().copied()).collect());
     guesses.extend(stops.into_iter().filter(|&guess| is_of_state(symbols, cycle, guess)));
     for (at, (a, a_step)) in numbers.iter().enumerate().filter(|_| numbers.len() <= MAX_PAIRED) {
@@ -185,7 +189,8 @@ fn summary_guesses(symbols: &Symbols, cycle: &Cycle, summary: &Summary) -> Vec<T
             let own = symbols.symbols_of(&[*term], false);
             own.iter().all(|it| inputs.contains(it) || symbols.epoch_of(*it) < cycle.epoch)
         };
-        let given = choices(symbols, value).into_iter().filter(is_of_inputs);
+        let given =
+            choices(symbols, symbols.without_excess(value)).into_iter().filter(is_of_inputs);
         for bound in given.chain(inputs.iter().copied()).chain([0, 1].map(|it| terms.integer(it))) {
             guesses.extend([terms.int_le(output, bound), terms.int_le(bound, output)]);
             guesses.extend([terms.int_lt(output, bound), terms.int_lt(bound, output)]);

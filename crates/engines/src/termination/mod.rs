@@ -76,6 +76,7 @@ fn decide(goals: &Goals<'_>) -> Option<()> {
         proofs.find_invariants()?;
         proofs.rank(Effort::Phases)?;
         proofs.rank_if_defined(Effort::Sums)?;
+        proofs.rank_if_defined(Effort::Phases)?;
     }
     bounded::search(goals)?;
     hunter.hunt(STEPS[2])

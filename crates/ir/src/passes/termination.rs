@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quod_logic::{BinaryOp, Kind};
+use quod_logic::{BinaryOp, Kind, UnaryOp};
 
 use crate::analysis::{Order, checks_of, reachable_procedures, recursions};
 use crate::*;
@@ -180,14 +180,15 @@ fn fault(program: &Program, property: Property) -> (CheckKind, &'static str) {
     let Property::Holds(condition) = property else {
         return (CheckKind::Pointer, "an invalid access");
     };
-    let is_zero_test = |term| match program.terms.kind(term) {
-        Kind::Binary(BinaryOp::Eq, _, value) => program.terms.value(value) == Some(0),
-        _ => false,
+    let tested = match program.terms.kind(condition) {
+        Kind::Unary(UnaryOp::Not, tested) => tested,
+        _ => condition,
     };
-    match program.terms.kind(condition) {
-        Kind::Unary(_, tested) if is_zero_test(tested) => {
+    match program.terms.kind(tested) {
+        Kind::Binary(BinaryOp::Eq, _, value) if program.terms.value(value) == Some(0) => {
             (CheckKind::Division, "a division by zero")
         }
-        _ => (CheckKind::Overflow, "an overflow, or an index or a shift out of range"),
+        Kind::Binary(BinaryOp::Ult, ..) => (CheckKind::Pointer, "an index or a shift out of range"),
+        _ => (CheckKind::Overflow, "a signed overflow"),
     }
 }

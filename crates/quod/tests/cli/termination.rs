@@ -60,7 +60,8 @@ fn a_loop_that_only_an_overflow_ends_is_open_and_says_so() {
 #[test]
 fn a_ranking_function_is_shown_as_a_variant_and_is_no_proof_as_written() {
     let sandbox = Sandbox::with("void f(int i, int n) { while (i < n) i++; }\n");
-    let ran = sandbox.quod("check a.c --checks termination -v").exits(0);
-    ran.prints("correctness is total").prints("loop variant n - i");
+    let ran = sandbox.quod("check a.c --checks termination --format json").exits(0);
+    assert_eq!(ran.json()["inferred"][0]["holds"], json!(["loop variant n - i"]));
+    sandbox.quod("check a.c --checks termination").exits(0).prints("correctness is total");
     sandbox.quod("check a.c --checks termination --as-written").exits(3);
 }

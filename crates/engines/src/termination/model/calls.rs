@@ -93,8 +93,10 @@ impl<'a> Walk<'a> {
         let mut outputs: Vec<_> = globals.into_iter().map(|(symbol, ..)| symbol).collect();
         let result = match self.program.procedures[procedure].result {
             Some(sort @ (Sort::Bits(_) | Sort::Int)) => {
-                let range = (sort != Sort::Int).then(|| super::Range::of_type(sort.width(), true));
-                outputs.push(self.symbols.fresh_in(self.symbols.epoch(), Sort::Int, range));
+                outputs.push(match sort {
+                    Sort::Int => self.symbols.fresh(sort),
+                    _ => self.symbols.changing(self.symbols.epoch(), sort.width(), true),
+                });
                 outputs.last().map(|&it| it.into())
             }
             sort => sort.map(|sort| state.any(sort, true)),

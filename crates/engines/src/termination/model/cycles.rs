@@ -96,6 +96,7 @@ impl<'a> Walk<'a> {
         let (back, cells, objects) = (Vec::new(), Vec::new(), self.objects.len());
         self.heads.push(Head { frame, general: general.clone(), back, objects, cells });
         self.active.push(index);
+        self.symbols.is_in_cycle.set(true);
         (index, general)
     }
 
@@ -104,7 +105,11 @@ impl<'a> Walk<'a> {
         let mut hints = Vec::new();
         for known in self.task.ledger.invariants(self.task.goal.entry) {
             let facts = known.at.get(&(procedure, head)).into_iter().flatten();
-            hints.extend(facts.map(|&fact| state.evaluate(&known.terms, fact).term));
+            hints.extend(
+                facts.map(|&fact| {
+                    self.symbols.without_excess(state.evaluate(&known.terms, fact).term)
+                }),
+            );
         }
         hints
     }
@@ -112,6 +117,7 @@ impl<'a> Walk<'a> {
     /// Ends a cycle, given the state at the start of the next round.
     pub fn close(&mut self, index: usize, back: Option<State<'a>>) {
         self.active.pop();
+        self.symbols.is_in_cycle.set(!self.active.is_empty());
         self.heads[index].back.clear();
         let Some(mut back) = back else { return };
         self.widen_frame(index, &back);
@@ -162,8 +168,7 @@ impl<'a> Walk<'a> {
         self.program.variables[variable].shown != Some(Representation::Unsigned)
     }
 
-    /// Gives new symbols to the variables, in the order of [`values`](Self::values). The solver is
-    /// not told their ranges, since a number that has overflowed need not be in its range.
+    /// Gives new symbols to the variables, in the order of [`values`](Self::values).
     pub fn generalise(
         &self,
         variables: &BTreeMap<VariableId, bool>,
@@ -172,7 +177,10 @@ impl<'a> Walk<'a> {
         let mut symbols = Vec::new();
         let mut fresh = |sort: Sort, is_signed: bool, is_object: bool| {
             let range = (modelled(sort) != sort).then(|| Range::of_type(sort.width(), is_signed));
-            let symbol = self.symbols.fresh_in(self.symbols.epoch(), modelled(sort), range.clone());
+            let symbol = match range {
+                Some(_) => self.symbols.changing(self.symbols.epoch(), sort.width(), is_signed),
+                None => self.symbols.fresh(sort),
+            };
             symbols.push((symbol, range, is_object));
             symbol
         };
@@ -223,23 +231,19 @@ impl<'a> Walk<'a> {
         let is_signed = !first.1.is_within(&Range::of_type(width, false))
             || first.1.is_within(&Range::of_type(width, true));
         self.heads[index].cells.push((cell, cycle.changing.len(), is_signed));
-        let mut add = |first: Term, range: Range, is_object: bool| {
-            let symbol = self.symbols.fresh_in(cycle.epoch, Sort::Int, Some(range.clone()));
-            cycle.changing.push(Changing {
-                symbol,
-                first,
-                next: symbol,
-                range: Some(range),
-                is_object,
-            });
+        let mut add = |first: Term, width: u32, is_signed: bool, is_object: bool| {
+            let (symbol, range) = (
+                self.symbols.changing(cycle.epoch, width, is_signed),
+                Some(Range::of_type(width, is_signed)),
+            );
+            cycle.changing.push(Changing { symbol, first, next: symbol, range, is_object });
             symbol
         };
         let (mut ranges, range) =
             (self.heads[index].general.ranges.clone(), Range::of_type(width, is_signed));
         ranges.learn(first.0.term, Some(first.1));
-        let term = add(ranges.read(first.0.term, width, is_signed), range.clone(), false);
-        let object =
-            first.0.object.map(|it| add(it, Range::of_type(Sort::OBJECT.width(), false), true));
+        let term = add(ranges.read(first.0.term, width, is_signed), width, is_signed, false);
+        let object = first.0.object.map(|it| add(it, Sort::OBJECT.width(), false, true));
         (Value { term, object }, range)
     }
 

@@ -12,7 +12,12 @@ impl State<'_> {
     pub fn evaluate(&mut self, table: &TermTable, root: Term) -> Value {
         let mut values = FxHashMap::default();
         let visit = |values: &mut FxHashMap<Term, Value>, term| {
-            let value = self.operate(table, term, |operand| values[&operand]);
+            let mut value = self.operate(table, term, |operand| values[&operand]);
+            if let Kind::Unary(UnaryOp::Neg, _)
+            | Kind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..) = table.kind(term)
+            {
+                value.term = self.ranges.overflowing(value.term, table.sort(term).width());
+            }
             values.insert(term, value);
         };
         table.post_order(root, &mut values, |values, term| values.contains_key(&term), visit);

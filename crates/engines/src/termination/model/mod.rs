@@ -7,7 +7,7 @@
 //! Invariants:
 //! - Each execution of the entry has a model of the guards along its way, with every switch on.
 //! - Where a check for undefined behaviour in a cycle fails, the relations go on all the same
-//!   unless its switch is on: signed numbers and offsets then leave their types and do not wrap.
+//!   unless its switch is on: an overflow then gives any value of its type.
 
 mod calls;
 mod cycles;

@@ -167,6 +167,19 @@ impl<'a> Ranges<'a> {
         self.learn(wrapped, Some(target))
     }
 
+    /// The result of arithmetic. In a cycle, one that fits its type only for what has been learnt
+    /// on the path, as from a check, is any value of the type where it does not fit after all.
+    pub fn overflowing(&mut self, exact: Term, width: u32) -> Term {
+        let is_doubtful = self.symbols.is_in_cycle.get()
+            && self.fits(exact, width, true)
+            && !Ranges::new(self.symbols).fits(exact, width, true);
+        if !is_doubtful {
+            return exact;
+        }
+        let result = self.symbols.terms.int_add(exact, self.symbols.excess(exact, width));
+        self.learn(result, self.of(exact))
+    }
+
     /// `term` over a power of two, rounded down.
     pub fn shifted_right(&mut self, term: Term, bits: u32) -> Term {
         let (terms, range) = (&self.symbols.terms, self.of(term));

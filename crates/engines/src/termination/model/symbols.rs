@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ranges::Range;
 use crate::transitions::Substitution;
 
+const ARITHMETIC_WIDTH: u32 = 32;
+
 #[derive(Default)]
 pub struct Symbols {
     pub terms: Terms,
@@ -15,6 +17,9 @@ pub struct Symbols {
     /// It grows at the head of each cycle.
     epoch: Cell<u32>,
     epochs: RefCell<FxHashMap<Term, u32>>,
+    /// Whether a cycle is being executed, so that checks are not taken to pass.
+    pub is_in_cycle: Cell<bool>,
+    excesses: RefCell<FxHashSet<Term>>,
     applications: RefCell<FxHashMap<(Function, Vec<Term>), Term>>,
 }
 
@@ -36,6 +41,7 @@ pub enum Function {
     Unary(quod_logic::UnaryOp, u32, Sort),
     Binary(quod_logic::BinaryOp, u32),
     Base,
+    Excess(u32),
     /// What a node of memory holds, where nothing is known to be stored.
     Contents {
         node: usize,
@@ -69,6 +75,14 @@ impl Symbols {
         self.confine(self.fresh(Sort::Int), range)
     }
 
+    /// A number of this type that a cycle may change. The solver is told the range only of one that
+    /// arithmetic gives directly: a narrower one may leave it after a failed check of an index.
+    pub fn changing(&self, epoch: u32, width: u32, is_signed: bool) -> Term {
+        let range = Range::of_type(width, is_signed);
+        let symbol = self.fresh_in(epoch, Sort::Int, Some(range.clone()));
+        if width >= ARITHMETIC_WIDTH { self.confine(symbol, range) } else { symbol }
+    }
+
     pub fn confine(&self, symbol: Term, range: Range) -> Term {
         self.set_fact(symbol, range.contains(&self.terms, symbol));
         self.update(symbol, |known| known.range = Some(range));
@@ -82,6 +96,28 @@ impl Symbols {
             let epoch = arguments.iter().map(|&it| self.epoch_of(it)).fold(epoch, u32::max);
             self.fresh_in(epoch, sort, None)
         })
+    }
+
+    /// What takes `exact` to the result of an operation on this signed type: 0 if it fits, as it
+    /// does in executions, and otherwise anything that gives a value of the type.
+    pub fn excess(&self, exact: Term, width: u32) -> Term {
+        let (terms, range) = (&self.terms, Range::of_type(width, true));
+        let excess = self.apply(Function::Excess(width), &[exact], Sort::Int, 0);
+        let (is_none, result) = (terms.eq(excess, terms.integer(0)), terms.int_add(exact, excess));
+        self.set_fact(
+            excess,
+            terms.ite(range.contains(terms, exact), is_none, range.contains(terms, result)),
+        );
+        self.update(excess, |known| known.range = Some(Range::new(0, 0)));
+        self.excesses.borrow_mut().insert(excess);
+        excess
+    }
+
+    /// `term` where nothing overflows. Guesses are made from this.
+    pub fn without_excess(&self, term: Term) -> Term {
+        let mut own = self.symbols_of(&[term], false);
+        own.retain(|symbol| self.excesses.borrow().contains(symbol));
+        self.substitution(own.into_iter().map(|it| (it, self.terms.integer(0)))).apply(term)
     }
 
     pub fn set_fact(&self, symbol: Term, fact: Term) {

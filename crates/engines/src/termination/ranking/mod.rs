@@ -70,11 +70,8 @@ impl<'r, 'a> Ranker<'r, 'a> {
         let measures = Measures::of(symbols, cycle, &atoms);
         let numbers = cycle.state().filter(|it| terms.sort(it.symbol) == Sort::Int);
         let turns = numbers.flat_map(|it| {
-            [
-                terms.int_lt(it.symbol, it.next),
-                terms.int_lt(it.next, it.symbol),
-                terms.int_lt(it.symbol, terms.integer(0)),
-            ]
+            let (now, next) = (it.symbol, symbols.without_excess(it.next));
+            [terms.int_lt(now, next), terms.int_lt(next, now), terms.int_lt(now, terms.integer(0))]
         });
         let turns =
             turns.filter(|&test| terms.value(test).is_none() && is_of_state(symbols, cycle, test));
