@@ -89,11 +89,11 @@ impl Generator<'_> {
                 return self.take_on_trust(state, formula, role, span);
             }
             (_, Mode::BeforeBody) | (Role::Observe(_), Mode::AfterBody { .. }) => return,
-            (_, Mode::AfterBody { calls, allocates }) => {
+            (_, Mode::AfterBody { calls, assumed_as }) => {
                 reliance.checks.extend(calls);
                 reliance.checks.extend(role.check());
                 reliance.trusted.extend(span.filter(|_| role == Role::Given));
-                purpose = if *allocates { Use::Exact } else { Use::AssumedOfSameObjects };
+                purpose = *assumed_as;
             }
             (Role::Given, Mode::Proving) => drop(reliance.preconditions.insert(self.root)),
             (_, Mode::Proving) => return self.claim(state, formula, role, span),

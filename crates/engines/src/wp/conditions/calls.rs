@@ -11,7 +11,7 @@ use super::sites::Values;
 use super::state::{Datum, State};
 use super::{Conclusion, Generator, Origin, Point, Purpose};
 use crate::wp::reliance::{Exposed, Reliance};
-use crate::wp::theory::Memory;
+use crate::wp::theory::{Memory, Use};
 
 /// Past these, a procedure with no contract is proved once for any state, and not at each call.
 const MAX_STEPS: u32 = 5_000;
@@ -36,7 +36,7 @@ pub enum Mode {
     /// `calls` claimed the precondition, without which nothing is promised.
     AfterBody {
         calls: Vec<CheckId>,
-        allocates: bool,
+        assumed_as: Use,
     },
 }
 
@@ -147,10 +147,10 @@ impl Generator<'_> {
                 });
                 let calls =
                     claimed.flatten().copied().filter(|it| contract.calls.contains(it)).collect();
-                let (allocates, depth) =
-                    (self.survey.effects[callee].allocates, self.frames.len() - 1);
+                let (assumed_as, depth) =
+                    (self.survey.effects[callee].assumed_as(), self.frames.len() - 1);
                 self.note_call(&state, depth - 1, callee, &arguments);
-                self.frames[depth].mode = Mode::AfterBody { calls, allocates };
+                self.frames[depth].mode = Mode::AfterBody { calls, assumed_as };
                 self.havoc(&mut state, &self.survey.effects[callee]);
                 (state, None)
             }
@@ -248,8 +248,7 @@ impl Generator<'_> {
         let mut state = self.merge_all(states.collect())?;
         state.variables.append(&mut { outer_variables });
         state.snapshots = outer_snapshots;
-        let effects = &self.survey.effects[id];
-        if !effects.allocates && effects.ends == super::effects::Ends::None {
+        if self.survey.effects[id].keeps_objects() {
             state.memory.0[Memory::ALIVE] = memory.0[Memory::ALIVE];
         } else {
             state.memory = theory.with_lives(&state.memory, |object, was, is| {

@@ -120,7 +120,7 @@ impl Generator<'_> {
         };
         state.variables.retain(|&it, _| !is_dead(it) || self.is_kept(it));
         state.last_loop = Some((block.span, self.shown(state)).into());
-        let purpose = if effects.allocates { Use::Exact } else { Use::AssumedOfSameObjects };
+        let purpose = effects.assumed_as();
         let invariants = invariants(block);
         for &(formula, role, span) in &invariants {
             self.steps += 1;

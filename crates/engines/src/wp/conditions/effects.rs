@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use quod_ir::*;
 use quod_logic::{BinaryOp, Kind, Term, UnaryOp, pointer_parts};
 
+use crate::wp::theory::Use;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Effects {
     pub variables: BTreeSet<VariableId>,
@@ -73,6 +75,16 @@ impl Effects {
             effects.stores.insert(Target::Any);
         }
         effects
+    }
+
+    /// Whether the objects that are alive after it are just those that were before.
+    pub fn keeps_objects(&self) -> bool {
+        !self.allocates && self.ends == Ends::None
+    }
+
+    /// How to assume what was proved of it. A frame says nothing of an object that began or ended.
+    pub fn assumed_as(&self) -> Use {
+        if self.keeps_objects() { Use::AssumedOfSameObjects } else { Use::Exact }
     }
 
     fn gather(

@@ -42,7 +42,7 @@ impl Generator<'_> {
                 },
             );
         }
-        if effects.allocates || effects.ends != Ends::None {
+        if !effects.keeps_objects() {
             new = theory.with_lives(&new, |object, was, is| {
                 let may_end = match effects.ends {
                     Ends::None => Expr::FALSE,

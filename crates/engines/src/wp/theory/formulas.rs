@@ -32,7 +32,7 @@ pub struct Scope {
 pub enum Use {
     Exact,
     Proved,
-    /// Assumed, after code that has left no new object alive.
+    /// Assumed, after code that has left no new object alive, and has ended no old one.
     AssumedOfSameObjects,
 }
 
