@@ -118,8 +118,7 @@ impl<'a> Algebra<'a> {
         for _ in 0..EXCHANGES {
             let mut atoms = Vec::new();
             for &goal in goals.iter().rev() {
-                self.poll()?;
-                let reduction = self.reduce(&case, goal);
+                let reduction = self.reduce(&case, goal)?;
                 if reduction.is_zero {
                     return Ok(true);
                 } else if let Some(choice) = reduction.own_split {
@@ -152,25 +151,28 @@ impl<'a> Algebra<'a> {
         if (self.task.keep_going)() { Ok(()) } else { Err(Halt::Interrupted) }
     }
 
-    fn reduce(&self, case: &Case, (left, right): Pair) -> Reduction {
+    fn reduce(&self, case: &Case, (left, right): Pair) -> Result<Reduction, Halt> {
         let terms = self.terms;
         let mut reader = Reader::new(terms, &case.facts, terms.sort(left));
         let goal = reader.difference(left, right);
         let own_split = reader.undecided;
         let given = case.equations(terms, true).into_iter().chain(case.derived.iter().copied());
-        let mut zeros: Vec<_> = given.flat_map(|pair| reader.zeros(pair)).collect();
+        let mut zeros = Vec::new();
+        for pair in given {
+            self.poll()?;
+            zeros.extend(reader.zeros(pair));
+        }
         let mut next = 0;
         while let Some(&atom) = reader.atoms.get(next) {
-            zeros.extend(
-                equations::certain(terms, &case.facts, atom)
-                    .iter()
-                    .flat_map(|&it| reader.zeros(it)),
-            );
+            if let Some(pair) = equations::certain(terms, &case.facts, atom) {
+                self.poll()?;
+                zeros.extend(reader.zeros(pair));
+            }
             next += 1;
         }
         zeros.retain(|zero| !zero.is_zero());
-        let is_zero = reader.ring.follows(goal, zeros);
-        Reduction { is_zero, atoms: reader.atoms, own_split, any_split: reader.undecided }
+        let is_zero = reader.ring.follows(goal, zeros, || self.poll())?;
+        Ok(Reduction { is_zero, atoms: reader.atoms, own_split, any_split: reader.undecided })
     }
 
     /// Gives whether the linear part of the case is impossible. If not, the case gains the likely
@@ -180,7 +182,7 @@ impl<'a> Algebra<'a> {
         let is_ordering = |literal: &&(Term, bool)| equations::compared(terms, literal.0).is_some();
         let orderings: Vec<_> =
             case.literals.iter().rev().filter(is_ordering).take(COMPARISONS).copied().collect();
-        let mut premises = self.shared_operands(case, &orderings);
+        let mut premises = self.shared_operands(case, &orderings)?;
         let linear = case.literals.iter().filter(|it| is_ordering(it) || !self.has_product(it.0));
         premises.extend(linear.map(|&it| literal(terms, it)));
         let open = case.open.iter().map(|&[a, b]| terms.or(a, b));
@@ -211,7 +213,11 @@ impl<'a> Algebra<'a> {
     }
 
     /// The equations between a product that is compared and the other operands of comparisons.
-    fn shared_operands(&mut self, case: &Case, orderings: &[(Term, bool)]) -> Vec<Term> {
+    fn shared_operands(
+        &mut self,
+        case: &Case,
+        orderings: &[(Term, bool)],
+    ) -> Result<Vec<Term>, Halt> {
         let terms = self.terms;
         let pairs = orderings.iter().filter_map(|literal| equations::compared(terms, literal.0));
         let operands: Vec<_> =
@@ -219,8 +225,13 @@ impl<'a> Algebra<'a> {
         let products: Vec<_> =
             operands.iter().filter(|&&it| self.has_product(it)).take(2).collect();
         let pairs = products.into_iter().flat_map(|&a| operands.iter().map(move |&b| (a, b)));
-        let pairs = pairs.filter(|&(a, b)| a != b && terms.sort(a) == terms.sort(b));
-        pairs.filter(|&pair| self.reduce(case, pair).is_zero).map(|(a, b)| terms.eq(a, b)).collect()
+        let mut shared = Vec::new();
+        for (a, b) in pairs.filter(|&(a, b)| a != b && terms.sort(a) == terms.sort(b)) {
+            if self.reduce(case, (a, b))?.is_zero {
+                shared.push(terms.eq(a, b));
+            }
+        }
+        Ok(shared)
     }
 
     /// A model, or else whether it is known that there is none.

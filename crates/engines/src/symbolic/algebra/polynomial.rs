@@ -7,6 +7,8 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 use quod_logic::Term;
 
+use crate::symbolic::executor::Halt;
+
 const MAX_MONOMIALS: usize = 1_000;
 const MAX_DEGREE: usize = 16;
 /// The multiples of the hypotheses that are tried, and how often each is fitted to the last ones.
@@ -74,15 +76,21 @@ impl Ring {
     }
 
     /// Whether `goal` is shown to be zero wherever all of `zeros` are.
-    pub fn follows(self, mut goal: Polynomial, mut zeros: Vec<Polynomial>) -> bool {
+    pub fn follows(
+        self,
+        mut goal: Polynomial,
+        mut zeros: Vec<Polynomial>,
+        poll: impl Fn() -> Result<(), Halt>,
+    ) -> Result<bool, Halt> {
         while let Some((position, atom, value)) = self.solvable(&zeros).filter(|_| !goal.is_zero())
         {
+            poll()?;
             zeros.swap_remove(position);
             let Some(simpler) = self.substitute(&goal, atom, &value) else { continue };
             goal = simpler;
             zeros = zeros.iter().filter_map(|zero| self.substitute(zero, atom, &value)).collect();
         }
-        goal.is_zero() || self.is_in_span(&goal, self.multiples(&goal, &zeros))
+        Ok(goal.is_zero() || self.is_in_span(&goal, self.multiples(&goal, &zeros), poll)?)
     }
 
     /// The shortest of `zeros` that gives an atom's value in terms of the others.
@@ -142,15 +150,21 @@ impl Ring {
     }
 
     /// By Gaussian elimination, with a row for each leading monomial.
-    fn is_in_span(self, goal: &Polynomial, rows: Vec<Polynomial>) -> bool {
+    fn is_in_span(
+        self,
+        goal: &Polynomial,
+        rows: Vec<Polynomial>,
+        poll: impl Fn() -> Result<(), Halt>,
+    ) -> Result<bool, Halt> {
         let mut pivots = BTreeMap::new();
         for mut row in rows {
+            poll()?;
             // A row that its pivot cannot clear has fewer factors of 2, and takes its place.
             while let Some(lead) = self.reduce(&mut row, &pivots) {
                 row = pivots.insert(lead, row).unwrap_or_default();
             }
         }
-        self.reduce(&mut goal.clone(), &pivots).is_none()
+        Ok(self.reduce(&mut goal.clone(), &pivots).is_none())
     }
 
     /// Clears leading monomials while it can, and gives the one that is left. The row is scaled
