@@ -1,8 +1,8 @@
 //! The general state of a loop, from which a step of induction starts.
 //!
-//! A loop's frame says what its rounds may change. It is guessed from the exact rounds and checked
-//! on the rounds that start from the general state: if one of those changes more, the frame grows
-//! and the unrolling must be done again.
+//! A loop's frame says what its rounds may change. It is guessed from the exact rounds, if there are
+//! any, and from earlier attempts. It is checked on the rounds that start from the general state: if
+//! one of those changes more, the frame grows and the unrolling must be done again.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,7 @@ use quod_logic::{BinaryOp, Kind, Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::executor::{Executor, Strategy};
-use super::memory::{Change, Footprint};
+use super::memory::{Change, Footprint, Marks};
 use super::names::Name;
 use super::state::State;
 
@@ -41,6 +41,7 @@ impl Frames {
 struct Frame {
     variables: BTreeMap<VariableId, Drift>,
     objects: BTreeMap<u32, Footprint>,
+    marks: Marks,
 }
 
 /// How a variable may differ from its value at the origin.
@@ -105,12 +106,7 @@ impl Executor<'_> {
         for id in changed {
             let (old, new) = (self.variable(&origin.state, id), self.variable(state, id));
             if old != new {
-                let mut drift = self.drift(origin, old, new);
-                if let Some(known) = origin.frame.variables.get(&id) {
-                    drift.fixed_bits = drift.fixed_bits.min(known.fixed_bits);
-                    drift.objects.extend(&known.objects);
-                }
-                grew |= origin.frame.variables.insert(id, drift.clone()) != Some(drift);
+                grew |= self.cover(origin, id, new);
             }
         }
         let mut changes_unreached = false;
@@ -128,9 +124,20 @@ impl Executor<'_> {
             self.memory.change_unlisted();
         }
         origin.journal = self.memory.journal().len();
+        grew |= self.memory.collect_marks(&mut origin.frame.marks, origin.objects);
         if let Some(known) = self.frames() {
             known.grew |= grew && is_used;
         }
+    }
+
+    /// Lets the variable have `value`, and its value at the origin. Gives whether the frame grew.
+    fn cover(&mut self, origin: &mut Origin, id: VariableId, value: Term) -> bool {
+        let mut drift = self.drift(origin, self.variable(&origin.state, id), value);
+        if let Some(known) = origin.frame.variables.get(&id) {
+            drift.fixed_bits = drift.fixed_bits.min(known.fixed_bits);
+            drift.objects.extend(&known.objects);
+        }
+        origin.frame.variables.insert(id, drift.clone()) != Some(drift)
     }
 
     /// What stands for `object` in the frame.
@@ -172,11 +179,7 @@ impl Executor<'_> {
         head: BlockId,
     ) -> State {
         origin.reached = self.memory.births();
-        // A frame from an earlier attempt may name objects that this one has not made.
-        origin.frame.objects.retain(|&object, _| self.memory.exists(object));
-        for drift in origin.frame.variables.values_mut() {
-            drift.objects.retain(|&object| object == UNREACHED || self.memory.exists(object));
-        }
+        self.fit_frame(origin);
         self.out.has_induction_step = true;
         self.activation().at = (head, 0);
         let terms = self.terms;
@@ -207,7 +210,20 @@ impl Executor<'_> {
         }
         let name = self.place.fresh(&self.workspace.names);
         self.memory.generalise(&mut state.heap, &origin.frame.objects, name);
+        self.memory.apply_marks(&origin.frame.marks);
         state
+    }
+
+    /// A frame from an earlier attempt may name objects that this one has not made, and lack some
+    /// that a pointer now starts in.
+    fn fit_frame(&mut self, origin: &mut Origin) {
+        origin.frame.objects.retain(|&object, _| self.memory.exists(object));
+        for drift in origin.frame.variables.values_mut() {
+            drift.objects.retain(|&object| object == UNREACHED || self.memory.exists(object));
+        }
+        for id in Vec::from_iter(origin.frame.variables.keys().copied()) {
+            self.cover(origin, id, self.variable(&origin.state, id));
+        }
     }
 
     /// Any value with the same low bits as `old`.

@@ -1,6 +1,6 @@
 //! Forgetting memory, and the journal that says what a loop has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use quod_ir::{CheckId, object};
 use quod_logic::{Sort, Term};
@@ -32,6 +32,20 @@ pub struct Footprint {
     ranges: Vec<(u64, u64)>,
     may_unwrite: bool,
     may_release: bool,
+}
+
+/// What statements leave in [`Memory`] rather than in a state. Those of one round bear on the next.
+#[derive(Default)]
+pub struct Marks {
+    exposed: BTreeSet<u32>,
+    scattered: BTreeSet<u32>,
+    has_changed_unlisted: bool,
+}
+
+impl Marks {
+    fn count(&self) -> usize {
+        self.exposed.len() + self.scattered.len() + usize::from(self.has_changed_unlisted)
+    }
 }
 
 impl Footprint {
@@ -80,6 +94,24 @@ impl Memory<'_> {
     pub fn exists(&self, number: u32) -> bool {
         number < object::FIRST_STATIC + self.program.statics.len() as u32
             || self.objects.contains_key(&number)
+    }
+
+    /// Adds the marks so far, but for objects made after so many `births`. Gives whether they grew.
+    pub fn collect_marks(&self, marks: &mut Marks, births: u32) -> bool {
+        let (before, is_old) = (marks.count(), |it: &&u32| self.is_among_first(**it, births));
+        marks.exposed.extend(self.exposed.iter().filter(is_old));
+        marks.scattered.extend(self.scattered.iter().filter(is_old));
+        marks.has_changed_unlisted |= self.has_changed_unlisted;
+        marks.count() > before
+    }
+
+    /// As if the statements that left these marks had been executed.
+    pub fn apply_marks(&mut self, marks: &Marks) {
+        let [exposed, scattered] = [&marks.exposed, &marks.scattered]
+            .map(|set| Vec::from_iter(set.iter().copied().filter(|&it| self.exists(it))));
+        self.exposed.extend(exposed);
+        self.scattered.extend(scattered);
+        self.has_changed_unlisted |= marks.has_changed_unlisted;
     }
 
     /// Any pointer. `FIXED` stands for those to constants and ended objects too.

@@ -26,7 +26,7 @@ use quod_logic::{Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
 pub use callers::Callers;
-pub use general::{Change, Footprint};
+pub use general::{Change, Footprint, Marks};
 pub use judge::Judgement;
 
 use self::contents::Contents;
