@@ -1,12 +1,12 @@
 // options: --checks termination
 int any(void);
 
-static int ackermann(int m, int n) { // proved: termination
+static unsigned ackermann(unsigned m, unsigned n) { // proved: termination
     if (m == 0) return n + 1;
     return ackermann(m - 1, n == 0 ? 1 : ackermann(m, n - 1));
 }
 
-static int ackermann_twin(int m, int n) { // refuted: termination
+static unsigned ackermann_twin(unsigned m, unsigned n) { // refuted: termination
     if (m == 0) return n + 1;
     return n == 0 ? ackermann_twin(m, 1) : ackermann_twin(m - 1, ackermann_twin(m, n - 1));
 }
