@@ -17,7 +17,7 @@ pub type Place = (ProcedureId, Option<BlockId>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
-    /// An invariant with no quantifier and no recursive function, which costs a solver little.
+    /// An invariant with no quantifier, product or recursive function, which costs a solver little.
     Ground,
     Quantified,
     Frame,
@@ -88,6 +88,9 @@ impl Guess {
                     words.push(id)
                 }
                 Node::Quantified(..) | Node::Unchanged { .. } => is_costly = true,
+                Node::Binary(Operator::Mul, ref a, ref b) => {
+                    is_costly |= [a, b].iter().all(|it| !matches!(*it.node, Node::Integer(_)))
+                }
                 Node::Bytes { state: ByteState::Written, .. } => {
                     (is_costly, speaks_of_writes) = (true, true)
                 }

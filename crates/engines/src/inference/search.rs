@@ -149,8 +149,9 @@ impl<'a> Search<'a> {
             // A conversion that was made exact may now be shown not to wrap.
             self.pass(self.argument.as_ref().is_some_and(|it| it.obligations.is_revised()))?;
         }
-        // The first guesses are few and likely right, so a goal that resists them may only be hard.
-        if is_first && self.bounds.is_none() && !self.is_done() {
+        // The first guesses are few and likely right, so one that fails may only be hard.
+        if is_first && self.bounds.is_none() && !self.disappointments.is_empty() && !self.is_done()
+        {
             self.zeal.is_thorough = true;
             self.pass(false)?;
             self.zeal.is_thorough = self.is_done();
