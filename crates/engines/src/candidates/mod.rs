@@ -99,11 +99,13 @@ impl<'t> Guesser<'t> {
             .collect();
         let breadth = if tier == Tier::Likely { Breadth::Narrow } else { Breadth::Wide };
         let mut selection = Selection::new(simulator, &sites, &self.broken, breadth);
-        if tier == Tier::Generous {
-            selection.saturate();
+        match tier {
+            // The solver's time is better spent on the next tier than on a set that falls short.
+            Tier::Likely if !selection.is_enough() => return None,
+            Tier::Likely | Tier::Searched => selection.add_extras(2, 5),
+            Tier::Generous => selection.add_extras(8, 20),
         }
-        // The solver's time is better spent on the next tier than on a set that is known to fall short.
-        if !simulator.has_time(u64::MAX) || (tier == Tier::Likely && !selection.is_enough()) {
+        if !simulator.has_time(u64::MAX) {
             return None;
         }
         let mut clauses: Vec<(ProcedureId, Option<BlockId>, Clause)> = Vec::new();

@@ -268,6 +268,18 @@ impl Expr {
         matches!(self.op(), Op::Load(..) | Op::Binary(Operator::Element))
     }
 
+    /// Whether it is arithmetic on variables, and on cells such as `list->length`.
+    pub fn is_scalar(&self) -> bool {
+        match (self.op(), self.operands()) {
+            (Op::Load(..), [pointer]) => {
+                pointer.split_pointer().1.constant().is_some() && pointer.is_scalar()
+            }
+            (Op::Binary(Operator::Element) | Op::Apply(..) | Op::Quantified(..), _) => false,
+            (Op::Bytes(..) | Op::Unknown, _) => false,
+            (_, operands) => operands.iter().all(Expr::is_scalar),
+        }
+    }
+
     /// Whether it is arithmetic on variables alone.
     pub fn is_plain(&self) -> bool {
         !self.any(&|it| {

@@ -84,7 +84,7 @@ impl Expr {
         let (names, mut body): (Vec<_>, _) =
             (names.iter().map(|it| it.0).collect(), &self.operands()[0]);
         let is_bound = |it: &Expr| {
-            it.is_plain()
+            it.is_scalar()
                 && !not_negative(it).is_empty()
                 && it.free_names().iter().any(|name| names.contains(name))
         };

@@ -62,10 +62,18 @@ pub fn simple_bounds(site: &Site<'_>) -> Vec<Expr> {
     let mut edges = Vec::new();
     for (from, low) in nodes.iter().enumerate() {
         for (to, high) in nodes.iter().enumerate().filter(|it| it.0 != from) {
-            let most =
-                low.values.iter().zip(&high.values).filter_map(|(a, b)| Some((*a)? - (*b)?)).max();
+            let most = low
+                .values
+                .iter()
+                .zip(&high.values)
+                .filter_map(|(a, b)| (*a)?.checked_sub((*b)?))
+                .max();
             let slacks = most.map_or(0..0, |it| it.max(-1)..2);
-            let is_relevant = [low, high].iter().any(|it| site.scope.may_change(&it.expr));
+            let is_moving = |it: &Term| site.scope.may_change(&it.expr);
+            let is_limit = |it: &Term| !is_moving(it) && it.expr.constant().is_none_or(|it| it > 2);
+            let is_relevant = [(low, high), (high, low)].iter().any(|(own, other)| {
+                is_moving(own) && (is_limit(other) || own.cost + other.cost == 0)
+            });
             let is_equal = equalities
                 .iter()
                 .any(|it| it.contains(&low.expr) && it.contains(&high.expr) && it.size() <= 4);
@@ -98,7 +106,10 @@ pub fn simple_bounds(site: &Site<'_>) -> Vec<Expr> {
 impl Guesses<'_> {
     pub(super) fn linear(&mut self, solutions: &Solutions) {
         let site = self.site;
-        solutions.equalities.iter().for_each(|it| self.offer(it.clone(), 1));
+        solutions
+            .equalities
+            .iter()
+            .for_each(|it| self.offer(it.clone(), 1 + it.size().saturating_sub(12)));
         for scalar in site.changing() {
             let (own, reach) = (&scalar.term, self.reach());
             let others = site.scalars.iter().filter(|it| !it.is_index).map(|it| &it.term);
@@ -151,7 +162,7 @@ impl Guesses<'_> {
 
     fn compare(&mut self, a: &Term, b: &Term, cost: u32) {
         let site = self.site;
-        let relations = [(Operator::Eq, a, b), (Le, a, b), (Le, b, a), (Lt, a, b), (Lt, b, a)];
+        let relations = [(Operator::Eq, a, b), (Lt, a, b), (Lt, b, a), (Le, a, b), (Le, b, a)];
         site.simulator.spend(100);
         for (operator, left, right) in relations {
             let holds = |sample: usize| {

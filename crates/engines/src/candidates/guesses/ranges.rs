@@ -5,7 +5,7 @@
 use super::{Breadth, Guesses};
 use crate::candidates::expr::{Expr, Name};
 use crate::candidates::simulation::Value;
-use crate::candidates::site::{Conditions, Site, Term};
+use crate::candidates::site::{Array, Conditions, Site, Term};
 
 /// The index of the first bit. The last bit stands for all indices that have none.
 const FIRST: i128 = -2;
@@ -95,14 +95,19 @@ impl Guesses<'_> {
                 }
             }
         }
+        let subscripts: Vec<_> = fact.find(&Expr::is_read).iter().filter_map(Array::of).collect();
+        let is_order = matches!(&subscripts[..], [a, b] if a.0 == b.0 && a.1 != b.1);
         let mut inner: Vec<_> =
             ranges.0.iter().filter(|it| it.cost <= self.reach().min(4)).collect();
         inner.retain(|it| it.bits.iter().all(|bits| bits & (BEYOND | 3) == 0));
         inner.sort_by_key(|it| it.cost);
         for later in inner.into_iter().take(MAX_INNER_RANGES) {
             let across = Expr::for_each(Name::L, &later.low.expr, &later.high.expr, fact);
-            let is_simple = |it: &Range<'_>| it.cost <= 4 && it.low.cost <= 1;
-            self.over_ranges(ranges, &across, cost + 2 + later.cost, &is_simple);
+            let is_before =
+                |it: &Range<'_>| it.high.values.iter().zip(&later.low.values).all(|(a, b)| a <= b);
+            let is_simple =
+                |it: &Range<'_>| it.cost <= 4 && it.low.cost <= 1 && (!is_order || is_before(it));
+            self.over_ranges(ranges, &across, cost + 4 + later.cost, &is_simple);
         }
     }
 

@@ -139,7 +139,7 @@ fn with_slots(
     types: &mut Vec<Type>,
 ) -> Expr {
     let is_bound = matches!(expr.op(), Op::Binary(Operator::Lt | Operator::Le))
-        && expr.is_plain()
+        && expr.is_scalar()
         && !expr.free_names().is_empty();
     let parts = expr.parts().iter().enumerate().map(|(nth, part)| {
         let ty = match *expr.op() {

@@ -264,8 +264,15 @@ fn unsigned_widths(simulator: &Simulator<'_>, procedure: ProcedureId) -> Vec<u8>
     for function in program.specification.logic.functions.values() {
         let Meaning::Defined(body) = &function.meaning else { continue };
         body.walk(&mut |part| {
-            if let Node::Load { ty: Type::Machine { bits, is_signed }, .. } = *part.node {
-                votes[usize::from(bits)] += if is_signed { -8 } else { 8 };
+            if let Node::Load { ty: Type::Machine { bits, is_signed }, ref pointer, .. } =
+                *part.node
+            {
+                let is_element = pointer
+                    .operands()
+                    .get(1)
+                    .is_some_and(|it| !matches!(*it.node, Node::Integer(_)));
+                votes[usize::from(bits)] +=
+                    if is_signed { -1 } else { 1 } * if is_element { 16 } else { 1 };
             }
         });
     }

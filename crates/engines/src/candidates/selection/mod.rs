@@ -5,6 +5,7 @@
 //! chosen too. If there is none, the guess that failed is given up. This is Sorcar (Neider et al.,
 //! 2019), with executions in place of the solver.
 
+mod extras;
 mod mutation;
 mod pool;
 
@@ -42,6 +43,8 @@ pub struct Choice<'s> {
     /// They are stated as long as they need no support.
     pub bounds: Vec<Expr>,
     pub chosen: Vec<Expr>,
+    /// No execution has needed these. They too are dropped if they fail.
+    extras: Vec<Expr>,
     /// Of these, the first is in force.
     pub frames: Vec<Expr>,
     pub variants: Vec<Vec<Expr>>,
@@ -68,7 +71,7 @@ struct Lesson {
 
 impl Choice<'_> {
     pub fn invariants(&self) -> impl Iterator<Item = &Expr> {
-        self.bounds.iter().chain(&self.chosen)
+        self.bounds.iter().chain(&self.chosen).chain(&self.extras)
     }
 
     fn allows(&self, state: &Machine) -> bool {
@@ -95,6 +98,7 @@ impl<'s> Selection<'s> {
                 site,
                 bounds,
                 chosen: Vec::new(),
+                extras: Vec::new(),
                 frames,
                 variants: variants(site),
                 pool,
@@ -127,26 +131,6 @@ impl<'s> Selection<'s> {
         self.unexplained
             .keys()
             .all(|&it| self.simulator.program.checks[it].kind == CheckKind::Overflow)
-    }
-
-    /// Adds guesses that say more, needed or not: a solver may need what executions do not.
-    pub fn saturate(&mut self) {
-        const EXTRA: usize = 8;
-        for choice in &mut self.loops {
-            let room = choice.chosen.len() + EXTRA;
-            for _ in 0..PATIENCE {
-                let Some(sample) = self.rng.choice(&choice.site.samples.states) else { break };
-                let mutant =
-                    choice.mutator.mutant(sample, &mut self.rng).filter(|it| choice.allows(it));
-                let found = mutant
-                    .filter(|_| choice.chosen.len() < room)
-                    .and_then(|it| choice.pool.excluding(&it));
-                choice
-                    .chosen
-                    .extend(found.map(|it| it.formula).filter(|it| choice.site.always(it)));
-            }
-        }
-        self.search(self.simulator.work() + WORK);
     }
 
     fn search(&mut self, limit: u64) {
@@ -230,9 +214,10 @@ impl<'s> Selection<'s> {
     /// Gives whether anything has changed.
     fn learn(&mut self, goal: Goal, mut visits: Vec<(usize, Machine)>) -> bool {
         if let Goal::Invariant(at, formula) = &goal
-            && let Some(position) = self.loops[*at].bounds.iter().position(|it| it == formula)
+            && !self.loops[*at].chosen.contains(formula)
         {
-            self.loops[*at].bounds.remove(position);
+            self.loops[*at].bounds.retain(|it| it != formula);
+            self.loops[*at].extras.retain(|it| it != formula);
             return true;
         }
         // A proof knows of each loop only the last visit, and the nearest is the likeliest to blame.
@@ -312,7 +297,7 @@ impl Choice<'_> {
     /// A guess that is not true in `state`, and is in every sample.
     fn exclusion(&mut self, state: &Machine) -> Option<pool::Exclusion> {
         loop {
-            let found = self.pool.excluding(state)?;
+            let found = self.pool.excluding(state, u32::MAX)?;
             if self.site.always(&found.formula) {
                 return Some(found);
             }

@@ -33,6 +33,14 @@ impl<'s> Mutator<'s> {
         self.site.simulator.spend(60);
         if rng.u32(..8) == 0 {
             return self.after_wrong_turn(state, rng);
+        } else if rng.u32(..8) == 0 {
+            // Counters that move together keep their distance.
+            let step = rng.i128(1..=5);
+            for counter in self.site.changing().filter(|it| it.is_index).map(|it| &it.term.expr) {
+                let value = state.value(self.site.simulator, &counter.plus(step));
+                self.write(&mut state, counter, value)?;
+            }
+            return Some(state);
         }
         for _ in 0..[1, 1, 1, 2, 2, 3][rng.usize(..6)] {
             match rng.choice(&self.arrays).filter(|_| self.scalars.is_empty() || rng.u32(..5) < 3) {
@@ -136,6 +144,7 @@ impl<'s> Mutator<'s> {
                 };
                 state.store(simulator, (object, offset), *ty, value);
             }
+            (Op::Distance(_), _) => return None,
             (_, [array, index]) => {
                 let Value::Array(mut elements) = state.get(simulator, id(array)?).clone() else {
                     return None;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use super::mutation::Mutator;
-use crate::candidates::expr::Expr;
+use crate::candidates::expr::{Expr, Name};
 use crate::candidates::guesses::Guess;
 use crate::candidates::simulation::Machine;
 use crate::candidates::site::{Conditions, Site};
@@ -67,12 +67,12 @@ impl<'s> Pool<'s> {
     }
 
     /// The simplest guess that is not true in `state`, unless one about as simple says more.
-    pub fn excluding(&self, state: &Machine) -> Option<Exclusion> {
+    pub fn excluding(&self, state: &Machine, max_cost: u32) -> Option<Exclusion> {
         let (site, simulator) = (self.site, self.site.simulator);
         let (present, mut rivals) = (site.conditions_in(state), Vec::new());
         for entry in &self.entries {
             let Guess { formula, conditions, cost } = &entry.guess;
-            if rivals.len() == MAX_RIVALS || !simulator.has_time(u64::MAX) {
+            if rivals.len() == MAX_RIVALS || *cost > max_cost || !simulator.has_time(u64::MAX) {
                 break;
             } else if entry.conditions.get().unwrap_or(*conditions) & present == 0
                 || state.satisfies(simulator, formula)
@@ -110,6 +110,37 @@ impl<'s> Pool<'s> {
         // What the loop cannot make false is the business of the code before it.
         let is_idle = *failures == 0 && !formula.is_plain();
         Some(Exclusion { formula: formula.clone(), cost: cost + if is_idle { IDLE } else { 0 } })
+    }
+
+    /// What a quantifier of one index says over other ranges, where that is not contained in `own`.
+    pub fn siblings(&self, own: &Expr) -> Vec<Expr> {
+        let matrix = |formula: &Expr| match formula.matrix()? {
+            (names, matrix) if names.len() == 1 => {
+                Some(matrix.substitute(&[(names[0], Expr::name(Name::K))]))
+            }
+            _ => None,
+        };
+        let (simulator, Some(wanted)) = (self.site.simulator, matrix(own)) else {
+            return Vec::new();
+        };
+        let failures = |formula: &Expr| self.mask(|it| !it.0.satisfies(simulator, formula));
+        let (mut known, mut found) = (failures(own), Vec::new());
+        let unconditional = self
+            .entries
+            .iter()
+            .filter(|it| it.guess.conditions & 1 == 1)
+            .map(|it| &it.guess.formula);
+        for other in unconditional
+            .filter(|it| it.op() == own.op() && matrix(it).as_ref() == Some(&wanted))
+            .take(8)
+        {
+            let more = failures(other);
+            if more & !known != 0 && !self.banned.contains(other) && self.site.always(other) {
+                known |= more;
+                found.push(other.clone());
+            }
+        }
+        found
     }
 
     fn mask(&self, test: impl Fn(&(Machine, Conditions)) -> bool) -> u128 {

@@ -14,7 +14,7 @@ use crate::candidates::expr::{Definition, Op};
 
 /// The most cells that a callee's frame, or its result, may have.
 const MAX_CELLS: i64 = 64;
-const MAX_ARGUMENT: i128 = 21;
+const MAX_ARGUMENT: i128 = 13;
 const MAX_CONSTANTS: usize = 64;
 
 /// The size in bytes that memory is most often accessed in, and the small constants.

@@ -9,7 +9,7 @@ use super::world::World;
 use crate::candidates::expr::{Definition, Expr, Name, Op};
 
 /// The operators that one evaluation may apply, and how deep its calls may nest.
-const FUEL: u64 = 20_000;
+const FUEL: u64 = 40_000;
 const MAX_DEPTH: u32 = 48;
 
 /// The memory that each label stands for.

@@ -120,6 +120,13 @@ impl Machine {
                 machine.set(simulator, id, value_of(0, variable.sort));
             }
         }
+        let has_result_place =
+            program.specification.contracts.get(&root).is_some_and(|it| it.has_result_place);
+        if let Some(&place) =
+            program.procedures[root].parameters.first().filter(|_| has_result_place)
+        {
+            machine.set(simulator, place, Value::Pointer(u32::MAX, 0));
+        }
         machine
     }
 

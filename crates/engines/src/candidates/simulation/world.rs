@@ -48,11 +48,13 @@ impl World {
         let variety = [2, 2, 3, 3, 5, 9, 9, 24][rng.usize(..8)];
         let near_constant =
             rng.choice(constants).map_or(0, |it| it - i128::from(rng.u64(..variety)));
+        let around_zero = -i128::from(variety / 2);
         World {
             seed: rng.u64(..),
             length: [0, 1, 2, 3, 4, 4, 5, 5, 6, 6, 7, 8][rng.usize(..12)],
             order: order[rng.usize(..8)],
-            lowest: [0, 0, 0, 1, -1, -6, 5, near_constant][rng.usize(..8)],
+            lowest: [0, 0, 0, 1, -1, -6, 5, near_constant, around_zero, around_zero]
+                [rng.usize(..10)],
             variety,
             has_aliases: rng.u32(..3) == 0,
             small_size: rng.i128(4..=7),

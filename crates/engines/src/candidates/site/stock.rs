@@ -36,7 +36,7 @@ impl Site<'_> {
             note(&mut indices, index);
         }
         let guards =
-            reading.guards.iter().map(|it| self.scope.localise(&it.1)).filter(Expr::is_plain);
+            reading.guards.iter().map(|it| self.scope.localise(&it.1)).filter(Expr::is_scalar);
         guards.flat_map(|it| sides(&it)).for_each(|it| note(&mut indices, it));
         let originals: Vec<_> = reading.goals.iter().map(|it| self.scope.localise(it)).collect();
         for text in texts.iter().chain(&originals) {
@@ -52,7 +52,7 @@ impl Site<'_> {
                 };
                 let operands = part.operands().iter().enumerate().skip(skipped);
                 operands
-                    .filter(|it| is_integer(it.0) && it.1.is_plain())
+                    .filter(|it| is_integer(it.0) && it.1.is_scalar())
                     .for_each(|it| note(&mut indices, it.1.clone()));
             }
         }
