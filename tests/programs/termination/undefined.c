@@ -26,3 +26,26 @@ void runs_off_the_end(void) {
 void wraps_by_conversion(signed char c) {
     while (c > 0) c++; // proved: termination
 }
+
+unsigned quotient;
+int table[200];
+
+void divides_by_zero(unsigned x) {
+    for (;; x--) quotient = 5 / x; // never-proved: termination
+}
+
+void never_divides_by_zero(unsigned x) {
+    for (; x > 0; x--) quotient = 5 / x; // proved: termination
+}
+
+void narrow_index_leaves_the_table(int n) {
+    for (unsigned char i = 0; i < n; i++) table[i] = 0; // never-proved: termination
+}
+
+void offset_leaves_the_table(unsigned i) {
+    for (;; i--) *(table + (long)i - 1) = 0; // never-proved: termination
+}
+
+void shifts_past_the_bound(int n) {
+    for (int x = 1; x < n; x <<= 1) {} // never-proved: termination
+}

@@ -188,7 +188,9 @@ fn fault(program: &Program, property: Property) -> (CheckKind, &'static str) {
         Kind::Binary(BinaryOp::Eq, _, value) if program.terms.value(value) == Some(0) => {
             (CheckKind::Division, "a division by zero")
         }
-        Kind::Binary(BinaryOp::Ult, ..) => (CheckKind::Pointer, "an index or a shift out of range"),
+        Kind::Binary(BinaryOp::Ult, ..) if tested == condition => {
+            (CheckKind::Pointer, "an index or a shift out of range")
+        }
         _ => (CheckKind::Overflow, "a signed overflow"),
     }
 }

@@ -1,8 +1,8 @@
 //! The meaning of each statement over the integers.
 
 use quod_ir::{
-    Access, Action, Annotation, Assumed, CheckId, Fill, Property, Relation, Representation, Role,
-    object,
+    Access, Action, Annotation, Assumed, CheckId, CheckKind, Fill, Property, Relation,
+    Representation, Role, object,
 };
 use quod_logic::{Sort, Term};
 
@@ -175,10 +175,16 @@ impl<'a> Walk<'a> {
         property: Property,
     ) -> Option<State<'a>> {
         let (table, terms) = (&self.program.terms, self.terms);
+        // A cycle goes on past a failed check, so a range that is learnt from one would hide a
+        // wrap-around. Only for signed results and offsets is that made up for, by an excess.
+        let is_passed = self.active.is_empty();
         let passes = match property {
             Property::Holds(condition) => {
                 let holds = state.evaluate(table, condition).term;
-                state.learn(table, condition, true);
+                let kind = check.map(|check| self.program.checks[check].kind);
+                if is_passed || !matches!(kind, Some(CheckKind::Pointer | CheckKind::Division)) {
+                    state.learn(table, condition, true);
+                }
                 holds
             }
             Property::Accessible { pointer, size, .. } => {
@@ -187,9 +193,11 @@ impl<'a> Walk<'a> {
                     terms.integer_value(state.number(table, size, false)).unwrap_or_default();
                 let range = Range::new(0, self.program.max_size() - size);
                 // An access at a fixed address goes on, though its check is never proved.
-                if self.targets(object).is_some() {
+                let is_known = self.targets(object).is_some();
+                let may_wrap = !state.ranges.fits(offset, table.sort(pointer).width() - 1, true);
+                if is_known && (is_passed || may_wrap) {
                     state.ranges.learn(offset, Some(range.clone()));
-                } else if self.active.is_empty() {
+                } else if is_passed {
                     return Some(state);
                 }
                 terms.and(
@@ -200,7 +208,7 @@ impl<'a> Walk<'a> {
             Property::Written { .. } | Property::Freeable(_) => Term::TRUE,
         };
         match check {
-            _ if self.active.is_empty() => state.restrict(passes).then_some(state),
+            _ if is_passed => state.restrict(passes).then_some(state),
             Some(check) if passes != Term::TRUE => {
                 let switch = *self
                     .switches
