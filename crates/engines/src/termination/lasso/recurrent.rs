@@ -22,6 +22,9 @@ type Fact = (Term, String);
 /// The facts in words. `None` if no set is found.
 pub fn set_of(task: &Task<'_>, period: &Period) -> Option<Vec<String>> {
     let (program, terms) = (task.subject.program, &period.terms);
+    // A condition that the run's own state breaks would make an empty set seem recurrent.
+    let mut in_run = fixing(terms, &Vec::from_iter(&period.parts));
+    period.conditions.iter().all(|it| in_run.apply(it.0) != Term::FALSE).then_some(())?;
     let relevant = relevant(period);
     let constants = constants(task, terms, relevant.clone())?;
     let mut fixed = fixing(terms, &constants);
