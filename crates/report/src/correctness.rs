@@ -45,10 +45,9 @@ fn covering_checks(program: &Program, root: ProcedureId) -> Option<Vec<CheckId>>
     checks.retain(|&check| program.checks[check].kind == CheckKind::Termination);
     let outside = termination(program, root, |_, it| it.is_trusted || it.terminates.is_some());
     let is_source = |id: &ProcedureId| program.procedures[*id].function.is_some();
-    let is_covered =
-        program.cycles.are_checked || !checks.is_empty() && !outside.visited.iter().any(is_source);
     let is_conditional = checks.iter().any(|check| program.cycles.conditional.contains(check));
-    (is_covered && !is_conditional).then_some(checks)
+    let is_stated = !checks.is_empty() && !is_conditional && !outside.visited.iter().any(is_source);
+    (program.cycles.are_checked || is_stated).then_some(checks)
 }
 
 /// All that keeps the executions of `root` from being known to end.
@@ -66,9 +65,15 @@ fn gaps<'a>(
     };
     let unproved = |check: &&CheckId| !proved.contains(check);
     if let Some(checks) = covering_checks(program, root) {
-        let open = checks.iter().filter(unproved).map(|&id| Some(program.checks[id].span));
-        let gaps: Vec<_> =
-            open.map(|span| gap("the termination check", span, "is not proved")).collect();
+        let gap_of = |check: &CheckId| {
+            let fault = if unproved(&check) {
+                "is not proved"
+            } else {
+                program.cycles.conditional.contains(check).then_some("has a condition")?
+            };
+            Some(gap("the termination check", Some(program.checks[*check].span), fault))
+        };
+        let gaps: Vec<_> = checks.iter().filter_map(gap_of).collect();
         if gaps.is_empty() || program.cycles.are_checked {
             return gaps;
         }

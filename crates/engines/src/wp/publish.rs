@@ -39,16 +39,10 @@ impl Units {
             program.entries[session.task.goal.entry].harness,
         ));
         let is_ours = |&check: &CheckId| {
-            let mut contracts = program.specification.contracts.values();
             let has_conditions = match program.checks[check].kind {
                 CheckKind::Leak | CheckKind::Lemma => false,
                 CheckKind::Termination => {
-                    contracts.any(|it| it.terminates == Some(check))
-                        || program
-                            .cycles
-                            .checks
-                            .get(&check)
-                            .is_some_and(|it| it.procedure().is_some())
+                    program.cycles.checks.get(&check).is_none_or(|it| it.procedure().is_some())
                 }
                 _ => true,
             };

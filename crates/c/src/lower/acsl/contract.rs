@@ -217,6 +217,7 @@ impl<'a> Lowerer<'a> {
         }
         let view = View::before(arguments.iter().copied());
         self.claim_precondition(callee, &view, at);
+        self.claim_ending(callee, &view, at);
         self.claim_progress(callee, &view, at);
     }
 

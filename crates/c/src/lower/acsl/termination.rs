@@ -35,6 +35,26 @@ impl<'a> Lowerer<'a> {
         Some(check)
     }
 
+    /// Where every execution is to end, claims that a call meets the condition under which its
+    /// callee does. A caller with a clause of its own claims that as part of the clause's check.
+    pub(super) fn claim_ending(&mut self, callee: SymbolId, call: &View, at: Span) {
+        let tree = self.user;
+        let clause = tree.acsl.contract(callee).and_then(|contract| contract.terminates.as_ref());
+        if let Some(clause) = clause
+            && self.options.checks_cycles()
+            && self.has_checks()
+            && self.terminates_sometimes(callee)
+            && self.own_contract().is_none_or(|own| own.terminates.is_none())
+        {
+            let check = self.clause_check(CheckKind::Termination, at, clause.span);
+            self.program.checks[check].failure =
+                format!("this call of `{}` need not end", &tree[tree[callee].name]);
+            self.judge(Role::Observe(check), call, [at, clause.span], |it| {
+                it.term(clause.predicate)
+            });
+        }
+    }
+
     /// Claims that a call is one that terminates, and that a recursive one has a smaller measure.
     pub(super) fn claim_progress(&mut self, callee: SymbolId, call: &View, at: Span) {
         let (Some(caller), Some(own), true) =
