@@ -88,7 +88,11 @@ fn gaps<'a>(
     let constructs = checks_of(program, root).into_iter().map(|check| &program.checks[check]);
     let constructs = (constructs.filter(|check| check.kind == CheckKind::Unmodelled))
         .map(|check| gap(&check.failure, Some(check.span), "is not modelled"));
-    let mut gaps: Vec<_> = cycles.chain(variants).chain(constructs).collect();
+    // Under such a clause, a variant need fall only in the calls that meet the condition.
+    let conditions = (checks_of(program, root).into_iter())
+        .filter(|check| program.cycles.conditional.contains(check))
+        .map(|id| gap("the termination check", Some(program.checks[id].span), "has a condition"));
+    let mut gaps: Vec<_> = cycles.chain(variants).chain(constructs).chain(conditions).collect();
     if gaps.is_empty() {
         // The report lists these checks already, so one gap stands for them all.
         let checks: Vec<_> = found.run_time_checks.iter().filter(unproved).collect();

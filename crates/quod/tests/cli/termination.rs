@@ -65,3 +65,16 @@ fn a_ranking_function_is_shown_as_a_variant_and_is_no_proof_as_written() {
     sandbox.quod("check a.c --checks termination").exits(0).prints("correctness is total");
     sandbox.quod("check a.c --checks termination --as-written").exits(3);
 }
+
+#[test]
+fn a_call_outside_the_condition_for_ending_is_not_totally_correct() {
+    let sandbox = Sandbox::with(
+        "/*@ terminates n >= 0; */ void f(int n) {\n\
+         /*@ loop invariant \\at(n, Pre) >= 0 ==> n >= 0; loop assigns n; loop variant n; */\n\
+         while (n != 0) if (n > 0) n--;\n}\n\
+         int main(void) { f(-1); }\n",
+    );
+    let ran = sandbox.quod("check a.c --engine wp --format json").exits(0);
+    assert_eq!(ran.json()["correctness"][0]["correctness"], json!("partial"));
+    sandbox.quod("check a.c --engine wp --checks +termination").exits(3);
+}
