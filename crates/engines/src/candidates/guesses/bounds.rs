@@ -106,10 +106,11 @@ pub fn simple_bounds(site: &Site<'_>) -> Vec<Expr> {
 impl Guesses<'_> {
     pub(super) fn linear(&mut self, solutions: &Solutions) {
         let site = self.site;
-        solutions
-            .equalities
-            .iter()
-            .for_each(|it| self.offer(it.clone(), 1 + it.size().saturating_sub(12)));
+        for equality in &solutions.equalities {
+            // Two bounds are easier on a solver than the product that says the same.
+            let products = equality.find(&|it| *it.op() == Op::Binary(Mul)).len() as u32;
+            self.offer(equality.clone(), 1 + 2 * products);
+        }
         for scalar in site.changing() {
             let (own, reach) = (&scalar.term, self.reach());
             let others = site.scalars.iter().filter(|it| !it.is_index).map(|it| &it.term);
