@@ -76,6 +76,8 @@ impl Site {
         here: &Values,
     ) -> Scope {
         let at = |time| match time {
+            // A measure is read at the start of each call, where there is no earlier state.
+            _ if self.head.is_none() => here,
             Time::Here => here,
             Time::Pre => &*self.start,
             Time::LoopEntry => &self.arrivals[0].values,
