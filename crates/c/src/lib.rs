@@ -57,6 +57,10 @@ fn compile_with(
         quod_ir::passes::clean_up(&mut program);
         if options.checks_cycles() {
             quod_ir::passes::add_termination_checks(&mut program);
+        } else if options.leaves_out_undefined_behaviour()
+            && program.specification.contracts.values().any(|it| it.terminates.is_some())
+        {
+            quod_ir::passes::add_hidden_checks(&mut program);
         }
         Ok(Compiled { program, syntax, origins })
     };

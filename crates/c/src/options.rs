@@ -69,6 +69,12 @@ impl Options {
             && (self.asks_termination || self.property.is_some())
     }
 
+    /// Whether the executions that have some kind of it are assumed away.
+    pub(crate) fn leaves_out_undefined_behaviour(&self) -> bool {
+        let is_off = |kind: CheckKind| kind.is_undefined_behaviour() && !self.is_on(kind);
+        self.purpose == Purpose::Check && CheckKind::ALL.into_iter().any(is_off)
+    }
+
     /// Whether checks of this kind are made, given the property and the entry.
     pub fn is_on(&self, kind: CheckKind) -> bool {
         use CheckKind::*;

@@ -16,7 +16,7 @@ mod tests;
 
 use quod_logic::Terms;
 
-pub use self::termination::add_termination_checks;
+pub use self::termination::{add_hidden_checks, add_termination_checks};
 use crate::Program;
 use crate::analysis::Liveness;
 

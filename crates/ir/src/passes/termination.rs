@@ -40,7 +40,7 @@ pub fn add_termination_checks(program: &mut Program) {
     found.extend(constructs.iter().map(|&it| (program.checks[it].span, Repetition::Construct(it))));
     found.sort_by_key(|&(span, _)| program.sources.spans[span]);
     found.into_iter().for_each(|(span, repetition)| add_check(program, span, repetition));
-    check_switched_off(program, &recursive.into_values().flatten().collect());
+    add_hidden_checks(program);
 }
 
 fn add_check(program: &mut Program, span: SpanId, repetition: Repetition) {
@@ -112,8 +112,9 @@ fn holds(whole: Span, part: Span) -> bool {
 }
 
 /// Gives a hidden check to the undefined behaviour that cycles assume away.
-fn check_switched_off(program: &mut Program, recursive: &BTreeSet<ProcedureId>) {
-    let (mut blocks, mut whole) = (BTreeSet::new(), recursive.clone());
+pub fn add_hidden_checks(program: &mut Program) {
+    let recursive = program.entries.values().flat_map(|it| recursions(program, it.harness));
+    let (mut blocks, mut whole) = (BTreeSet::new(), BTreeSet::from_iter(recursive.flatten()));
     for (id, procedure) in program.procedures.iter() {
         let order = Order::of(procedure);
         let ranges = order.loops.values().flatten();
