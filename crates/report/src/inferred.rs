@@ -40,7 +40,10 @@ impl<'a> Report<'a> {
                 Standing::Needed if !site.needed.contains(&clause) => site.needed.push(clause),
                 Standing::Holds if !site.holds.contains(&clause) => site.holds.push(clause),
                 Standing::Missing(check) if self.is_open(&program.checks[check].name) => {
-                    site.missing.push(Missing { clause, check: &program.checks[check].name })
+                    let missing = Missing { clause, check: &program.checks[check].name };
+                    if !site.missing.contains(&missing) {
+                        site.missing.push(missing);
+                    }
                 }
                 _ => {}
             }

@@ -46,7 +46,7 @@ pub(crate) struct Inferred<'a> {
 }
 
 /// A clause that is not proved, and from which a check that is open would follow.
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct Missing<'a> {
     pub clause: String,
     pub check: &'a str,

@@ -1,5 +1,6 @@
 //! One loop, with its samples and the stock of terms that guesses about it are built from.
 
+mod conditions;
 mod scope;
 mod stock;
 
@@ -11,8 +12,8 @@ use super::expr::{Expr, Name, Op};
 use super::reading::Reading;
 use super::simulation::{Machine, Place, Simulator, Value};
 use super::traces::Samples;
+pub use conditions::gap;
 pub use scope::Scope;
-pub use stock::gap;
 
 /// How many samples all guesses are screened on. Those that are chosen must pass the rest too.
 pub const SCREEN: usize = 72;

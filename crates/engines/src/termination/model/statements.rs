@@ -182,7 +182,7 @@ impl<'a> Walk<'a> {
             Property::Holds(condition) => {
                 let holds = state.evaluate(table, condition).term;
                 let kind = check.map(|check| self.program.checks[check].kind);
-                if is_passed || !matches!(kind, Some(CheckKind::Pointer | CheckKind::Division)) {
+                if is_passed || kind == Some(CheckKind::Overflow) {
                     state.learn(table, condition, true);
                 }
                 holds
