@@ -27,7 +27,8 @@ fn a_term_can_have_its_value() {
             let root = generator.term(sort, 2);
             let mut evaluator = Evaluator::new(Drawn(seed * 32 + round));
             let mut has_its_value = |term| {
-                let value = terms.constant(terms.sort(term), evaluator.value(&terms.table(), term));
+                let value = evaluator.value(&terms.table(), term);
+                let value = terms.constant(terms.sort(term), value);
                 terms.raw(Kind::Binary(BinaryOp::Eq, term, value), Sort::Bool)
             };
             let is_leaf =

@@ -1,12 +1,15 @@
 //! From a pointer and a number of bytes back to elements and members.
 
-use quod_c_syntax::types::{TypeId, TypeKind};
+use quod_c_syntax::types::{ArrayLength, TypeId, TypeKind};
 use quod_ir::{Formula, Node, Operator, Region, Time, VariableId, Word};
 
 use super::scope::Scope;
 use crate::printer::Printer;
 use crate::sum::Sum;
 use crate::text::{Level, Text};
+
+/// A region of this many bytes stands for all the rest of its object.
+const ENDLESS: u64 = i32::MAX as u64;
 
 /// Part of an object, and how many bytes into it a pointer is.
 pub struct Place {
@@ -107,6 +110,29 @@ impl Printer<'_, Scope<'_>> {
         }
     }
 
+    /// A whole array or variable, or all that lies from a pointer on, if that is what the region is.
+    fn everything(&mut self, region: &Region) -> Option<Text> {
+        let (types, size) = (&self.dialect.compiled.syntax.types, self.sum(&region.size)?);
+        let (size, place) = (size.as_number()?, self.place(&region.start, |_| true)?);
+        let (mut text, mut ty) = match &place.form {
+            Form::Element { sequence, index, .. } if *size >= ENDLESS.into() => {
+                (format!("{}[{} ..]", sequence.within(Level::Postfix), index.text()), place.ty)
+            }
+            Form::Named(name) if *size >= types.size_of(place.ty).unwrap_or(ENDLESS).into() => {
+                (name.to_string(), place.ty)
+            }
+            _ => return None,
+        };
+        while let TypeKind::Array(element, length) = types.kind(ty) {
+            match length {
+                ArrayLength::Fixed(length @ 1..) => text += &format!("[0 .. {}]", length - 1),
+                _ => text += "[0 ..]",
+            }
+            ty = element;
+        }
+        Some(Text::atom(text))
+    }
+
     /// What the loop declares itself is no part of its frame.
     pub fn frame(&mut self, variables: &[VariableId], regions: &[Region]) -> Option<Text> {
         let scope = &self.dialect;
@@ -116,7 +142,8 @@ impl Printer<'_, Scope<'_>> {
         for region in regions {
             let (variables, (location, guard)) = self.binding(&region.binders, |this| {
                 Some((
-                    this.locations(&region.start, &region.size, false)?,
+                    this.everything(region)
+                        .or_else(|| this.locations(&region.start, &region.size, false))?,
                     this.text(&region.guard)?,
                 ))
             })?;

@@ -63,6 +63,12 @@ fn frames_come_back_as_they_were_written() {
 }
 
 #[test]
+fn a_frame_that_is_as_large_as_its_object_names_all_of_it() {
+    let clauses = ["loop assigns a[i .. i + 9999999999], table[0][0 .. 9999999999]"];
+    assert_eq!(in_c(&clauses, Time::LoopEntry), ["loop assigns a[i ..], table[0 .. 7][0 .. 2]"]);
+}
+
+#[test]
 fn acsl_is_tidied() {
     let (clumsy, tidy): (Vec<_>, Vec<_>) = [
         (r"0 - i + (n - 1) + 1 >= 0 * u", r"0 <= n - i"),

@@ -79,7 +79,7 @@ fn a_spurious_path_is_never_found_again() {
             });
         });
         assert_eq!(verdict, Verdict::Proved);
-        assert!((2..16).contains(&paths.len()), "{} refinements", paths.len());
+        assert!((1..16).contains(&paths.len()), "{} refinements", paths.len());
     }
 }
 

@@ -89,7 +89,13 @@ impl<'a> Writer<'a> {
         for fact in &facts {
             let is_wanted = match fact {
                 Fact::Within(..) => true,
-                Fact::Among(_, values) => values.len() > 1,
+                // One value is said by its range, if the domains have one.
+                Fact::Among(symbol, values) => {
+                    values.len() > 1
+                        || !facts
+                            .iter()
+                            .any(|it| matches!(it, Fact::Within(other, _) if other == symbol))
+                }
                 Fact::AtMost(form) if form.constant.abs() > MAX_CONSTANT => false,
                 _ => relations < MAX_RELATIONS,
             };

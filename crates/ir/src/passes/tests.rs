@@ -140,22 +140,22 @@ fn only_the_uninit_checks_of_definitely_initialised_variables_are_settled() {
         entry main
         procedure main() function \"main\"
           local choice bool as unsigned
-          local written bool
+          local is_set bool
           choice = havoc
           branch choice write test
         write:
-          written = true
+          is_set = true
           goto test
         test:
-          assert main.uninit.1 written
+          assert main.uninit.1 is_set
           choice = havoc
           branch choice again done
         again:
-          assert main.uninit.2 written
-          written = false
+          assert main.uninit.2 is_set
+          is_set = false
           goto done
         done:
-          assert main.uninit.3 written
+          assert main.uninit.3 is_set
           stop";
     let mut program = parse(text).unwrap();
     clean_up(&mut program);

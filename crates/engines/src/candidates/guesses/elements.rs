@@ -13,6 +13,8 @@ use crate::candidates::site::Array;
 
 const MAX_FACTS: usize = 500;
 const MAX_PAIRS: usize = 8;
+/// What a fact such as `v < a[k + (high - k) / 2]` costs beyond one that a person would write.
+const TANGLED: u32 = 8;
 
 /// Formulas of [`Name::K`], and those of [`Name::L`] too, each with its cost.
 #[derive(Default)]
@@ -136,6 +138,7 @@ impl Guesses<'_> {
                 let counters = self.counters_of(&form);
                 for (nth, (counter, shift)) in counters.iter().enumerate() {
                     let fact = form.replace(counter, &k.plus(-shift));
+                    let cost = if has_tangled_index(&fact) { cost + TANGLED } else { cost };
                     for (other, shift) in &counters[nth + 1..] {
                         facts.add(fact.replace(other, &l.plus(-shift)), cost + 2);
                     }
@@ -237,4 +240,19 @@ impl Guesses<'_> {
             }
         }
     }
+}
+
+/// Whether a subscript mixes [`Name::K`] with other terms in a way that is not linear.
+fn has_tangled_index(fact: &Expr) -> bool {
+    let k = Expr::name(Name::K);
+    fact.find(&Expr::is_read).iter().filter_map(Array::of).any(|(_, index)| {
+        let terms = index.linear().0;
+        let has_variable = |term: &Expr| term.any(&|it| matches!(it.op(), Op::Variable(..)));
+        terms.iter().any(|(term, _)| {
+            *term != k
+                && !term.is_read()
+                && term.contains(&k)
+                && (terms.len() > 1 || has_variable(term))
+        })
+    })
 }
