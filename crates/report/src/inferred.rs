@@ -67,18 +67,31 @@ impl<'a> Report<'a> {
         self.inferred.iter().filter(is_unfinished).take(detail.limit(LOOPS)).map(move |site| {
             let known: Vec<_> = site.needed.iter().chain(&site.holds).cloned().collect();
             let (shown, hidden) = known.split_at(known.len().min(detail.limit(CLAUSES)));
-            let missing = site.missing.iter().take(detail.limit(CLAUSES)).map(|it| {
+            let missing = site.missing.iter().map(|it| {
                 let check = self.checks.iter().find(|check| check.id == it.check);
                 let place = check.map(|check| check.place.file_and_line()).unwrap_or_default();
                 format!("{}, for the check at {place}", it.clause)
             });
-            let help =
-                "prove what is missing from a stronger invariant of your own; Quod adds the rest";
+            // Where no guess would have done, all that is known is what the fact must give.
+            let unexplained = self.checks.iter().filter_map(|check| {
+                let found = check
+                    .diagnosis
+                    .as_ref()
+                    .filter(|it| it.of_loop.as_ref() == Some(&site.place))?;
+                let is_explained =
+                    self.inferred.iter().flat_map(|it| &it.missing).any(|it| it.check == check.id);
+                let goal = found.conjunct.as_ref().map_or(check.text, |it| &it.text);
+                (matches!(check.status, Status::Open(_)) && !is_explained).then(|| {
+                    format!("an invariant that gives `{goal}` at {}", check.place.file_and_line())
+                })
+            });
+            let missing: Vec<_> = missing.chain(unexplained).take(detail.limit(CLAUSES)).collect();
+            let help = "write an invariant that gives what is missing; Quod adds the rest";
             Diagnostic::new(Level::NOTE, "what Quod inferred here is not enough")
                 .at(Excerpt::from(&site.place))
                 .note("inferred", shown.iter().cloned().chain(crate::text::rest(hidden.len())))
-                .note("missing", missing)
-                .note("help", (!site.missing.is_empty()).then_some(help))
+                .note("missing", &missing)
+                .note("help", (!missing.is_empty()).then_some(help))
         })
     }
 }

@@ -21,6 +21,8 @@ pub struct Findings {
     needed: BTreeSet<GuessId>,
     holding: BTreeSet<GuessId>,
     missing: Vec<Finding>,
+    /// The checks that a loop keeps open.
+    open: BTreeSet<quod_ir::CheckId>,
 }
 
 impl Search<'_> {
@@ -30,12 +32,13 @@ impl Search<'_> {
         let is_answered =
             |it: &Finding| matches!(it.standing, Standing::Missing(it) if deduced.contains(&it));
         self.findings.missing.retain(|it| !is_answered(it));
+        self.findings.open.retain(|it| !deduced.contains(it));
         self.set_findings();
     }
 
     fn set_findings(&self) {
-        let Findings { needed, holding, missing } = &self.findings;
-        let holding = holding.difference(needed).filter(|_| !missing.is_empty());
+        let Findings { needed, holding, missing, open } = &self.findings;
+        let holding = holding.difference(needed).filter(|_| !open.is_empty());
         let mut all: Vec<_> = needed.iter().map(|&it| (it, Standing::Needed)).collect();
         all.extend(holding.map(|&it| (it, Standing::Holds)));
         all.sort_by_key(|&(id, _)| (self.guesses[id].place(), self.guesses[id].kind, id));
@@ -50,7 +53,7 @@ impl Search<'_> {
     /// For each open check: a guess that would give it, and the simplest that hold at its loop.
     pub(super) fn report_gaps(&mut self) -> Result<(), Unknown> {
         let Some(mut argument) = self.argument.clone() else { return Ok(()) };
-        let (mut missing, mut places) = (Vec::new(), BTreeSet::new());
+        let (mut missing, mut places, mut open) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for target in self.wanted().into_iter().filter(|it| !self.deduced.contains(it)) {
             let Some(check) = target.as_check() else { continue };
             let goals = argument.obligations.units.checks[&check].iter();
@@ -59,6 +62,7 @@ impl Search<'_> {
             let site = failed.find_map(|it| argument.obligations.sites_before(it).last());
             let Some(place) = site.map(|(_, it)| (it.procedure, it.head)) else { continue };
             places.insert(place);
+            open.insert(check);
             let lost =
                 self.disappointments.get(&check).filter(|it| !argument.standing.contains(it));
             let annotation = lost.map(|&it| self.guesses[it].annotation.clone());
@@ -85,7 +89,7 @@ impl Search<'_> {
                     .map(|&it| Target::Guess(it)),
             );
         }
-        self.findings.missing = missing;
+        (self.findings.missing, self.findings.open) = (missing, open);
         self.set_findings();
         // While more guesses may yet decide the check, the time is better spent on them.
         if self.zeal.is_thorough {

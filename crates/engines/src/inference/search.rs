@@ -218,7 +218,10 @@ impl<'a> Search<'a> {
         self.argument = Some(argument.clone());
         let targets = self.wanted();
         let lost = self.fixpoint(&targets, self.zeal).reach(&mut argument, |_, _| {})?;
-        self.disappointments.extend(lost);
+        // A bound that fails is most likely false, and so is not the fact that is missing.
+        let unweeded = self.bounds.clone().unwrap_or_default();
+        self.disappointments
+            .extend(lost.into_iter().filter(|(_, guess)| !unweeded.contains(guess)));
         self.argument = Some(argument.clone());
         self.publish(&argument, &targets)?;
         self.avoid_the_unproved(argument, targets)?;

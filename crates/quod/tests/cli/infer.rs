@@ -136,3 +136,24 @@ fn check_shows_the_facts_that_it_supplied() {
     assert_eq!((&site["function"], &site["line"]), (&"fill".into(), &7.into()));
     assert!(site["needed"].to_string().contains("a[k] == v"), "{site:#}");
 }
+
+#[test]
+fn an_open_loop_is_never_said_to_miss_a_bound_that_is_false() {
+    let sandbox = Sandbox::with(
+        r"/*@ requires 0 <= n && \valid_read(a + (0 .. n - 1)); ensures \result == 0; */
+        unsigned twice(const unsigned *a, int n) {
+            unsigned x = 0;
+            for (int i = 0; i < n; i++) x ^= a[i];
+            for (int i = 0; i < n; i++) x ^= a[i];
+            return x;
+        }",
+    );
+    let ran =
+        sandbox.quod("check a.c --engine wp").exits(3).prints("inferred: loop invariant 0 <= i");
+    let missing: Vec<_> = ran.stdout.lines().filter(|line| line.contains("missing:")).collect();
+    assert!(
+        !missing.is_empty() && missing.iter().all(|line| !line.contains("i <=")),
+        "{}",
+        ran.stdout
+    );
+}
