@@ -4,6 +4,7 @@
 //! - Both tools are whole processes, run one at a time, on the same kinds of check.
 //! - A time counts in the ratio only if both tools gave the expected verdict.
 
+mod collaboration;
 mod measure;
 mod task;
 mod tool;
@@ -37,6 +38,9 @@ struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value_t = 20,
           value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// In place of the times, compare test suites made with and without proofs, at this many executions a module
+    #[arg(long, value_name = "EXECUTIONS", num_args = 0..=1, default_missing_value = "200")]
+    collaboration: Option<u64>,
 }
 
 fn main() -> ExitCode {
@@ -57,6 +61,9 @@ fn compare(arguments: Arguments) -> io::Result<usize> {
     if !is_installed(&quod) {
         let cause = format!("cannot run {}; `cargo build --release` makes it", quod.display());
         return Err(io::Error::other(cause));
+    }
+    if let Some(budget) = arguments.collaboration {
+        return collaboration::compare(&quod, budget, arguments.timeout).map(|()| 0);
     }
     let mut tools = vec![Tool::Quod(quod)];
     if is_installed(&arguments.cbmc) {

@@ -1,9 +1,10 @@
 //! A lowered program, and the way back from it to C.
 
-use quod_c_syntax::tree::SymbolId;
+use quod_c_syntax::tree::{ExprId, StmtId, SymbolId};
 use quod_c_syntax::{self as syntax, Span};
 use quod_ir::{
-    EntryId, Formula, FunctionId, InputId, ProcedureId, SiteId, SpanId, StaticId, Table, VariableId,
+    AssumptionId, EntryId, Formula, FunctionId, InputId, ProcedureId, SiteId, SpanId, StaticId,
+    Table, VariableId,
 };
 use rustc_hash::FxHashMap;
 
@@ -45,12 +46,26 @@ pub struct Origins {
     pub undefined_functions: Vec<SymbolId>,
     /// Every object that is used and never defined.
     pub undefined_objects: Vec<SymbolId>,
+    /// Where the assumptions that lowering marked are made.
+    pub(crate) assumptions: FxHashMap<AssumptionId, Made>,
     /// The call that each `Clobber` stands for.
     pub(crate) clobbers: FxHashMap<InputId, ClobberingCall>,
     /// The `assigns` clauses whose locations each `Overwrite` writes.
     pub(crate) frames: FxHashMap<InputId, Vec<Span>>,
     /// The calls of functions with no body that check their arguments, and those functions.
     pub(crate) preconditions: FxHashMap<SpanId, SymbolId>,
+}
+
+/// The source that makes an assumption.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Made {
+    /// The operation or conversion gives its exact result.
+    Exact(ExprId),
+    /// The loop ends within so many rounds.
+    Rounds(StmtId, u32),
+    /// A function's parameter, and another or a global.
+    Apart(SymbolId, [SymbolId; 2]),
+    Stated(StmtId),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -13,18 +13,23 @@ mod lower;
 mod mentions;
 mod naming;
 mod options;
+mod parts;
+mod plain;
 mod reach;
 mod reproducer;
+mod residual;
 mod shape;
 mod survey;
 
 use std::path::Path;
 
 pub use compiled::{Compiled, Local, Origins, Source};
-pub use naming::name_memory;
+pub use naming::{name_memory, type_reached};
 pub use options::{Entries, Options, Property, Purpose};
+pub use parts::source_parts;
 pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};
-pub use reproducer::{Reproducer, reproducer};
+pub use reproducer::{Reproducer, TestCase, reproducer, test};
+pub use residual::residual;
 
 /// Enough to recurse through the tallest tree that the parser accepts.
 const STACK_BYTES: usize = 256 << 20;
@@ -62,6 +67,10 @@ fn compile_with(
         {
             quod_ir::passes::add_hidden_checks(&mut program);
         }
+        quod_ir::passes::mark_compromises(&mut program, &options.compromises);
+        if options.property.is_some() && program.checks.is_empty() {
+            add_hidden_check(&mut program);
+        }
         Ok(Compiled { program, syntax, origins })
     };
     std::thread::scope(|scope| {
@@ -70,4 +79,15 @@ fn compile_with(
             thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+/// An execution is recorded under a check, and branches are covered even where there is none.
+fn add_hidden_check(program: &mut quod_ir::Program) {
+    let places = program.entries.values().filter_map(|it| Some((it.function.clone(), it.span?)));
+    for (function, span) in Vec::from_iter(places) {
+        let kind = quod_ir::CheckKind::Unmodelled;
+        let (name, text, failure) =
+            (format!("{function}.{}.1", kind.name()), String::new(), String::new());
+        program.checks.push(quod_ir::Check { name, kind, function, span, text, failure });
+    }
 }

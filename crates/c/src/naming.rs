@@ -118,3 +118,30 @@ fn scalar_at(
         (place, offset) = (Place { text, ty: field.ty, is_pointee: false }, offset - field.offset);
     }
 }
+
+/// A number for the type of the elements of the object that is reached from `root` through the
+/// pointers at these offsets.
+pub fn type_reached(compiled: &Compiled, root: ObjectSource, offsets: &[u64]) -> Option<usize> {
+    let (tree, types, origins) = (&compiled.syntax, &compiled.syntax.types, &compiled.origins);
+    let element = |mut ty| {
+        while let TypeKind::Array(element, _) = types.kind(ty) {
+            ty = element;
+        }
+        types.unqualified(ty)
+    };
+    let mut ty = element(match root {
+        ObjectSource::Static(id) => tree[origins.statics[id]?].ty,
+        ObjectSource::Site(site, _) => tree[origins.sites[site].symbol?].ty,
+        ObjectSource::Input(input) => types.pointee(tree[origins.inputs[input].symbol?].ty)?,
+        ObjectSource::Reached(..) => return None,
+    });
+    for mut offset in offsets.iter().copied() {
+        while let Some(record) = types.as_record(ty) {
+            offset = offset.checked_rem(types.size_of(ty)?)?;
+            let field = record.fields.iter().rfind(|field| field.offset <= offset)?;
+            (ty, offset) = (element(field.ty), offset - field.offset);
+        }
+        ty = element(types.pointee(ty)?);
+    }
+    Some(ty.index())
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quod_ir::CheckKind;
+use quod_ir::{CheckKind, Compromises};
 
 use crate::SyntaxOptions;
 
@@ -16,6 +16,8 @@ pub struct Options {
     pub entries: Entries,
     pub property: Option<Property>,
     pub purpose: Purpose,
+    /// Those whose assumptions are to be marked.
+    pub compromises: Compromises,
 }
 
 /// Where executions start.
@@ -57,6 +59,7 @@ impl Default for Options {
             entries: Entries::Default,
             property: None,
             purpose: Purpose::Check,
+            compromises: Compromises::new(),
         }
     }
 }

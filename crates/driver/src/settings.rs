@@ -18,8 +18,13 @@ pub struct Settings {
     pub stop_at_refutation: bool,
     /// Set, by a signal handler for one, to end the run with what is known.
     pub interrupt: Arc<AtomicBool>,
+    /// The checks that are known to hold, each with the engine that showed it.
+    pub granted: Vec<(CheckId, &'static str)>,
+    /// The checks that no engine is to work on.
+    pub set_aside: Vec<CheckId>,
 }
 
+#[derive(Clone)]
 pub struct Results {
     /// Each check that users see, in order.
     pub statuses: Vec<(CheckId, Status)>,

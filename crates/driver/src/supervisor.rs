@@ -53,6 +53,8 @@ pub(crate) fn supervise(
     } else {
         Ledger::new(program)
     });
+    settings.granted.iter().for_each(|&(check, engine)| ledger.grant(check, engine));
+    settings.set_aside.iter().for_each(|&check| ledger.set_aside(check));
     let is_led = engines.iter().any(|&engine| settings.is_leader(engine, program));
     let deduces = engines.iter().any(|engine| engine.name() == DEDUCTIVE);
     for entry in program.entries.ids() {
@@ -172,7 +174,9 @@ impl Supervisor<'_> {
         sharers: usize,
     ) -> Result<Turn, Failure> {
         let mut crew = Crew::new(self.subject, self.ledger, self.settings, &self.engines, entry);
-        if !self.ledger.is_reserved(entry) && crew.wanted() == 0 {
+        let is_resumed = !self.settings.granted.is_empty() || !self.settings.set_aside.is_empty();
+        let is_settled = is_resumed && self.ledger.wanted_by_deduction(entry).is_empty();
+        if is_settled || !self.ledger.is_reserved(entry) && crew.wanted() == 0 {
             return Ok(Turn::Finished);
         }
         if self.subject.program.specification.lemma_entry == Some(entry) {

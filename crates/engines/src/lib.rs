@@ -21,7 +21,7 @@ mod run;
 mod symbolic;
 mod termination;
 mod transitions;
-mod translate;
+pub mod translate;
 mod wp;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};

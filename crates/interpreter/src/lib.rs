@@ -18,14 +18,16 @@ mod given;
 mod machine;
 mod memory;
 mod oracle;
+mod player;
 mod print;
 mod question;
 mod record;
 
 pub use execute::{Execution, Outcome};
 pub use machine::{Doubt, Ending, Event, Machine};
-pub use memory::Leak;
+pub use memory::{Leak, ObjectFacts};
 pub use oracle::{CallersPointer, ObjectName, Oracle, Placement};
+pub use player::Player;
 pub use question::{Argument, Instance, ObjectState, Question, State};
 pub use record::{Over, Playback};
 
@@ -73,7 +75,38 @@ impl<'p> Interpreter<'p> {
         wanted: &dyn Fn(CheckId) -> bool,
         keep_going: &dyn Fn() -> bool,
     ) -> Replay {
-        let (mut tape, mut machine) = (record::Tape::new(oracle, wanted), self.machine());
+        let mut tape = record::Tape::new(oracle, wanted);
+        let played = self.play(entry, &mut tape, steps, keep_going);
+        let counterexamples = played.map_or(Vec::new(), |(mut machine, ending)| {
+            machine.counterexamples(entry, &mut tape, ending, wanted, keep_going)
+        });
+        Replay { counterexamples }
+    }
+
+    /// As [`replay`](Self::replay), but it gives the record of the execution however that ends, as
+    /// if it had broken `check`. It is for a test that passes.
+    pub fn record(
+        &self,
+        (entry, check): (EntryId, CheckId),
+        oracle: &mut dyn Oracle,
+        steps: u64,
+        keep_going: &dyn Fn() -> bool,
+    ) -> Option<Counterexample> {
+        let mut tape = record::Tape::new(oracle, &|_| false);
+        let (mut machine, ending) = self.play(entry, &mut tape, steps, keep_going)?;
+        let end = tape.is_complete().then(|| (ending, machine.steps()))?;
+        let found = machine.record(entry, &mut tape, end, vec![(check, None)], keep_going).pop()?;
+        Some(Counterexample { detail: None, ..found })
+    }
+
+    fn play<'a>(
+        &'a self,
+        entry: EntryId,
+        tape: &mut record::Tape<'_>,
+        steps: u64,
+        keep_going: &'a dyn Fn() -> bool,
+    ) -> Option<(Machine<'a>, Option<Ending>)> {
+        let mut machine = self.machine();
         machine.limits.keep_going = keep_going;
         machine.limits.work = steps.saturating_mul(64).clamp(1 << 17, machine.limits.work);
         machine.asks = true;
@@ -82,15 +115,13 @@ impl<'p> Interpreter<'p> {
         while ending.is_none() && machine.statements() <= steps {
             // A statement is at least one step, so this does not go too far.
             let until = machine.steps().saturating_add(steps - machine.statements());
-            ending = machine.hasten(&mut tape, until);
+            ending = machine.hasten(tape, until);
             if ending.is_none() && !keep_going() {
-                return Replay { counterexamples: Vec::new() };
+                return None;
             } else if ending.is_none() && !tape.is_complete() {
                 ending = Some(Ending::Inconclusive(Doubt::OutOfMemory));
             }
         }
-        Replay {
-            counterexamples: machine.counterexamples(entry, &mut tape, ending, wanted, keep_going),
-        }
+        Some((machine, ending))
     }
 }

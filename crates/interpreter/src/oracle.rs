@@ -1,20 +1,10 @@
 //! Where an execution's choices come from.
 
-use quod_ir::{InputId, StaticId};
+use quod_ir::InputId;
+pub use quod_ledger::{ObjectName, Placement};
 use quod_logic::Sort;
 
 use crate::Question;
-
-/// An object of one execution, named so that an engine can tell which it is.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum ObjectName {
-    Static(StaticId),
-    /// Made by the nth statement, from 0, that is an `Allocate` or the `Havoc` of a pointer
-    /// (which counts even when it gives null).
-    Allocated(u32),
-    /// What the caller's pointer at this offset of that object points to.
-    Reached(Box<ObjectName>, u64),
-}
 
 /// A pointer that an entry's caller supplies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,23 +13,6 @@ pub struct CallersPointer {
     pub name: ObjectName,
     /// Its offset is rounded down to a multiple of this.
     pub align: u32,
-}
-
-/// Where a caller's pointer points. Offsets, sizes and distances are in bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Placement {
-    Null,
-    /// Into a new object, which has `size` bytes or as many more as the precondition demands.
-    Fresh {
-        offset: i64,
-        size: u64,
-    },
-    /// This far past the earlier caller's pointer with this name, or past the start of a static.
-    /// If there is no such pointer, or it is null, this one is fresh.
-    Beside {
-        other: ObjectName,
-        distance: i64,
-    },
 }
 
 pub trait Oracle {

@@ -92,7 +92,7 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trusted {
     /// `no-body`, `undefined-object`, `assume`, `switched-off`, `entry-state`, `fixed-address`,
-    /// `volatile`, `axiom` or `contract`.
+    /// `volatile`, `axiom`, `contract` or `verified`.
     pub kind: String,
     pub text: String,
     pub span: Option<SpanId>,

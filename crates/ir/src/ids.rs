@@ -45,7 +45,8 @@ ids!(
     FunctionId,
     BinderId,
     /// A state of memory that one procedure remembers.
-    SnapshotId
+    SnapshotId,
+    AssumptionId
 );
 
 impl From<VariableId> for Symbol {

@@ -8,6 +8,7 @@
 
 pub mod analysis;
 mod annotation;
+mod assumption;
 mod check;
 mod cycles;
 mod formula;
@@ -23,6 +24,7 @@ mod text;
 mod validate;
 
 pub use annotation::*;
+pub use assumption::*;
 pub use check::*;
 pub use cycles::*;
 pub use formula::*;

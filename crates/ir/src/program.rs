@@ -19,6 +19,9 @@ pub struct Program {
     pub entries: Table<EntryId, Entry>,
     pub specification: Specification,
     pub cycles: Cycles,
+    pub assumptions: Table<AssumptionId, NamedAssumption>,
+    /// The verification results that the source states, on the user's word.
+    pub given_results: Vec<(CheckId, Vec<AssumptionId>)>,
     pub leak_rule: LeakRule,
     pub trusted: Vec<Trusted>,
     /// The user's functions that no entry reaches.

@@ -1,5 +1,6 @@
 //! Places in the user's source.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::{FileId, SpanId, Table};
@@ -27,4 +28,24 @@ pub struct SourceFile {
 pub struct Sources {
     pub files: Table<FileId, SourceFile>,
     pub spans: Table<SpanId, Span>,
+}
+
+/// The source as tokens, so that layout and comments do not count, in the parts that a result may
+/// rest on.
+#[derive(Clone, Debug, Default)]
+pub struct SourceParts {
+    /// Each function's definition, with the contract that is written on it.
+    pub functions: BTreeMap<String, Vec<u8>>,
+    /// All the rest.
+    pub shared: Vec<u8>,
+}
+
+impl SourceParts {
+    pub fn add(&mut self, function: Option<&str>, token: &[u8]) {
+        let part = match function {
+            Some(name) => self.functions.entry(name.into()).or_default(),
+            None => &mut self.shared,
+        };
+        part.extend(token.iter().chain(b"\n"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quod_ir::{CheckId, EntryId};
+use quod_ir::{AssumptionId, CheckId, EntryId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Assumption {
@@ -14,6 +14,8 @@ pub enum Assumption {
     OwnBound(u32),
     /// An invariant, contract or lemma that a deduction used, and that is refuted or not proved.
     Claim(CheckId),
+    /// That of a compromise, or one that the source states.
+    Named(AssumptionId),
 }
 
 /// All of them are assumed; the empty set assumes nothing.

@@ -84,6 +84,8 @@ pub struct MemoryChoices {
     pub arrays: Vec<ArrayChoices>,
     /// The `Overwrite` statements, in order.
     pub overwrites: Vec<Overwrite>,
+    /// The same choices as they were given, to run the execution again.
+    pub answers: crate::Answers,
 }
 
 /// Indices and elements are codes of unbounded integers.

@@ -118,6 +118,22 @@ impl Ledger {
         self.changed(&state);
     }
 
+    /// Keeps all engines from working on `check`.
+    pub fn set_aside(&self, check: CheckId) {
+        self.state().checks[check].is_set_aside = true;
+    }
+
+    /// Records that `check` is known beforehand to hold on all executions.
+    pub fn grant(&self, check: CheckId, engine: &'static str) {
+        let mut state = self.state();
+        state.checks[check].is_set_aside = true;
+        for entry in state.checks[check].reached_from.clone() {
+            if let Some(record) = state.record_mut(entry, check) {
+                record.proofs.push(Proof { engine, assuming: Default::default() });
+            }
+        }
+    }
+
     /// Records why `check` does not follow from the annotations. The latest stays, unless the check
     /// is deduced with no loop strengthened.
     pub fn diagnose(&self, entry: EntryId, check: CheckId, diagnosis: Diagnosis) {

@@ -10,21 +10,28 @@
 //!   construct is proved unreachable, and under the assumptions of both proofs.
 
 mod assumption;
+mod choices;
 mod counterexample;
 mod deduction;
 mod findings;
 mod invariants;
 mod ledger;
 mod record;
+mod residue;
 mod resolution;
 mod state;
 mod status;
 mod summary;
+mod verified;
 
 pub use assumption::{Assumption, Assumptions};
+pub use choices::{Answers, Choices, ObjectName, Placement};
 pub use counterexample::*;
 pub use deduction::{Cause, Contradictory, Diagnosis, Premise, Remarks, Support, Vacuity};
 pub use findings::{Finding, Standing};
 pub use invariants::Invariants;
 pub use ledger::{Contradiction, Goal, Ledger};
+pub use record::Proof;
+pub use residue::Residue;
 pub use status::{Obstacle, Status, Verdict};
+pub use verified::Verified;

@@ -34,8 +34,9 @@ pub(crate) struct Record {
     pub within: Vec<CheckId>,
 }
 
-#[derive(Clone)]
-pub(crate) struct Proof {
+/// A verification result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proof {
     pub engine: &'static str,
     pub assuming: Assumptions,
 }
@@ -67,11 +68,11 @@ impl Proof {
         })
     }
 
-    pub fn grade(&self) -> Grade {
+    pub(crate) fn grade(&self) -> Grade {
         let grades = self.assuming.iter().map(|assumption| match assumption {
             Assumption::Entry(_) => Grade::Entry,
             Assumption::UserBound(_) => Grade::UserBound,
-            Assumption::Claim(_) => Grade::Claim,
+            Assumption::Claim(_) | Assumption::Named(_) => Grade::Claim,
             Assumption::OwnBound(_) => Grade::Blocked,
         });
         grades.max().unwrap_or(Grade::Outright)

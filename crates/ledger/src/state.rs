@@ -49,6 +49,8 @@ pub(crate) struct CheckRecord {
     pub kind: CheckKind,
     pub is_shown: bool,
     pub needs_deduction: bool,
+    /// Whether no engine is to work on it.
+    pub is_set_aside: bool,
     /// For a lemma, its place among the facts.
     rank: Option<usize>,
     pub refutation: Option<(&'static str, Arc<Counterexample>)>,
@@ -136,7 +138,9 @@ impl State {
         self.grade(goal.entry, revision);
         let granted = self.granted(goal);
         let enough = if granted.is_empty() { Grade::Outright } else { Grade::Entry };
-        let is_unrefuted = |&check: &CheckId| self.checks[check].refutation.is_none();
+        let is_unrefuted = |&check: &CheckId| {
+            self.checks[check].refutation.is_none() && !self.checks[check].is_set_aside
+        };
         let checks = &self.entries[goal.entry].checks;
         let is_unsettled =
             |check: &CheckId| is_unrefuted(check) && checks[check].deduced != Some(Grade::Outright);
@@ -235,7 +239,9 @@ impl State {
     /// Holds the refutation of `check`, if it has one, against what is said for it.
     pub fn compare(&mut self, check: CheckId) {
         let Some((refuted_by, counterexample)) = &self.checks[check].refutation else { return };
-        let Some(node) = self.node(counterexample.entry, check) else { return };
+        // What was known beforehand may rest on something trusted.
+        let node = self.node(counterexample.entry, check);
+        let Some(node) = node.filter(|_| !self.checks[check].is_set_aside) else { return };
         let record = &self.entries[node.0].checks[&check];
         if let Some(proof) = record.proofs.iter().find(|proof| proof.grade() <= Grade::Entry) {
             self.contradiction = Some(Contradiction { check, proved_by: proof.engine, refuted_by });
@@ -255,6 +261,7 @@ fn check_records(program: &Program) -> Table<CheckId, CheckRecord> {
             kind => kind != CheckKind::Unmodelled,
         },
         needs_deduction: matches!(check.kind, CheckKind::Lemma | CheckKind::Termination),
+        is_set_aside: false,
         rank: None,
         refutation: None,
         reached_from: Vec::new(),

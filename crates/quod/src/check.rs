@@ -1,37 +1,51 @@
-//! `quod check`: read, verify, write reproducers, report.
+//! `quod check` and `quod test`: verify, write reproducers and tests, report.
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use quod_c::{Compiled, Entries};
-use quod_driver::{EngineOptions, Results, Settings};
-use quod_ir::CheckKind;
+use quod_c::Compiled;
+use quod_driver::Results;
 use quod_ledger::Status;
-use quod_report::{Detail, Report, printable};
+use quod_report::{Detail, Report, Reproducers, printable};
 
-use crate::arguments::{CheckArguments, Format, Stage};
+use crate::arguments::{CheckArguments, Format, Stage, TestArguments};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
-use crate::verify::verify;
-use crate::{input, output, property, replay, reproducers};
+use crate::session::{Findings, Session, Testing};
+use crate::{output, property, replay, reproducers, suite};
 
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
-    let clock = Clock::new(start, arguments.program.timeout);
+    run(&arguments, None, start)
+}
+
+pub fn test(TestArguments { runs, check }: TestArguments, start: Instant) -> Result<Code, Error> {
+    run(&check, Some(Testing { runs }), start)
+}
+
+fn run(
+    arguments: &CheckArguments,
+    testing: Option<Testing>,
+    start: Instant,
+) -> Result<Code, Error> {
+    let clock = Clock::new(start, arguments.verify.program.timeout);
     clock.catch_signals()?;
-    let (options, settings) = (options(&arguments)?, settings(&arguments, &clock)?);
-    if let Some(directory) = &arguments.out {
+    let session = Session::new(&arguments.verify, testing, &clock)?;
+    let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
+    if testing.is_some() {
+        suite::prepare(directory, session.goal.is_some())?;
+    } else if arguments.out.is_some() {
         reproducers::prepare(directory)?;
     }
-    let (property, target) = (options.property, options.syntax.target.triple);
-    let paths = arguments.program.files.clone();
-    let input = match clock.race("front end", Duration::ZERO, || input::read(paths, options))? {
-        Ok(input) => input?,
+    let property = session.options.property.filter(|_| session.goal.is_none());
+    let input = match session.read()? {
+        Ok(input) => input,
         Err(ending) => {
             let answer = property.map(|_| property::UNKNOWN.into());
-            let report = Report::unread(target, ending, clock.elapsed());
-            return print(report, answer, &arguments, &clock);
+            let report =
+                Report::unread(session.options.syntax.target.triple, ending, clock.elapsed());
+            return print(report, answer, arguments, &clock);
         }
     };
     let program = input.program();
@@ -40,12 +54,15 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         let text: String = program.to_string().lines().map(|line| printable(line) + "\n").collect();
         return output::print(&text).map(|()| Code::SUCCESS);
     }
-    let mut results = verify(program, settings, &clock)?;
+    let Findings { mut results, verified, suite, resumed } = session.verify(input)?;
     if let Some(compiled) = input.c() {
         name_memory(compiled, &mut results);
     }
-    let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
-    let written = reproducers::write_all(input, &results, directory, &clock)?;
+    let mut written = Reproducers::new();
+    let files = testing
+        .map(|_| suite::write(&session, input, (&suite, &verified), directory, &mut written));
+    let files = files.transpose()?;
+    let written = reproducers::write_all(input, &results, directory, &clock, written)?;
     let answer = property.map(|property| property::answer(property, program, &results));
     let mut report = Report::new(program, &results, &written, clock.elapsed());
     if !results.findings.is_empty() {
@@ -53,46 +70,17 @@ pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
         report.set_inferred(program, &results.findings, |it| source.spell(it));
     }
     if input.c().is_none() {
-        let options = arguments.program.checks_option();
+        let options = arguments.verify.program.checks_option();
         report.set_replays(replay::commands(program, &results, &input.paths[0], &options));
     }
-    print(report, answer, &arguments, &clock)
-}
-
-fn options(arguments: &CheckArguments) -> Result<quod_c::Options, Error> {
-    let is_deductive = |name: &String| name == quod_driver::DEDUCTIVE_ENGINE;
-    let leaves_it_out = !arguments.engine.is_empty() && !arguments.engine.iter().any(is_deductive);
-    if arguments.as_written && leaves_it_out {
-        let cause = "under `--as-written` only the `wp` engine proves";
-        return Err(Error::input(cause, "add `wp` to `--engine`"));
+    report.set_tested(program, &suite);
+    if let Some(files) = files {
+        report.set_tests(program, &verified, &suite, files);
     }
-    let mut options = arguments.program.options()?;
-    if let Some(path) = &arguments.property {
-        let (property, entries) = property::read(path)?;
-        (options.property, options.entries) = (Some(property), entries);
-        options.checks = CheckKind::ALL.into();
-    } else if let Some(harness) = &arguments.harness {
-        options.entries = Entries::Harness(harness.clone());
-    } else if !arguments.function.is_empty() {
-        options.entries = Entries::Functions(arguments.function.clone());
+    if let Some(file) = arguments.verify.ledger.first() {
+        report.set_ledger(file, resumed.0, resumed.1);
     }
-    Ok(options)
-}
-
-fn settings(arguments: &CheckArguments, clock: &Clock) -> Result<Settings, Error> {
-    Ok(Settings {
-        engines: arguments.engine.clone(),
-        options: EngineOptions {
-            unwind: arguments.unwind,
-            search: arguments.search.map(Into::into).unwrap_or_default(),
-            backend: arguments.solver.into(),
-            as_written: arguments.as_written,
-            domains: arguments.domains.settings()?,
-            ..EngineOptions::default()
-        },
-        stop_at_refutation: arguments.property.is_some(),
-        ..clock.settings()
-    })
+    print(report, answer, arguments, &clock)
 }
 
 /// The interpreter knows memory by offsets; users know it by members and indices.

@@ -40,6 +40,11 @@ impl Input {
         self.c().map_or_else(|| Source::small(self.program()), Source::c)
     }
 
+    /// The language, unless it is C.
+    pub fn small_language(&self) -> Option<Language> {
+        Language::of(&self.paths[0])
+    }
+
     /// The way back to C, if that is its language.
     pub fn c(&self) -> Option<&Compiled> {
         match &self.lowered {
@@ -105,11 +110,12 @@ fn compile_small(
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
     let small = quod_while::Options { checks: options.checks.clone(), entries };
-    let compiled = quod_while::compile(language, path, text, &small);
+    let compiled = quod_while::compile_under(language, path, text, &small, &options.compromises);
     let mut program = compiled.map_err(|it| describe_small(it, path, text))?;
     if options.checks_cycles() {
         quod_ir::passes::add_termination_checks(&mut program);
     }
+    quod_ir::passes::mark_compromises(&mut program, &options.compromises);
     Ok(program)
 }
 

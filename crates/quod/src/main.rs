@@ -13,12 +13,18 @@ mod exit;
 mod files;
 mod infer;
 mod input;
+mod ledger;
 mod output;
+mod owned;
 mod progress;
 mod property;
 mod replay;
 mod reproducers;
+mod residual;
 mod run;
+mod session;
+mod suite;
+mod test_comp;
 mod verify;
 
 use std::time::Instant;
@@ -30,6 +36,8 @@ fn main() {
     exit::catch_crashes();
     let outcome = match arguments::parse() {
         Command::Check(arguments) => check::check(*arguments, start),
+        Command::Test(arguments) => check::test(*arguments, start),
+        Command::Residual(arguments) => residual::residual(*arguments, start),
         Command::Infer(arguments) => infer::infer(arguments, start),
         Command::Run(arguments) => run::run(arguments, start),
         Command::Doctor(arguments) => doctor::doctor(arguments),

@@ -27,17 +27,28 @@ const FORMULAS: [(Property, &[&str]); 5] = [
     (Property::Termination, &["Fend"]),
 ];
 
-pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
-    let name = path.display();
-    let text = File::open(path)
+pub fn text(path: &Path) -> Result<String, Error> {
+    File::open(path)
         .and_then(|file| read_to_string(file.take(MAX_BYTES)))
-        .map_err(|cause| Error::input(format!("cannot read {name}: {cause}"), HELP))?;
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display()), HELP))
+}
+
+pub fn entries(function: String) -> Entries {
+    if function == "main" { Entries::Functions(vec![function]) } else { Entries::Harness(function) }
+}
+
+pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
+    let (name, text) = (path.display(), text(path)?);
     let (mut entries, mut formulas) = (BTreeSet::new(), BTreeSet::new());
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let refuse = |cause| Error::input(format!("{name}:{number}: {cause}"), HELP);
         let line: String = line.split_whitespace().collect();
         if line.is_empty() {
             continue;
+        }
+        if line.starts_with("COVER(") {
+            let cause = format!("{name}:{number}: a coverage property asks for tests");
+            return Err(Error::input(cause, "`quod test` takes Test-Comp's two"));
         }
         let (entry, formula) = (line.strip_prefix("CHECK(init("))
             .and_then(|rest| rest.strip_suffix("))")?.split_once("()),LTL("))
@@ -51,12 +62,19 @@ pub fn read(path: &Path) -> Result<(Property, Entries), Error> {
     let known = FORMULAS.iter().find(|(_, known)| formulas.iter().eq(*known));
     match (known, entries.pop_first()) {
         (Some(&(property, _)), Some(entry)) if entries.is_empty() => {
-            let is_main = entry == "main";
-            let start =
-                if is_main { Entries::Functions(vec![entry]) } else { Entries::Harness(entry) };
-            Ok((property, start))
+            Ok((property, self::entries(entry)))
         }
         _ => Err(Error::input(format!("{name} does not hold exactly one whole property"), HELP)),
+    }
+}
+
+pub fn name(property: Property) -> &'static str {
+    match property {
+        Property::UnreachCall => "unreach-call",
+        Property::NoOverflow => "no-overflow",
+        Property::ValidMemsafety => "valid-memsafety",
+        Property::ValidMemcleanup => "valid-memcleanup",
+        Property::Termination => "termination",
     }
 }
 
@@ -69,13 +87,10 @@ pub fn answer(property: Property, program: &Program, results: &Results) -> Strin
         return if is_proved { "TRUE" } else { UNKNOWN }.into();
     };
     let broken = match (property, program.checks[check].kind) {
-        (Property::UnreachCall, _) => "unreach-call",
-        (Property::NoOverflow, _) => "no-overflow",
-        (Property::ValidMemcleanup, _) => "valid-memcleanup",
-        (Property::Termination, _) => "termination",
         (Property::ValidMemsafety, CheckKind::Free) => "valid-free",
         (Property::ValidMemsafety, CheckKind::Leak) => "valid-memtrack",
         (Property::ValidMemsafety, _) => "valid-deref",
+        _ => name(property),
     };
     format!("FALSE({broken})")
 }

@@ -18,32 +18,39 @@ pub fn commands<'p>(
     file: &Path,
     options: &[String],
 ) -> BTreeMap<&'p str, Vec<String>> {
-    let command = |found: &Counterexample| {
-        // The values of a lemma's variables say it all, and it is no program to run.
-        if Some(found.entry) == program.specification.lemma_entry {
-            return None;
-        }
-        let file =
-            if file.to_string_lossy().starts_with('-') { &Path::new(".").join(file) } else { file };
-        let mut words = vec!["quod".into(), "run".into(), file.to_string_lossy().into_owned()];
-        words.extend_from_slice(options);
-        let function = &program.entries[found.entry].function;
-        if function != "main" {
-            words.extend(["--function".into(), function.clone()]);
-        }
-        let input = input(program, found)?;
-        if !input.is_empty() {
-            words.extend(["--input".into(), input]);
-        }
-        Some(words)
-    };
     let commands = results.statuses.iter().filter_map(|(check, status)| match status {
-        Status::Refuted { counterexample, .. } => {
-            Some((program.checks[*check].name.as_str(), command(counterexample)?))
-        }
+        Status::Refuted { counterexample, .. } => Some((
+            program.checks[*check].name.as_str(),
+            command(program, counterexample, file, options)?,
+        )),
         _ => None,
     });
     commands.collect()
+}
+
+pub fn command(
+    program: &Program,
+    found: &Counterexample,
+    file: &Path,
+    options: &[String],
+) -> Option<Vec<String>> {
+    // The values of a lemma's variables say it all, and it is no program to run.
+    if Some(found.entry) == program.specification.lemma_entry {
+        return None;
+    }
+    let file =
+        if file.to_string_lossy().starts_with('-') { &Path::new(".").join(file) } else { file };
+    let mut words = vec!["quod".into(), "run".into(), file.to_string_lossy().into_owned()];
+    words.extend_from_slice(options);
+    let function = &program.entries[found.entry].function;
+    if function != "main" {
+        words.extend(["--function".into(), function.clone()]);
+    }
+    let input = input(program, found)?;
+    if !input.is_empty() {
+        words.extend(["--input".into(), input]);
+    }
+    Some(words)
 }
 
 /// `None` if `--input` cannot say it.

@@ -12,8 +12,8 @@ use quod_report::{Reproducer, Reproducers};
 
 use crate::clock::Clock;
 use crate::exit::Error;
-use crate::files;
 use crate::input::Input;
+use crate::owned;
 
 pub const DEFAULT_DIRECTORY: &str = "quod-out";
 /// How long after the run is over reproducers are still written.
@@ -28,16 +28,20 @@ pub fn prepare(directory: &Path) -> Result<(), Error> {
     })
 }
 
+/// Adds to those that are `written` already.
 pub fn write_all(
     input: &'static Input,
     results: &Results,
     directory: &Path,
     clock: &Clock,
+    mut written: Reproducers,
 ) -> Result<Reproducers, Error> {
-    let mut written = Reproducers::new();
     let Some(compiled) = input.c() else { return Ok(written) };
     for (check, status) in &results.statuses {
         let Status::Refuted { counterexample, .. } = status else { continue };
+        if written.contains_key(check) {
+            continue;
+        }
         let (counterexample, place) = (counterexample.clone(), directory.to_owned());
         let work = move || generate(input, compiled, &counterexample, place);
         let Ok(reproducer) = clock.race("reproducer", GRACE, work)? else { break };
@@ -49,7 +53,7 @@ pub fn write_all(
     Ok(written)
 }
 
-/// Goes a directory deeper wherever a file would replace one of the user's sources.
+/// Goes a directory deeper wherever a file would replace one of the user's.
 fn generate(
     input: &Input,
     compiled: &Compiled,
@@ -58,14 +62,17 @@ fn generate(
 ) -> quod_c::Reproducer {
     loop {
         let reproducer = quod_c::reproducer(compiled, &input.options, found, &directory);
-        if !reproducer.files.iter().any(|(path, _)| is_source(input, path)) {
+        let check = &compiled.program.checks[found.check].name;
+        let is_old = owned::is_unsealed_reproducer(&reproducer.files[0].0, check);
+        let is_free = |path: &Path| (is_old || owned::is_free(path)) && !is_source(input, path);
+        if reproducer.files.iter().all(|(path, _)| is_free(path)) {
             return reproducer;
         }
         directory.push(DEFAULT_DIRECTORY);
     }
 }
 
-fn is_source(input: &Input, path: &Path) -> bool {
+pub fn is_source(input: &Input, path: &Path) -> bool {
     let identity = |path: &Path| fs::metadata(path).map(|file| (file.dev(), file.ino())).ok();
     let Some(existing) = identity(path) else { return false };
     let included = input.options.syntax.flags.iter().filter_map(|flag| match flag {
@@ -76,11 +83,10 @@ fn is_source(input: &Input, path: &Path) -> bool {
     input.paths.iter().chain(included).chain(read).any(|source| identity(source) == Some(existing))
 }
 
-fn write(reproducer: quod_c::Reproducer) -> io::Result<Reproducer> {
+pub fn write(reproducer: quod_c::Reproducer) -> io::Result<Reproducer> {
     // The reproducer itself comes last, so that what it needs is there once it is.
     for (path, contents) in reproducer.files.iter().rev() {
-        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-        files::write(path, contents)?;
+        owned::write(path, contents)?;
     }
     let path = &reproducer.files[0].0;
     Ok(Reproducer {

@@ -1,10 +1,11 @@
 //! Runs the driver against the clock.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use quod_driver::{Ending, Results, Settings};
-use quod_ir::{CheckKind, Program};
-use quod_ledger::Status;
+use quod_driver::{Collaboration, Ending, Results, Settings};
+use quod_ir::{CheckId, CheckKind, Compromises, Program};
+use quod_ledger::{Status, Verified};
 
 use crate::clock::Clock;
 use crate::exit::Error;
@@ -26,6 +27,29 @@ pub fn verify(
     match clock.race("driver", GRACE, work)? {
         Ok(results) => results.map_err(|failure| Error::Internal(failure.to_string())),
         Err(ending) => Ok(all_open(program, ending)),
+    }
+}
+
+/// Likewise, under `compromises` and on top of what is `known` and `refuted`.
+pub fn collaborate(
+    program: &'static Program,
+    (compromises, known, refuted): (Compromises, Verified, BTreeSet<CheckId>),
+    settings: Settings,
+    clock: &Clock,
+) -> Result<Collaboration, Error> {
+    let (start, verified) = (clock.start, known.clone());
+    let work = move || {
+        let mut line = ProgressLine::new(start);
+        let progress = &mut |progress: quod_driver::Progress| line.update(program, progress);
+        quod_driver::collaborate(program, (&compromises, &known), &refuted, &settings, progress)
+    };
+    match clock.race("driver", GRACE, work)? {
+        Ok(found) => found.map_err(|failure| Error::Internal(failure.to_string())),
+        Err(ending) => {
+            let mut results = all_open(program, ending);
+            results.show(&verified);
+            Ok(Collaboration { results, verified, beyond: Vec::new() })
+        }
     }
 }
 

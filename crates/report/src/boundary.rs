@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use quod_ledger::Verdict;
 
-use crate::model::{Status, Trusted};
+use crate::model::{LedgerUse, Status, Trusted};
+use crate::printable::counted;
 use crate::text::names;
 use crate::{Detail, Report};
 
@@ -23,6 +24,14 @@ impl Report<'_> {
         });
         let mut lines: Vec<_> = trusted.collect();
         lines.extend(is_merged.then(|| ("trusted", entry_states(&entries))));
+        if let Some(LedgerUse { file, resumed, dropped }) = &self.ledger {
+            let mut line = format!("{file}: resumed the results of {}", counted(*resumed, "check"));
+            if *dropped > 0 {
+                line +=
+                    &format!("; dropped those of {dropped}, whose code or options have changed");
+            }
+            lines.push(("ledger", line));
+        }
         if !self.unreached.is_empty() {
             lines.push(("not reached", names(self.unreached, detail)));
         }
@@ -94,6 +103,7 @@ fn trusted_heading(kind: &str) -> &str {
         "assume" => "assumed",
         "admit" => "admitted",
         "axiom" => "axioms",
+        "verified" => "results that the source states",
         "contract" => "contracts",
         "switched-off" => "kinds that are switched off",
         "entry-state" => "entry state",

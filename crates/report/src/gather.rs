@@ -1,6 +1,6 @@
 //! Gathers a report from a program and its results.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use quod_driver::{Ending, Results};
@@ -79,6 +79,9 @@ impl<'a> Report<'a> {
             warnings: Vec::new(),
             correctness: Vec::new(),
             inferred: Vec::new(),
+            tests: None,
+            suite: None,
+            ledger: None,
         }
     }
 
@@ -96,6 +99,21 @@ impl<'a> Report<'a> {
         }
     }
 
+    pub fn set_ledger(&mut self, file: &std::path::Path, resumed: usize, dropped: usize) {
+        self.ledger = Some(LedgerUse { file: file.to_string_lossy().into(), resumed, dropped });
+    }
+
+    /// Lists a named assumption, if no result has done so.
+    pub(crate) fn list(&mut self, program: &'a Program, id: quod_ir::AssumptionId) -> AssumptionId {
+        let source = ledger::Assumption::Named(id);
+        if let Some(known) = self.assumptions.iter().find(|it| it.source == source) {
+            return known.id.clone();
+        }
+        let new = next_id(program, self.assumptions.iter().map(|it| &it.id), source);
+        self.assumptions.push(named(program, new.clone(), id));
+        new
+    }
+
     /// Adds the answer to a property, which is the last line of the text.
     pub fn set_answer(&mut self, answer: Option<String>) {
         self.answer = answer;
@@ -111,7 +129,7 @@ struct Builder<'a> {
     share: usize,
     outline: diagnosis::Outline,
     /// In the order of their first use.
-    assumed: Vec<ledger::Assumption>,
+    assumed: Vec<(ledger::Assumption, AssumptionId)>,
 }
 
 impl<'a> Builder<'a> {
@@ -160,25 +178,29 @@ impl<'a> Builder<'a> {
             diagnosis,
             supplied,
             in_doubt: in_doubt.map(|&span| self.places.quote(span)).collect(),
+            tested: None,
         }
     }
 
     fn id_of(&mut self, assumption: ledger::Assumption) -> AssumptionId {
-        let known = self.assumed.iter().position(|&old| old == assumption);
-        AssumptionId(known.unwrap_or_else(|| {
-            self.assumed.push(assumption);
-            self.assumed.len() - 1
-        }))
+        if let Some((_, id)) = self.assumed.iter().find(|(old, _)| *old == assumption) {
+            return id.clone();
+        }
+        let id = next_id(self.program, self.assumed.iter().map(|(_, id)| id), assumption);
+        self.assumed.push((assumption, id.clone()));
+        id
     }
 
     fn assumption(&self, index: usize) -> Assumption<'a> {
-        let (kind, entry, text, advice) = match self.assumed[index] {
+        let (source, id) = self.assumed[index].clone();
+        let (kind, entry, text, advice) = match source {
             ledger::Assumption::Entry(entry) => {
                 let entry = &self.program.entries[entry];
                 let advice = "to prove it outright, check a caller: a `main`, or `--harness NAME`";
                 ("entry", Some(entry), entry.assumption.clone().unwrap_or_default(), advice)
             }
-            ledger::Assumption::Claim(claim) => return self.claim(AssumptionId(index), claim),
+            ledger::Assumption::Claim(claim) => return self.claim(id, claim),
+            ledger::Assumption::Named(which) => return named(self.program, id, which),
             ledger::Assumption::UserBound(rounds) | ledger::Assumption::OwnBound(rounds) => {
                 let rounds = counted(rounds as usize, "round");
                 let text = format!("every loop exits, and every recursion ends, within {rounds}");
@@ -187,7 +209,7 @@ impl<'a> Builder<'a> {
             }
         };
         let place = entry.and_then(|entry| entry.span).map(|span| self.places.of(span));
-        Assumption { id: AssumptionId(index), kind, place, text, advice, claim: None }
+        Assumption { id, kind, place, text, advice, claim: None, source }
     }
 
     fn claim(&self, id: AssumptionId, claim: CheckId) -> Assumption<'a> {
@@ -213,12 +235,47 @@ impl<'a> Builder<'a> {
             text,
             advice,
             claim: Some(Claim { check: &check.name, status }),
+            source: ledger::Assumption::Claim(claim),
         }
+    }
+}
+
+fn next_id<'i>(
+    program: &Program,
+    earlier: impl Iterator<Item = &'i AssumptionId>,
+    assumption: ledger::Assumption,
+) -> AssumptionId {
+    let earlier: BTreeSet<_> = earlier.map(|id| &id.1).collect();
+    let own = match assumption {
+        ledger::Assumption::Named(id) => Some(&program.assumptions[id]),
+        _ => None,
+    };
+    let own = own.filter(|it| it.compromise.is_none()).map(|it| it.name.clone());
+    let mut numbered = (earlier.len() + 1..).map(|number| format!("a{number}"));
+    let is_free =
+        |name: &String| !earlier.contains(name) && program.stated_assumption(name).is_none();
+    AssumptionId(earlier.len(), own.or_else(|| numbered.find(is_free)).unwrap_or_default())
+}
+
+fn named(program: &Program, id: AssumptionId, which: quod_ir::AssumptionId) -> Assumption<'_> {
+    let assumption = &program.assumptions[which];
+    Assumption {
+        id,
+        kind: assumption.compromise.map_or("assumed", |it| it.kind()),
+        place: Some(Places::new(&program.sources).of(assumption.span)),
+        text: assumption.text.clone(),
+        advice: "`quod test` aims at the executions that break what is assumed",
+        claim: None,
+        source: ledger::Assumption::Named(which),
     }
 }
 
 impl Assumption<'_> {
     pub fn sentence(&self) -> String {
+        if let (ledger::Assumption::Named(_), Some(place)) = (self.source, &self.place) {
+            let (text, place) = (abridged(&self.text, CODE_WIDTH), place.file_and_line());
+            return format!("{}: {text} ({}, at {place})", self.id, self.kind);
+        }
         let (Some(claim), Some(place)) = (&self.claim, &self.place) else {
             return self.text.clone();
         };

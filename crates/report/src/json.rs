@@ -51,7 +51,7 @@ pub(crate) fn ending<S: Serializer>(ending: &Ending, out: S) -> Result<S::Ok, S:
 
 impl fmt::Display for AssumptionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a{}", self.0 + 1)
+        f.write_str(&self.1)
     }
 }
 

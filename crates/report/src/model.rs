@@ -30,6 +30,27 @@ pub struct Report<'a> {
     pub(crate) warnings: Vec<Warning<'a>>,
     pub(crate) correctness: Vec<Correctness<'a>>,
     pub(crate) inferred: Vec<Inferred<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tests: Option<Vec<crate::testing::Test<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) suite: Option<crate::testing::Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) ledger: Option<LedgerUse>,
+}
+
+/// How many checks had results in the ledger that still count, and how many had some that do not.
+#[derive(Debug, Serialize)]
+pub(crate) struct LedgerUse {
+    pub file: String,
+    pub resumed: usize,
+    pub dropped: usize,
+}
+
+/// The executions that passed a check which is not proved, and how many of them are tests.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Tested {
+    pub executions: u64,
+    pub tests: usize,
 }
 
 /// What Quod found out about one loop, or one recursive function, as clauses of its language.
@@ -70,6 +91,8 @@ pub(crate) struct Check<'a> {
     /// For a refuted check, the trusted things from which it follows.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub in_doubt: Vec<Quote<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tested: Option<Tested>,
 }
 
 #[derive(Debug, Serialize)]
@@ -175,9 +198,10 @@ pub(crate) struct Gap<'a> {
     pub place: Option<Place<'a>>,
 }
 
-/// An index into the report's assumptions. It is shown as `a1`, `a2` and so on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct AssumptionId(pub usize);
+/// An index into the report's assumptions, and how it is shown: by the user's name for it, or else
+/// as `a1`, `a2` and so on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct AssumptionId(pub usize, pub String);
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Assumption<'a> {
@@ -189,6 +213,8 @@ pub(crate) struct Assumption<'a> {
     pub advice: &'static str,
     #[serde(flatten)]
     pub claim: Option<Claim<'a>>,
+    #[serde(skip)]
+    pub source: quod_ledger::Assumption,
 }
 
 /// The check that an assumption is.

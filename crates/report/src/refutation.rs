@@ -161,7 +161,8 @@ fn command(reproducer: &Reproducer) -> String {
     format!("{} -o {executable} && {executable}", shell_line(&reproducer.build))
 }
 
-fn shell_line(words: &[String]) -> String {
+/// The words as a shell takes them back.
+pub fn shell_line(words: &[String]) -> String {
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
 }
 

@@ -82,6 +82,7 @@ impl Report<'_> {
             ));
         }
         blocks.extend(self.warnings.iter().map(vacuity::diagnostic));
+        blocks.extend(self.testing(detail));
 
         let mut text: String = blocks.iter().map(|block| block.render(colour) + "\n").collect();
         let style = |style: Style| if colour == Colour::On { style.bold() } else { Style::new() };
@@ -148,7 +149,9 @@ impl Report<'_> {
         checks: &[&Check],
         detail: Detail,
     ) -> Diagnostic {
-        let title = format!("{} proved under an assumption", counted(checks.len(), "check"));
+        let what =
+            if sets.iter().all(|set| set.len() == 1) { "an assumption" } else { "assumptions" };
+        let title = format!("{} proved under {what}", counted(checks.len(), "check"));
         let mut shown = Diagnostic::new(Level::WARNING.with_name("conditional"), title);
         let mut advice = Vec::new();
         for (index, set) in sets.iter().enumerate() {

@@ -12,15 +12,18 @@
 mod error;
 mod lower;
 pub mod parse;
+mod residual;
 mod resolve;
 pub mod syntax;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use quod_ir::{CheckKind, Program, SourceFile};
+use quod_ir::{CheckKind, Compromises, Program, SourceFile};
 
 pub use error::Error;
+pub use parse::source_parts;
+pub use residual::residual;
 
 pub const MAX_NESTING: usize = 200;
 pub const MAX_BYTES: usize = 4 << 20;
@@ -79,13 +82,25 @@ pub fn compile(
     text: &str,
     options: &Options,
 ) -> Result<Program, Error> {
+    compile_under(language, path, text, options, &Compromises::new())
+}
+
+/// As [`compile`], with the loop statements marked for `compromises`. The caller goes on with
+/// [`mark_compromises`](quod_ir::passes::mark_compromises).
+pub fn compile_under(
+    language: Language,
+    path: &Path,
+    text: &str,
+    options: &Options,
+    compromises: &Compromises,
+) -> Result<Program, Error> {
     let source = SourceFile { path: path.into(), text: text.into() };
     match language {
         Language::While => {
             let file = parse::file(text)?;
             let symbols = resolve::file(&file)?;
             let plan = lower::Plan::new(&file, &symbols, &options.entries)?;
-            Ok(lower::file(&file, &symbols, &plan, source, options))
+            Ok(lower::file(&file, &symbols, &plan, source, (options, compromises)))
         }
         Language::Automaton => {
             let automaton = parse::automaton(text)?;

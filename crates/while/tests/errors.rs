@@ -44,8 +44,6 @@ fn what_is_not_supported() {
         ("ltl p : always x = 0;", "1:1: `ltl` is not supported"),
         ("await x = 0", "1:1: `await` is not supported"),
         ("atomic { skip }", "1:1: `atomic` is not supported"),
-        ("assumed x = 0 as a", "1:1: `assumed` is not supported"),
-        ("assert verified {a} x = 0", "1:8: `verified` is not supported"),
     ];
     refuses(Language::While, &cases);
 }

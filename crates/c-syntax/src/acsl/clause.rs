@@ -18,6 +18,17 @@ pub struct Clause {
     pub predicate: TermId,
     /// From the keyword to the end of the predicate.
     pub span: Span,
+    /// From `assumed P as a`, which is among the assertions, and is neither proved nor used.
+    pub assumed_as: Option<(Name, Span)>,
+    /// From `verified {a, b}, {c}`: the sets of assumptions under which it is said to hold.
+    pub verified: Vec<Vec<(Name, Span)>>,
+}
+
+impl Clause {
+    pub(crate) fn plain(usage: Usage, predicate: TermId, span: Span) -> Self {
+        let (names, behaviors, verified) = Default::default();
+        Clause { names, usage, behaviors, predicate, span, assumed_as: None, verified }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod align;
 mod file;
 mod locate;
 mod rewrite;
+mod tokens;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -93,6 +93,10 @@ impl Types {
         self.variants[ty.index()].1
     }
 
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter()
+    }
+
     pub fn record(&self, id: RecordId) -> &Record {
         &self.records[id.index()]
     }

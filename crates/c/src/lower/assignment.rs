@@ -87,7 +87,9 @@ impl Lowerer<'_> {
         self.check_access(&place, target, true);
         let mut old = self.fetch(&place, target);
         let widened = self.convert(old, stored, computed, span);
+        self.assume_no_wrap(id, op, [widened, operand], computation);
         let new = self.operate(op, (widened, computation), (operand, tree[value].ty), span);
+        self.assume_same_number(id, new, computed, tree[target].ty);
         let new = self.convert(new, computed, stored, span);
         if postfix && is_used {
             old = self.snapshot(old);

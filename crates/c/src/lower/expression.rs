@@ -50,8 +50,11 @@ impl<'a> Lowerer<'a> {
             | ExprKind::And(..)
             | ExprKind::Or(..) => self.test_value(id, shape),
             &ExprKind::Binary(op, ..) if op.is_comparison() => self.test_value(id, shape),
-            &ExprKind::Convert { operand, .. } => {
+            &ExprKind::Convert { operand, explicit, .. } => {
                 let value = self.value(operand);
+                if !explicit {
+                    self.assume_same_number(id, value, self.shape_of(operand), expr.ty);
+                }
                 let value = self.convert(value, self.shape_of(operand), shape, expr.span);
                 self.assume_aligned(value, operand, expr.ty);
                 value
@@ -66,6 +69,7 @@ impl<'a> Lowerer<'a> {
             }
             &ExprKind::Binary(op, left, right) => {
                 let (a, b) = self.pair(op, left, right);
+                self.assume_no_wrap(id, op, [a, b], expr.ty);
                 self.operate(op, (a, self.tree[left].ty), (b, self.tree[right].ty), expr.span)
             }
             &ExprKind::Conditional { condition, then, otherwise } => {

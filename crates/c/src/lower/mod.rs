@@ -12,6 +12,7 @@ mod builder;
 mod builtin;
 mod call;
 mod checks;
+mod compromises;
 mod condition;
 mod convert;
 mod expression;
@@ -38,12 +39,14 @@ use quod_ir::{Action, CheckId, CheckKind, LeakRule, ProcedureId, VariableId};
 use quod_logic::Terms;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::compiled::Made;
 use crate::entries::{self, Start};
 use crate::link::Links;
 use crate::mentions::Mentions;
 use crate::reach::{Reach, Surveys};
 use crate::shape::holds_pointer;
 use crate::{Entries, Options, Origins, Property, Purpose};
+pub(crate) use acsl::alignment_cap;
 use builder::Frame;
 use function::Instance;
 
@@ -69,6 +72,8 @@ struct Lowerer<'a> {
     places: sources::Places,
     globals: globals::Globals,
     checks: FxHashMap<(CheckKind, Span), CheckId>,
+    /// The marker of each assumption of a compromise.
+    markers: FxHashMap<Made, VariableId>,
     trusted: FxHashSet<(&'static str, String)>,
     procedures: FxHashMap<(SymbolId, Option<Span>), ProcedureId>,
     procedure_names: FxHashMap<String, u32>,
@@ -122,7 +127,7 @@ pub(crate) fn lower(
         let roots = entries.iter().map(|entry| &entry.0).chain(hooks).copied().collect();
         acsl::checked_functions(tree, &links, &reach, &mut surveys, roots)
     });
-    let alignment = if options.purpose == Purpose::Run { 0 } else { acsl::alignment_cap(tree) };
+    let alignment = if options.purpose == Purpose::Run { 0 } else { alignment_cap(tree) };
     let uses = |wanted: fn(&str) -> bool| {
         reach.symbols.iter().any(|&id| wanted(models::plain_name(&tree[tree[id].name])))
     };
@@ -154,6 +159,7 @@ pub(crate) fn lower(
         places: Default::default(),
         globals: Default::default(),
         checks: Default::default(),
+        markers: Default::default(),
         trusted: Default::default(),
         procedures: Default::default(),
         procedure_names: Default::default(),
@@ -180,6 +186,7 @@ pub(crate) fn lower(
         constructors,
         destructors,
     };
+    lowerer.declare_assumptions()?;
     lowerer.lower_entries(&entries);
     lowerer.expose_all();
     lowerer.lower_facts();

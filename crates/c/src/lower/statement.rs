@@ -100,6 +100,7 @@ impl<'a> Lowerer<'a> {
         step: Option<ExprId>,
         body: StmtId,
     ) {
+        let rounds = self.start_counting(id);
         let current = self.enter_loop(id);
         let (next, after) = (self.target_here(), self.target_here());
         if let Some(condition) = condition {
@@ -107,6 +108,7 @@ impl<'a> Lowerer<'a> {
             self.control(condition, inside, after.block);
             self.frame.current = inside;
         }
+        self.count_rounds(&rounds);
         self.loop_body(body, next, after);
         if let Some(step) = step {
             self.frame.span = Some(self.tree[step].span);
@@ -118,8 +120,10 @@ impl<'a> Lowerer<'a> {
     }
 
     fn do_loop(&mut self, id: StmtId, body: StmtId, condition: ExprId) {
+        let rounds = self.start_counting(id);
         let current = self.enter_loop(id);
         let (next, after) = (self.target_here(), self.target_here());
+        self.count_rounds(&rounds);
         self.loop_body(body, next, after);
         if current.needs_latch() {
             let latch = self.new_block();

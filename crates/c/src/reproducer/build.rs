@@ -16,13 +16,25 @@ fn operand(path: &Path) -> String {
 
 /// The path to write in an `#include`, where nothing can be escaped.
 fn includable(path: &Path) -> Option<String> {
-    let path = std::path::absolute(path).ok()?.into_os_string().into_string().ok()?;
+    spellable(std::path::absolute(path).ok()?)
+}
+
+/// Likewise, from `directory`, so that a test can move with the sources.
+fn includable_from(directory: &Path, path: &Path) -> Option<String> {
+    let (folder, name) =
+        (std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?, path.file_name()?);
+    spellable(pathdiff::diff_paths(folder.join(name), directory.canonicalize().ok()?)?)
+}
+
+fn spellable(path: PathBuf) -> Option<String> {
+    let path = path.into_os_string().into_string().ok()?;
     (!path.contains(|c: char| c.is_control() || "\"\\?".contains(c))).then_some(path)
 }
 
 impl Writer<'_> {
     pub(super) fn finish(mut self, directory: &Path) -> Reproducer {
-        let (sources, stem) = (&self.tree.sources, text::plain(&self.check.name, ".-"));
+        let name = self.case.map_or(&self.check.name, |case| &case.name);
+        let (sources, stem) = (&self.tree.sources, text::plain(name, ".-"));
         let runtime = format!("{stem}.logic.h");
         let mut code = self.preamble(&runtime);
         let mut files = vec![(directory.join(format!("{stem}.c")), Vec::new())];
@@ -52,7 +64,9 @@ impl Writer<'_> {
             }
             match &self.entry_call {
                 Some((file, main)) if *file == unit.file => {
-                    let name = included.or_else(|| includable(&path)).expect("else it is copied");
+                    let relative = self.case.and_then(|_| includable_from(directory, &path));
+                    let name = included.or(relative).or_else(|| includable(&path));
+                    let name = name.expect("else it is copied");
                     code += &format!("#include \"{name}\"\n\n");
                     self.tails_of(unit.file).filter(|_| !is_copied).for_each(|tail| code += tail);
                     code += main;
@@ -72,13 +86,16 @@ impl Writer<'_> {
         build.extend(self.linker_flags());
         let note = (!self.notes.is_empty()).then(|| self.notes.join("; "));
         let check = self.check;
+        let failure = format!("{}, at {}: {}", check.name, self.place(check.span), check.failure);
+        let copy = "It runs a copy of the source, with what it needs written in; make it again after a change.";
+        let mut header = self.case.map_or(vec![failure], |case| case.about.clone());
         let lines = [
-            Some(format!("{}, at {}: {}", check.name, self.place(check.span), check.failure)),
+            (self.case.is_some() && copies.contains(&true)).then(|| copy.into()),
             Some(format!("Build: {}", build.join(" "))),
             note.as_ref().map(|note| format!("Note: {note}")),
         ];
-        let header: String =
-            lines.iter().flatten().map(|line| text::comment(line) + "\n").collect();
+        header.extend(lines.into_iter().flatten());
+        let header: String = header.iter().map(|line| text::comment(line) + "\n").collect();
         files[0].1 = format!("{header}\n{}\n", code.trim()).into_bytes();
         Reproducer { files, build, note }
     }

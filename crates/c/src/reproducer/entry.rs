@@ -71,7 +71,7 @@ impl Writer<'_> {
         self.define_main(tree.sources.unit_of(tree[id].span), types, body);
     }
 
-    fn define_main(&mut self, unit: FileId, types: String, body: String) {
+    pub(super) fn define_main(&mut self, unit: FileId, types: String, body: String) {
         let has_main = self
             .tree
             .symbols()
@@ -104,7 +104,7 @@ impl Writer<'_> {
         );
     }
 
-    fn argument(&self, parameter: SymbolId) -> Option<InputValue> {
+    pub(super) fn argument(&self, parameter: SymbolId) -> Option<InputValue> {
         self.found.inputs.iter().copied().find(|value| {
             self.program.inputs[value.input].origin == Origin::Parameter
                 && self.origins.inputs[value.input].symbol == Some(parameter)

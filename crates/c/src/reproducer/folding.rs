@@ -42,7 +42,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn is_check_place(&self, span: Span) -> bool {
-        let (sources, check) = (&self.tree.sources, self.program.sources.spans[self.check.span]);
+        self.is_at(span, self.check)
+    }
+
+    pub(super) fn is_at(&self, span: Span, check: &quod_ir::Check) -> bool {
+        let (sources, check) = (&self.tree.sources, self.program.sources.spans[check.span]);
         !sources.is_system(span) && {
             let Location { file, line, column, end_line, end_column } = sources.locate(span);
             (line, column, end_line, end_column)

@@ -12,7 +12,9 @@ mod folding;
 mod functions;
 mod objects;
 mod runtime;
+mod test;
 mod text;
+mod typed;
 mod variables;
 
 use std::path::{Path, PathBuf};
@@ -24,6 +26,8 @@ use quod_ledger::{Counterexample, InputValue};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Compiled, Options, Origins};
+pub use test::TestCase;
+pub(crate) use text::{comment, scalar_type, string};
 
 /// How long the reproducer of an endless execution runs.
 const WATCHDOG_SECONDS: u32 = 2;
@@ -44,7 +48,29 @@ pub fn reproducer(
     counterexample: &Counterexample,
     directory: &Path,
 ) -> Reproducer {
+    write(compiled, options, counterexample, directory, None)
+}
+
+/// Likewise, but the first file is `directory/NAME.c`, and the execution need not fail.
+pub fn test(
+    compiled: &Compiled,
+    options: &Options,
+    execution: &Counterexample,
+    directory: &Path,
+    case: &TestCase,
+) -> Reproducer {
+    write(compiled, options, execution, directory, Some(case))
+}
+
+fn write(
+    compiled: &Compiled,
+    options: &Options,
+    counterexample: &Counterexample,
+    directory: &Path,
+    case: Option<&TestCase>,
+) -> Reproducer {
     let mut writer = Writer {
+        case,
         tree: &compiled.syntax,
         program: &compiled.program,
         origins: &compiled.origins,
@@ -66,18 +92,30 @@ pub fn reproducer(
         large: Vec::new(),
         logic: acsl::Logic::default(),
     };
-    writer.note_blind_spots();
+    let (fails, plain) =
+        (case.is_none_or(|it| it.fails), case.and_then(|it| writer.plain_main(it)));
+    if fails {
+        writer.note_blind_spots();
+    }
     writer.supply_allocations();
     writer.supply_locals();
-    writer.supply_globals();
-    writer.prevent_folding();
-    writer.supply_annotations();
+    writer.supply_globals(plain.is_some());
+    if fails {
+        writer.prevent_folding();
+    }
+    writer.supply_annotations(plain.as_ref().is_some_and(|main| main.judges_check));
     writer.supply_functions();
-    writer.call_entry();
+    match plain {
+        Some(main) => writer.define_main(main.unit, main.declarations, main.body),
+        None => writer.call_entry(),
+    }
+    writer.excuse_ending();
     writer.finish(directory)
 }
 
 struct Writer<'a> {
+    /// Present if it writes a test.
+    case: Option<&'a TestCase>,
     tree: &'a Tree,
     program: &'a Program,
     origins: &'a Origins,

@@ -58,7 +58,9 @@ static void *quod_reserve(unsigned long quod_size) {
 ];
 
 /// The C library's functions, under names that the user's declarations cannot conflict with.
-const LIBRARY: [(&str, &str, &str); 14] = [
+const LIBRARY: [(&str, &str, &str); 16] = [
+    ("quod_quit", "void quod_quit(int)", "_exit"),
+    ("quod_flush", "int quod_flush(void *)", "fflush"),
     ("quod_alarm", "unsigned quod_alarm(unsigned)", "alarm"),
     ("quod_poison", "void quod_poison(void *, unsigned long)", "__asan_poison_memory_region"),
     ("quod_mprotect", "int quod_mprotect(void *, unsigned long, int)", "mprotect"),
@@ -91,6 +93,9 @@ impl Writer<'_> {
             if mentions(&code, name) {
                 code = format!("{definition}\n\n{code}");
             }
+        }
+        if self.wrapped.iter().any(|name| name == "abort") {
+            code = code.replace("__builtin_abort()", "__builtin_trap()");
         }
         let mut head = String::new();
         for (_, declaration, linked) in LIBRARY.iter().filter(|(name, ..)| mentions(&code, name)) {
@@ -145,7 +150,7 @@ impl Writer<'_> {
             );
             self.setup += "    quod_signal(6 /* abort */, __lsan_do_leak_check);\n    \
                            quod_signal(2 /* Ctrl-C */, __lsan_do_leak_check);\n";
-        } else {
+        } else if self.case.is_none() {
             let what = self.found.detail.as_ref().unwrap_or(&self.check.failure);
             code += &format!(
                 "__attribute__((destructor)) static void quod_end(void) {{\n    \

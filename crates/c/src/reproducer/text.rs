@@ -19,7 +19,8 @@ pub fn string(bytes: impl AsRef<[u8]>) -> String {
     let mut literal = String::from('"');
     for &byte in bytes.as_ref() {
         match byte {
-            b' '..=b'~' if !b"\"\\?".contains(&byte) => literal.push(byte.into()),
+            b'"' | b'\\' | b'?' => literal.extend(['\\', byte.into()]),
+            b' '..=b'~' => literal.push(byte.into()),
             _ => write!(literal, "\\{byte:03o}").expect("a string takes any text"),
         }
     }
@@ -159,6 +160,6 @@ mod tests {
     #[test]
     fn text_cannot_leave_a_comment_or_a_string() {
         assert_eq!(comment("a*/b*\\\n/c"), "/* a* /b*\\ /c */");
-        assert_eq!(string("\"\\\n??/é1"), r#""\042\134\012\077\077/\303\2511""#);
+        assert_eq!(string("\"\\\n??/é1"), r#""\"\\\012\?\?/\303\2511""#);
     }
 }

@@ -132,11 +132,14 @@ impl Writer<'_> {
         self.edits.push(Edit { span, before, after });
     }
 
-    pub(super) fn supply_globals(&mut self) {
+    /// With `are_set`, they only need to exist.
+    pub(super) fn supply_globals(&mut self, are_set: bool) {
         let (program, origins, memory) = (self.program, self.origins, &self.found.memory);
         let mut extents = Vec::new();
         let key = |input| {
-            origins.inputs[input].symbol.filter(|_| program.inputs[input].origin == Origin::Global)
+            origins.inputs[input]
+                .symbol
+                .filter(|_| program.inputs[input].origin == Origin::Global && !are_set)
         };
         for (id, values) in self.inputs_by(key) {
             let (number, offset) = pointer_parts(values[0].1.value);
@@ -150,7 +153,7 @@ impl Writer<'_> {
             };
             self.write_global(id, &writer);
         }
-        for object in memory.objects.values() {
+        for object in memory.objects.values().filter(|_| !are_set) {
             if let ObjectSource::Static(id) = object.source
                 && let Some(id) = origins.statics[id]
                 && let body = self.initialize("quod_to", object)

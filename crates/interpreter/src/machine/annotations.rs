@@ -225,6 +225,11 @@ impl<'i> Machine<'i> {
         Ok(())
     }
 
+    /// False if the variable's latest formula had no value.
+    pub fn has_value(&self, variable: VariableId) -> bool {
+        !self.findings.unknown.contains(&self.key(variable))
+    }
+
     fn key(&self, variable: VariableId) -> (usize, VariableId) {
         (self.program.variables[variable].owner.map_or(0, |_| self.frames.len()), variable)
     }

@@ -3,6 +3,7 @@
 mod annotations;
 mod dispatch;
 mod doubts;
+mod follow;
 mod leap;
 #[cfg(test)]
 mod leap_tests;

@@ -33,6 +33,8 @@ pub(crate) struct Callers {
     demands: FxHashMap<u32, Demand>,
     /// The caller's pointers in memory, by object and offset.
     pub stored: FxHashMap<(u32, u64), Pointer>,
+    /// Where pointers are separate, the first places at which one was read, in order.
+    pub followed: Vec<(u32, u64)>,
     /// The caller's bytes that were read as data.
     data: FxHashSet<(u32, u64)>,
     /// Whether some bytes were read both as data and as a pointer, which no real caller can match.

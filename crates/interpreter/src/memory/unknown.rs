@@ -9,6 +9,7 @@ use crate::{Doubt, ObjectName, Oracle};
 
 /// The longest chain of the caller's pointers. Names grow with it.
 const MAX_REACH: u32 = 256;
+const MAX_FOLLOWED: usize = 128;
 
 /// The place where an unknown byte first was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +79,10 @@ impl Memory<'_> {
     /// The caller's pointer whose `bits` start at `origin`.
     pub(super) fn reached_pointer(&mut self, origin: Origin, bits: u64) -> Result<Pointer, Doubt> {
         let Origin { object: parent, offset, .. } = origin;
+        let followed = &mut self.callers.followed;
+        if followed.len() < MAX_FOLLOWED && !followed.contains(&(parent, offset)) {
+            followed.push((parent, offset));
+        }
         if bits == 0 {
             return Ok(Pointer { object: object::CALLER_NULL, offset: 0 });
         } else if let Some(&object) = self.reached_at.get(&(parent, offset)) {

@@ -77,7 +77,8 @@ impl Machine<'_> {
         shown.extend(self.remarks_on_arrays(&arrays));
         shown.extend(log.loads.iter().map(|load| self.shown(load)));
         let (clobbers, overwrites, dangling) = (log.clobbers, log.overwrites, self.dangling_site());
-        MemoryChoices { shown, objects, clobbers, dangling, arrays, overwrites }
+        let answers = Default::default();
+        MemoryChoices { shown, objects, clobbers, dangling, arrays, overwrites, answers }
     }
 
     /// The object, if the failure is a write that is within it.

@@ -10,7 +10,7 @@ mod slice;
 mod trace;
 
 use quod_ir::{Action, Annotation, CheckId, EntryId, InputId};
-use quod_ledger::Counterexample;
+use quod_ledger::{Answers, Counterexample};
 use quod_logic::Sort;
 use rustc_hash::FxHashMap;
 
@@ -34,12 +34,23 @@ pub(crate) struct Tape<'o> {
     wanted: &'o dyn Fn(CheckId) -> bool,
     verdicts: Vec<Option<bool>>,
     questions: usize,
+    /// What has been said of memory, while the execution is recorded.
+    answers: Option<Answers>,
 }
 
 impl<'o> Tape<'o> {
     pub fn new(oracle: &'o mut dyn Oracle, wanted: &'o dyn Fn(CheckId) -> bool) -> Self {
         let (inputs, addresses, verdicts) = Default::default();
-        Self { oracle, inputs, position: 0, addresses, wanted, verdicts, questions: 0 }
+        Self {
+            oracle,
+            inputs,
+            position: 0,
+            addresses,
+            wanted,
+            verdicts,
+            questions: 0,
+            answers: None,
+        }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -60,7 +71,11 @@ impl Oracle for Tape<'_> {
     }
 
     fn byte(&mut self, object: &ObjectName, epoch: u32, offset: u64) -> u8 {
-        self.oracle.byte(object, epoch, offset)
+        let byte = self.oracle.byte(object, epoch, offset);
+        if let Some(answers) = self.answers.as_mut().filter(|_| byte != 0) {
+            answers.set_byte(object, epoch, offset, byte);
+        }
+        byte
     }
 
     fn address(&mut self, object: &ObjectName) -> Option<u64> {
@@ -72,7 +87,9 @@ impl Oracle for Tape<'_> {
     }
 
     fn element(&mut self, array: u32, index: u128) -> u128 {
-        self.oracle.element(array, index)
+        let element = self.oracle.element(array, index);
+        self.answers.iter_mut().for_each(|it| _ = it.elements.insert((array, index), element));
+        element
     }
 
     fn placement(
@@ -80,11 +97,18 @@ impl Oracle for Tape<'_> {
         pointer: &CallersPointer,
         earlier: &[CallersPointer],
     ) -> Option<Placement> {
-        self.oracle.placement(pointer, earlier)
+        let placement = self.oracle.placement(pointer, earlier)?;
+        if let Some(answers) = &mut self.answers {
+            answers.placements.insert(pointer.name.clone(), placement.clone());
+        }
+        Some(placement)
     }
 
     fn overwritten(&mut self, nth: u32, object: &ObjectName, offset: u64) -> u8 {
-        self.oracle.overwritten(nth, object, offset)
+        let (byte, epoch) =
+            (self.oracle.overwritten(nth, object, offset), Answers::epoch_of_overwrite(nth));
+        self.answers.iter_mut().for_each(|it| it.set_byte(object, epoch, offset, byte));
+        byte
     }
 
     fn judge(&mut self, question: &Question) -> Option<bool> {
@@ -141,7 +165,7 @@ impl Machine<'_> {
 
     /// Runs the execution again, to an ending or a pause after so many steps, where each check of
     /// `failures` fails, perhaps by the leak of an object.
-    fn record(
+    pub(crate) fn record(
         &mut self,
         entry: EntryId,
         tape: &mut Tape<'_>,
@@ -152,7 +176,7 @@ impl Machine<'_> {
         // The machine pauses only between blocks.
         let longest = self.code.blocks.iter().map(|block| block.steps).max().unwrap_or(0);
         let fast = steps.saturating_sub(WINDOW + u64::from(longest));
-        (tape.position, tape.questions) = (0, 0);
+        (tape.position, tape.questions, tape.answers) = (0, 0, Some(Answers::default()));
         self.start_recording(entry);
         let mut again = None;
         while again.is_none() && self.steps() < fast {
@@ -190,7 +214,10 @@ impl Machine<'_> {
             _ => None,
         };
         let inputs = self.history.as_mut().map(|history| std::mem::take(&mut history.inputs));
-        let memory = self.memory_choices(inputs.as_deref().unwrap_or_default());
+        let mut memory = self.memory_choices(inputs.as_deref().unwrap_or_default());
+        memory.answers = tape.answers.take().unwrap_or_default();
+        let addresses = tape.addresses.iter().filter_map(|(name, at)| Some((name.clone(), (*at)?)));
+        memory.answers.addresses = addresses.collect();
         let shared = std::iter::repeat_n((inputs.unwrap_or_default(), memory), failures.len());
         let counterexample = |((check, leaked), (inputs, memory))| {
             let (trace, omitted) = self.trace(&executed, check, leaked);

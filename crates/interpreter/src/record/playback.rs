@@ -94,6 +94,10 @@ impl Playback<'_> {
         self.machine.value(term)
     }
 
+    pub fn broken_claims(&self) -> &[CheckId] {
+        self.machine.broken_claims()
+    }
+
     /// Whether any other execution could have come this far.
     pub fn has_chosen(&self) -> bool {
         self.tape.position > 0 || self.machine.has_memory_choices()

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Action, BlockId, CheckId, CheckKind, Exit, ProcedureId, Program, Repetition, Statement,
+    Action, BlockId, CheckId, CheckKind, Condition, Exit, NamedAssumption, ProcedureId, Program,
+    Repetition, Statement,
 };
 
 /// `root` and all that it may call.
@@ -49,6 +50,31 @@ fn cycle_checks(program: &Program, picks: impl Fn(Repetition) -> bool) -> Vec<Ch
 /// The checks that an execution from `root` may still break after it has passed `check`.
 /// Any object may leak later, so these include every leak.
 pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec<CheckId> {
+    let is_it = |action: &Action| matches!(action, Action::Assert { check: c, .. } if *c == check);
+    let mut checks = checks_past(program, root, &is_it);
+    checks.extend(cycle_checks(program, |repetition| repetition == Repetition::Construct(check)));
+    checks.sort();
+    checks.dedup();
+    checks
+}
+
+/// Likewise, after it has evaluated the condition of `assumption`.
+pub fn checks_after_assumption(
+    program: &Program,
+    root: ProcedureId,
+    assumption: &NamedAssumption,
+) -> Vec<CheckId> {
+    checks_past(program, root, &|action| match assumption.condition {
+        Condition::Marked { marker, .. } => action.target() == Some(marker),
+        Condition::Holds(check) => action.check() == Some(check),
+    })
+}
+
+fn checks_past(
+    program: &Program,
+    root: ProcedureId,
+    is_start: &dyn Fn(&Action) -> bool,
+) -> Vec<CheckId> {
     /// A place to go on from, and whether its procedure may return to any caller.
     type Point = (ProcedureId, BlockId, usize, bool);
     let procedures = reachable_procedures(program, root);
@@ -62,14 +88,16 @@ pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec
         }
         points
     };
-    let mut pending =
-        points_after(&|action| matches!(action, Action::Assert { check: c, .. } if *c == check));
+    let mut pending = points_after(is_start);
     let (mut seen, mut returned) = (FxHashSet::default(), FxHashSet::default());
     let mut checks = checks_of(program, root);
     checks.retain(|&check| program.checks[check].kind == CheckKind::Leak);
     for &procedure in &procedures {
-        // A call that is under way at `check` has yet to end.
-        let is_under_way = |_: &CheckId| checks_of(program, procedure).contains(&check);
+        // A call that is under way at the start has yet to end.
+        let is_under_way = |_: &CheckId| {
+            let called = reachable_procedures(program, procedure).into_iter();
+            called.flat_map(|it| statements(program, it)).any(|it| is_start(&it.action))
+        };
         checks.extend(terminates(program, procedure).filter(is_under_way));
     }
     while let Some(point @ (procedure, block, index, returns)) = pending.pop() {
@@ -96,10 +124,8 @@ pub fn checks_after(program: &Program, root: ProcedureId, check: CheckId) -> Vec
             [false, true].iter().any(|&it| seen.contains(&(id, head, 0, it)))
         }
         Repetition::Recursion(id) => seen.contains(&(id, BlockId::START, 0, false)),
-        Repetition::Construct(construct) => construct == check || checks.contains(&construct),
+        Repetition::Construct(construct) => checks.contains(&construct),
     }));
-    checks.sort();
-    checks.dedup();
     checks
 }
 

@@ -5,17 +5,22 @@
 //! stay where they are: invariants come first in their block, no constant is carried past a cut, and
 //! nothing is learnt from a claim.
 
+mod compromises;
 mod constants;
 mod dead_code;
 mod initialised;
 mod jumps;
+mod restrict;
 mod substitute;
 mod termination;
 #[cfg(test)]
 mod tests;
+mod unroll;
 
 use quod_logic::Terms;
 
+pub use self::compromises::mark_compromises;
+pub use self::restrict::{Restricted, restrict};
 pub use self::termination::{add_hidden_checks, add_termination_checks};
 use crate::Program;
 use crate::analysis::Liveness;

@@ -32,6 +32,12 @@ pub enum Command {
     /// Print the source with the invariants, frames and variants that prove its checks
     #[command(after_help = "Exit status: that of `quod check --as-written` on the result")]
     Infer(InferArguments),
+    /// Check, then generate and run tests for what is not proved
+    #[command(after_help = "Exit status: as for `quod check`; a failing test refutes its check")]
+    Test(Box<TestArguments>),
+    /// Print the program with its assumptions and results, for another tool to go on with
+    #[command(after_help = "Exit status: 0 if it is printed, whatever the results")]
+    Residual(Box<VerifyArguments>),
     /// Execute `main` in the interpreter, with every check on
     #[command(after_help = "Exit status: the program's, or 134 at a failed check, \
                             or 3 if the run cannot go on")]
@@ -41,19 +47,46 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct TestArguments {
+    /// Try this many executions in all [default: until nothing new is found]
+    #[arg(long, value_name = "N")]
+    pub runs: Option<u64>,
+    #[command(flatten)]
+    pub check: CheckArguments,
+}
+
+#[derive(Args)]
 pub struct CheckArguments {
+    /// The format of the report
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Where reproducers and tests go [default: quod-out]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// List proved checks too, and cut no list short
+    #[arg(long, short)]
+    pub verbose: bool,
+    /// Print the program as the engines get it, and check nothing
+    #[arg(long, value_name = "STAGE", conflicts_with = "format")]
+    pub dump: Option<Stage>,
+    #[command(flatten)]
+    pub verify: VerifyArguments,
+}
+
+#[derive(Args)]
+pub struct VerifyArguments {
     /// Start at this function, with any arguments and globals
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub function: Vec<String>,
     /// Start at this function as CBMC does: globals have their initial values, and unwritten memory is input
     #[arg(long, value_name = "NAME", conflicts_with = "function")]
     pub harness: Option<String>,
-    /// Check an SV-COMP property, and end with TRUE, FALSE(...) or UNKNOWN
+    /// Check an SV-COMP property, and end with TRUE, FALSE(...) or UNKNOWN; `test` takes Test-Comp's too
     #[arg(long, value_name = "FILE.prp", conflicts_with_all = ["function", "harness", "checks"])]
     pub property: Option<PathBuf>,
     /// Use only these engines
     #[arg(long, value_name = "NAME,...", value_delimiter = ',',
-          value_parser = PossibleValuesParser::new(quod_driver::engine_names()))]
+          value_parser = PossibleValuesParser::new(quod_driver::engine_names().chain([quod_concolic::ENGINE])))]
     pub engine: Vec<String>,
     /// Prove from the annotations alone, with nothing inferred or unrolled
     #[arg(long, conflicts_with = "property")]
@@ -67,18 +100,12 @@ pub struct CheckArguments {
     /// `auto` is the embedded solver, with Z3 or cvc5 for floating point and unbounded integers
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub solver: Solver,
-    /// The format of the report
-    #[arg(long, default_value = "text")]
-    pub format: Format,
-    /// Where reproducers go [default: quod-out]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// List proved checks too, and cut no list short
-    #[arg(long, short)]
-    pub verbose: bool,
-    /// Print the program as the engines get it, and check nothing
-    #[arg(long, value_name = "STAGE", conflicts_with = "format")]
-    pub dump: Option<Stage>,
+    /// Prove under explicit assumptions: unbounded-ints, no-aliasing, frames, unroll=N
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub compromise: Vec<quod_ir::Compromise>,
+    /// Resume the results in this file, and save the new ones to it. Further ones are merged into the first
+    #[arg(long, value_name = "FILE")]
+    pub ledger: Vec<PathBuf>,
     #[command(flatten)]
     pub program: ProgramArguments,
     #[command(flatten, next_help_heading = "Abstract interpretation")]

@@ -65,7 +65,8 @@ fn bad_usage_names_the_argument() {
 fn other_properties_are_refused() {
     for (text, cause) in [
         ("\nCHECK( init(main()), LTL(G ! data-race) )", "p.prp:2: Quod does not know"),
-        ("COVER( init(main()), FQL(COVER EDGES(@DECISIONEDGE)) )", "not a `CHECK"),
+        ("COVER( init(main()), FQL(COVER EDGES(@DECISIONEDGE)) )", "asks for tests"),
+        ("PROVE( init(main()) )", "not a `CHECK"),
         ("CHECK( init(main()), LTL(G valid-free) )", "one whole property"),
         ("", "one whole property"),
     ] {

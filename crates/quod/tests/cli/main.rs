@@ -1,7 +1,9 @@
 //! Uses the `quod` executable as people and scripts do.
 
 mod annotated;
+mod assumed;
 mod bad_input;
+mod compromises;
 mod contracts;
 mod doubts;
 mod endings;
@@ -9,13 +11,17 @@ mod examples;
 mod files;
 mod infer;
 mod inference;
+mod ledger;
 #[path = "../support/native.rs"]
 mod native;
 mod options;
 mod reports;
+mod residual;
 mod run;
 mod sandbox;
 mod small_languages;
 mod solvers;
 mod stability;
 mod termination;
+mod test_comp;
+mod testing;

@@ -22,6 +22,8 @@ int main(void) {
 }
 ";
 
+pub const CELL: &str = include_str!("../../../../examples/cell.c");
+
 pub struct Sandbox(TempDir);
 
 #[derive(Debug)]
@@ -62,6 +64,17 @@ impl Sandbox {
 
     pub fn path(&self) -> &Path {
         self.0.path()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// Runs a command of the shell, with Quod as `$QUOD`.
+    pub fn shell(&self, line: &str) -> Ran {
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).env("QUOD", env!("CARGO_BIN_EXE_quod")).current_dir(self.path());
+        command.output().unwrap().into()
     }
 
     /// `arguments` are split as by a shell.
@@ -129,4 +142,22 @@ impl Ran {
 pub fn first<'a>(report: &'a Value, status: &str) -> &'a Value {
     let mut checks = report["checks"].as_array().unwrap().iter();
     checks.find(|check| check["status"] == status).unwrap_or_else(|| panic!("{report:#}"))
+}
+
+#[track_caller]
+pub fn check<'a>(report: &'a Value, id: &str) -> &'a Value {
+    let mut checks = report["checks"].as_array().unwrap().iter();
+    checks.find(|check| check["id"] == id).unwrap_or_else(|| panic!("no {id} in {report:#}"))
+}
+
+/// The status of a check, or for a conditional one the texts of its first result's assumptions.
+#[track_caller]
+pub fn standing(report: &Value, id: &str) -> String {
+    let (check, all) = (check(report, id), report["assumptions"].as_array().unwrap());
+    let Some(ids) = check["assuming"][0].as_array() else {
+        return check["status"].as_str().unwrap().into();
+    };
+    let text =
+        |id: &Value| all.iter().find(|it| it["id"] == *id).unwrap()["text"].as_str().unwrap();
+    Vec::from_iter(ids.iter().map(text)).join("; ")
 }

@@ -151,6 +151,7 @@ impl<'a> Lowering<'a> {
     ) {
         if self.is_on(kind) {
             let check = self.check(kind, span, failure);
+            self.trust_results(check, span, |it| it.judge(clause, arrays, Role::Assume, span));
             self.judge(clause, arrays, Role::Claim(check), span);
         } else if self.options.checks.contains(&kind) {
             self.judge(clause, arrays, Role::Given, span);

@@ -1,5 +1,6 @@
 //! Resolved trees to the IR. Nothing here fails but the choice of entries.
 
+mod assumptions;
 mod automaton;
 mod builder;
 mod call;
@@ -13,7 +14,8 @@ mod plan;
 mod statement;
 
 use quod_ir::{
-    CheckId, CheckKind, FunctionId, ProcedureId, Program, SourceFile, SpanId, VariableId,
+    AssumptionId, CheckId, CheckKind, Compromises, FunctionId, ProcedureId, Program, SourceFile,
+    SpanId, VariableId,
 };
 use quod_logic::Terms;
 use rustc_hash::FxHashMap;
@@ -43,6 +45,10 @@ struct Lowering<'a> {
     /// What the callers of each routine call.
     callees: FxHashMap<usize, ProcedureId>,
     factorial: Option<FunctionId>,
+    /// For each assumption that a result names, a global that says whether it has been broken.
+    broken: FxHashMap<AssumptionId, VariableId>,
+    /// The rounds of each `unroll`.
+    bounds: Vec<u32>,
     frame: Frame,
 }
 
@@ -51,9 +57,11 @@ pub(crate) fn file(
     symbols: &Symbols,
     plan: &Plan,
     source: SourceFile,
-    options: &Options,
+    (options, compromises): (&Options, &Compromises),
 ) -> Program {
     let mut lowering = Lowering::new(file, symbols, source, options);
+    lowering.bounds = compromises.iter().filter_map(|it| it.rounds()).collect();
+    lowering.declare_assumptions();
     lowering.functions();
     lowering.facts();
     plan.reached.iter().for_each(|&routine| lowering.declare(routine, plan));
@@ -100,6 +108,8 @@ impl<'a> Lowering<'a> {
             outputs: FxHashMap::default(),
             callees: FxHashMap::default(),
             factorial: None,
+            broken: FxHashMap::default(),
+            bounds: Vec::new(),
             frame: Frame::new(ProcedureId(0), ""),
         }
     }

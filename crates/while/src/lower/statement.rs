@@ -64,6 +64,7 @@ impl Lowering<'_> {
                 self.trust("assume", self.text(formula.span), Some(formula.span));
                 self.assumption(formula);
             }
+            S::Assumed(formula, name) => self.assumed(formula, name),
             S::Assert(formula) => self.assertion(formula),
             S::Midcondition(formula) if self.is_on(CheckKind::Assert) => {
                 let failure = "the midcondition does not hold";
@@ -93,6 +94,9 @@ impl Lowering<'_> {
     fn assertion(&mut self, formula: &Expression) {
         let check = (self.is_on(CheckKind::Assert))
             .then(|| self.check(CheckKind::Assert, formula.span, "the assertion does not hold"));
+        if let Some(check) = check {
+            self.trust_results(check, formula.span, |it| it.assumption(formula));
+        }
         match (check, self.is_plain(formula)) {
             (Some(check), true) => {
                 let property = Property::Holds(self.code(formula));
@@ -111,6 +115,7 @@ impl Lowering<'_> {
     /// In a tableau, the midcondition just `before` a loop is its invariant.
     fn repetition(&mut self, repetition: &Loop, before: Option<&Expression>) {
         let Loop { condition, invariants, variant, body } = repetition;
+        let rounds = self.start_counting(condition.span);
         let head = self.next_block();
         if self.is_on(CheckKind::Invariant) {
             for formula in invariants.iter().chain(before.filter(|_| invariants.is_empty())) {
@@ -121,6 +126,7 @@ impl Lowering<'_> {
         }
         let test = self.code(condition);
         let done = self.branch(test, Some(condition.span));
+        rounds.into_iter().for_each(|action| self.emit(action, None));
         // Midconditions may name the measure, whether or not it is claimed to fall.
         if self.is_on(CheckKind::Variant) || self.is_on(CheckKind::Assert) {
             for term in variant {

@@ -82,7 +82,7 @@ impl Parser<'_> {
             if self.eat("requires") {
                 specification.requires.push(self.expression()?);
             } else if self.eat("ensures") {
-                specification.ensures.push(self.expression()?);
+                specification.ensures.push(self.decorated()?);
             } else if self.eat("modifies") {
                 let names = if self.is_at(";") { Vec::new() } else { self.separated(Self::name)? };
                 let span = self.since(start);

@@ -10,15 +10,36 @@ use rustc_hash::FxHashSet;
 
 use self::lex::{Kind, Token};
 use crate::error::{Error, Result};
-use crate::syntax::{Automaton, File, Name, Span};
+use crate::syntax::{Automaton, Decoration, File, Name, Span};
 use crate::{Language, MAX_NESTING};
 
 pub fn file(text: &str) -> Result<File> {
-    Parser::new(text, Language::While)?.file()
+    let mut parser = Parser::new(text, Language::While)?;
+    let file = parser.file()?;
+    Ok(File { assumptions: parser.assumptions, decorations: parser.decorations, ..file })
 }
 
 pub fn automaton(text: &str) -> Result<Automaton> {
-    Parser::new(text, Language::Automaton)?.automaton()
+    let mut parser = Parser::new(text, Language::Automaton)?;
+    let automaton = parser.automaton()?;
+    match parser.decorations.first() {
+        None => Ok(automaton),
+        Some(found) => Err(Error::at(found.span, "an automaton has no `verified`")
+            .help("write the program in While")),
+    }
+}
+
+/// The parts of a valid source that a stored result may rest on.
+pub fn source_parts(language: Language, text: &str) -> quod_ir::SourceParts {
+    let procedures = file(text).map(|file| file.procedures).unwrap_or_default();
+    let mut parts = quod_ir::SourceParts::default();
+    for Token { kind, span } in lex::tokens(text, language).unwrap_or_default() {
+        let next = procedures.partition_point(|it| it.span.end < span.end);
+        let around = procedures.get(next).filter(|it| it.span.start <= span.start);
+        let spelling = if let Kind::Fixed(plain) = kind { plain } else { span.text(text).trim() };
+        parts.add(around.map(|it| it.name.text.as_str()), spelling.as_bytes());
+    }
+    parts
 }
 
 struct Parser<'t> {
@@ -28,6 +49,8 @@ struct Parser<'t> {
     depth: usize,
     /// Known in advance, since `x := p(1)` may come before `p`.
     procedures: FxHashSet<&'t str>,
+    assumptions: Vec<(Name, Span)>,
+    decorations: Vec<Decoration>,
 }
 
 impl<'t> Parser<'t> {
@@ -35,7 +58,8 @@ impl<'t> Parser<'t> {
         let tokens = lex::tokens(text, language)?;
         let headings = tokens.windows(2).filter(|pair| pair[0].kind == Kind::Fixed("procedure"));
         let procedures = headings.map(|pair| pair[1].span.text(text)).collect();
-        Ok(Self { text, tokens, next: 0, depth: 0, procedures })
+        let (assumptions, decorations) = Default::default();
+        Ok(Self { text, tokens, next: 0, depth: 0, procedures, assumptions, decorations })
     }
 
     fn ahead(&self, count: usize) -> Token {

@@ -4,7 +4,7 @@ use super::Parser;
 use super::lex::Kind;
 use crate::MAX_NESTING;
 use crate::error::{Error, Result};
-use crate::syntax::{Call, Expression, Loop, Name, Statement, StatementKind as S};
+use crate::syntax::{Call, Decoration, Expression, Loop, Name, Statement, StatementKind as S};
 
 impl Parser<'_> {
     /// Up to a `}` or the end of the file.
@@ -47,7 +47,7 @@ impl Parser<'_> {
         Ok(match self.peek().kind {
             Kind::Name => self.assignment_or_call()?,
             Kind::Fixed("{") => S::Block(self.block()?),
-            Kind::Fixed(word @ ("await" | "atomic" | "assumed")) => {
+            Kind::Fixed(word @ ("await" | "atomic")) => {
                 return Err(self.unsupported(&format!("`{word}` is")));
             }
             _ if self.eat("skip") => S::Skip,
@@ -55,13 +55,40 @@ impl Parser<'_> {
             _ if self.eat("while") => S::While(self.rest_of_loop()?.into()),
             _ if self.eat("havoc") => S::Havoc(self.name()?),
             _ if self.eat("assume") => S::Assume(self.expression()?),
-            _ if self.eat("assert") => match self.is_at("verified") {
-                true => return Err(self.unsupported("`verified` is")),
-                false => S::Assert(self.expression()?),
-            },
+            _ if self.eat("assumed") => self.rest_of_assumed()?,
+            _ if self.eat("assert") => S::Assert(self.decorated()?),
             _ if self.eat("choose") => self.choices()?,
             kind => return Err(self.expected("a statement").help(why_no_statement(kind))),
         })
+    }
+
+    fn rest_of_assumed(&mut self) -> Result<S> {
+        let formula = self.expression()?;
+        if !self.is_at_name("as") {
+            return Err(self.expected("`as`").help("an assumption is written `assumed F as NAME`"));
+        }
+        self.next += 1;
+        let name = self.name()?;
+        self.assumptions.push((name.clone(), formula.span));
+        Ok(S::Assumed(formula, name))
+    }
+
+    /// The formula of a check, which may have its results before it.
+    pub(super) fn decorated(&mut self) -> Result<Expression> {
+        let start = self.peek().span;
+        if !self.eat("verified") {
+            return self.expression();
+        }
+        let results = self.separated(|parser| {
+            let opening = parser.peek().span;
+            parser.expect("{", "results are written `verified {a, b}, {c}`")?;
+            let names =
+                if parser.is_at("}") { Vec::new() } else { parser.separated(Self::name)? };
+            parser.close("}", opening).and(Ok(names))
+        })?;
+        let (span, formula) = (self.since(start), self.expression()?);
+        self.decorations.push(Decoration { results, span, formula: formula.span });
+        Ok(formula)
     }
 
     fn assignment_or_call(&mut self) -> Result<S> {

@@ -45,6 +45,7 @@ struct Resolver<'f> {
 }
 
 pub(crate) fn file(file: &File) -> Result<Symbols> {
+    statement::assumption_names(file)?;
     let mut resolver = Resolver::new(file);
     resolver.declare()?;
     for procedure in file.routines() {
@@ -104,7 +105,7 @@ impl<'f> Resolver<'f> {
     }
 
     fn declare(&mut self) -> Result {
-        let File { functions, procedures, facts, top_level } = self.file;
+        let File { functions, procedures, facts, top_level, .. } = self.file;
         let main = procedures.iter().find(|procedure| procedure.name.text == MAIN);
         if let Some(main) = main.filter(|_| top_level.is_some()) {
             return Err(Error::at(main.name.span, "`main` is the name of the top level")

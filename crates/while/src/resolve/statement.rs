@@ -2,7 +2,7 @@
 
 use super::{CallSite, Context, Resolver, Storage, Type, Variable};
 use crate::error::{Error, Result};
-use crate::syntax::{Call, ExpressionKind, Loop, Name, Statement, StatementKind as S};
+use crate::syntax::{Call, ExpressionKind, File, Loop, Name, Statement, StatementKind as S};
 
 impl<'f> Resolver<'f> {
     pub(super) fn statements(&mut self, statements: &'f [Statement]) -> Result {
@@ -28,7 +28,9 @@ impl<'f> Resolver<'f> {
             }
             S::While(inner) => self.repetition(inner),
             S::Havoc(name) => self.written(name),
-            S::Assume(it) | S::Assert(it) => self.expect_in(Context::Annotation, it, Type::Bool),
+            S::Assume(it) | S::Assumed(it, _) | S::Assert(it) => {
+                self.expect_in(Context::Annotation, it, Type::Bool)
+            }
             S::Midcondition(it) => self.expect_in(Context::Midcondition, it, Type::Bool),
         }
     }
@@ -84,5 +86,22 @@ impl<'f> Resolver<'f> {
         let arrays = arrays.collect();
         self.effects.calls.push(CallSite { callee, span: *span, arrays });
         Ok(())
+    }
+}
+
+/// Each assumption has a name of its own, and each name in a result is one of them.
+pub(super) fn assumption_names(file: &File) -> Result {
+    let mut lines = rustc_hash::FxHashMap::default();
+    for (name, _) in &file.assumptions {
+        if let Some(line) = lines.insert(&name.text, name.span.start.line) {
+            return Err(Error::at(name.span, format!("there is already an assumption `{name}`"))
+                .help(format!("it is on line {line}; give each a name of its own")));
+        }
+    }
+    let mut used = file.decorations.iter().flat_map(|it| &it.results).flatten();
+    match used.find(|name| !lines.contains_key(&name.text)) {
+        None => Ok(()),
+        Some(name) => Err(Error::at(name.span, format!("there is no assumption `{name}`"))
+            .help(format!("state it with `assumed F as {name}`"))),
     }
 }

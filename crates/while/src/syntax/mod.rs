@@ -39,6 +39,17 @@ pub struct File {
     pub procedures: Vec<Procedure>,
     /// The statements and the specification outside procedures, as a procedure named [`MAIN`].
     pub top_level: Option<Procedure>,
+    /// The name of each `assumed`, and the place of its formula.
+    pub assumptions: Vec<(Name, Span)>,
+    pub decorations: Vec<Decoration>,
+}
+
+/// `verified {a, b}, {c}`, before the formula of an `assert` or an `ensures`.
+#[derive(Clone, Debug)]
+pub struct Decoration {
+    pub results: Vec<Vec<Name>>,
+    pub span: Span,
+    pub formula: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +118,8 @@ pub enum StatementKind {
     While(Box<Loop>),
     Havoc(Name),
     Assume(Expression),
+    /// `assumed F as a`.
+    Assumed(Expression, Name),
     Assert(Expression),
     /// `(| F |)`.
     Midcondition(Expression),

@@ -56,7 +56,40 @@ impl Parser<'_> {
         let (names, predicate) = (self.names(), self.predicate()?);
         let span = self.span_from(start);
         self.expect(Tok::Semicolon)?;
-        Ok(Clause { names, usage, behaviors: Vec::new(), predicate, span })
+        Ok(Clause { names, ..Clause::plain(usage, predicate, span) })
+    }
+
+    /// As [`Self::predicate_clause`], for a check that may be decorated with its results.
+    pub(super) fn decorated_clause(
+        &mut self,
+        start: u32,
+        usage: Usage,
+        moment: Moment,
+    ) -> Result<Clause> {
+        let mut verified = Vec::new();
+        if usage != Usage::Admit && self.peek_at(1) == Tok::LBrace && self.eat_word("verified") {
+            verified = self.list(|parser| {
+                parser.expect(Tok::LBrace)?;
+                let is_empty = parser.peek() == Tok::RBrace;
+                let names = if is_empty { Vec::new() } else { parser.list(Self::identifier)? };
+                parser.expect(Tok::RBrace).and(Ok(names))
+            })?;
+        }
+        Ok(Clause { verified, ..self.predicate_clause(start, usage, moment)? })
+    }
+
+    /// Reads what follows `assumed`.
+    pub(super) fn assumed_clause(&mut self, start: u32) -> Result<Clause> {
+        self.logic.site.moment = Moment::InCode;
+        let (predicate, span) = (self.predicate()?, self.span_from(start));
+        if !self.eat_word("as") {
+            let mut error = self.expected("`as`");
+            error.help = Some("an assumption is written `assumed P as NAME;`".into());
+            return Err(error);
+        }
+        let assumed_as = Some(self.identifier()?);
+        self.expect(Tok::Semicolon)?;
+        Ok(Clause { assumed_as, ..Clause::plain(Usage::Check, predicate, span) })
     }
 
     /// Reads `\nothing`, or a list of sets of places.

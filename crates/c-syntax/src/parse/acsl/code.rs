@@ -80,9 +80,11 @@ impl Parser<'_> {
             let Unmodelled { what, span } =
                 self.skip_unmodelled(start, "`invariant` outside a loop's annotation".into())?;
             let predicate = self.gap(what, Type::Boolean, span);
-            Clause { names: Vec::new(), usage, behaviors, predicate, span }
+            Clause { behaviors, ..Clause::plain(usage, predicate, span) }
         } else if usage != Usage::Assert || self.eat_word("assert") {
-            Clause { behaviors, ..self.predicate_clause(start, usage, Moment::InCode)? }
+            Clause { behaviors, ..self.decorated_clause(start, usage, Moment::InCode)? }
+        } else if self.eat_word("assumed") {
+            Clause { behaviors, ..self.assumed_clause(start)? }
         } else if self.at_data_invariant() {
             return self.data_invariant();
         } else if HINTS.contains(&self.word()) {
@@ -93,7 +95,8 @@ impl Parser<'_> {
             return Ok(());
         } else {
             let known =
-                [&["assert", "check", "admit", "loop", "ghost"], contract::KEYWORDS].concat();
+                [&["assert", "check", "admit", "assumed", "loop", "ghost"], contract::KEYWORDS]
+                    .concat();
             let mut error =
                 self.expected_keyword("`assert`, or another annotation of a statement", &known);
             if known.contains(&self.word()) {

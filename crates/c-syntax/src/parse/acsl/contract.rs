@@ -142,7 +142,7 @@ impl Parser<'_> {
                 current.assumes.push(self.predicate_clause(start, usage, Moment::Before)?)
             }
             "ensures" => {
-                current.ensures.push(self.predicate_clause(start, usage, Moment::After)?)
+                current.ensures.push(self.decorated_clause(start, usage, Moment::After)?)
             }
             "exits" => current.exits.push(self.predicate_clause(start, usage, Moment::AtExit)?),
             "assigns" => {

@@ -105,9 +105,14 @@ impl<'a> Lowerer<'a> {
         claim: fn(CheckId) -> Role,
     ) {
         if let Some(role) = self.role(kind, clause, claim) {
-            self.judge(role, &self.frame.notes.view.clone(), [clause.span; 2], |it| {
+            let view = self.frame.notes.view.clone();
+            let translate = |it: &mut Translator<'_, 'a>| {
                 implies(it.applies(&clause.behaviors), it.term(clause.predicate))
-            });
+            };
+            if let Some(check) = role.check() {
+                self.trust_results((check, clause), &view, translate);
+            }
+            self.judge(role, &view, [clause.span; 2], translate);
         }
     }
 }

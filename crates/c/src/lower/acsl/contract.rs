@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::build::{all, any, implies, not};
 use super::state::View;
+use super::translator::Translator;
 use crate::Purpose;
 use crate::link::Links;
 use crate::lower::Lowerer;
@@ -80,6 +81,7 @@ impl<'a> Lowerer<'a> {
         if is_trusted {
             self.trust_at("contract", self.frame.function.to_owned(), contract.span);
         } else {
+            self.assume_no_aliasing(function, &before);
             self.claim_behaviors(contract, &before);
             terminates = self.terminates_check(contract);
             self.leave_all_open(&contract.unmodelled, Some(function));
@@ -203,11 +205,13 @@ impl<'a> Lowerer<'a> {
         behavior: &Behavior,
         clause: &Clause,
     ) {
-        if let Some(role) = role {
-            self.judge(role, view, [clause.span; 2], |it| {
-                implies(it.applies(outer), it.under(behavior, clause))
-            });
+        let Some(role) = role else { return };
+        let translate =
+            |it: &mut Translator<'_, 'a>| implies(it.applies(outer), it.under(behavior, clause));
+        if let Some(check) = role.check() {
+            self.trust_results((check, clause), view, translate);
         }
+        self.judge(role, view, [clause.span; 2], translate);
     }
 
     /// All that is claimed just before a call of one of the user's functions.

@@ -5,6 +5,7 @@
 //! each kind of clause is judged.
 
 mod alignment;
+mod assumptions;
 mod build;
 mod bypass;
 mod clause;
@@ -32,10 +33,10 @@ use std::rc::Rc;
 
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{LabelId, SymbolId};
-use quod_ir::{BlockId, CheckId, CheckKind, FunctionId};
+use quod_ir::{AssumptionId, BlockId, CheckId, CheckKind, FunctionId, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use alignment::alignment_cap;
+pub(crate) use alignment::alignment_cap;
 pub(super) use contract::checked_functions;
 pub(super) use statement::Departure;
 
@@ -64,6 +65,8 @@ pub(super) struct Annotations<'a> {
     /// Whether frames must allow for padding, once that has been asked.
     writes_padding: Option<bool>,
     snapshots: u32,
+    /// For each assumption that a result names, a global that says whether it has been broken.
+    broken: FxHashMap<AssumptionId, VariableId>,
 }
 
 impl<'a> Annotations<'a> {

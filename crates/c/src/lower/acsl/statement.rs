@@ -34,10 +34,11 @@ pub enum Departure {
 
 impl<'a> Lowerer<'a> {
     pub fn annotated_assertion(&mut self, statement: StmtId) {
-        if let Some(clause) =
-            self.tree.acsl.assertions.get(&statement).filter(|_| self.has_checks())
-        {
-            self.judge_here(CheckKind::Assert, clause, Role::Assert);
+        let Some(clause) = self.tree.acsl.assertions.get(&statement) else { return };
+        match clause.assumed_as {
+            Some((name, _)) => self.assumed(statement, name),
+            None if self.has_checks() => self.judge_here(CheckKind::Assert, clause, Role::Assert),
+            None => {}
         }
     }
 

@@ -111,11 +111,12 @@ impl Logic {
 
 impl Writer<'_> {
     /// It comes before the stubs of functions with no body, which its own may call.
-    pub(super) fn supply_annotations(&mut self) {
+    pub(super) fn supply_annotations(&mut self, is_judged_already: bool) {
         if self.tree.acsl.is_empty() {
             return;
+        } else if !is_judged_already {
+            self.carry_check();
         }
-        self.carry_check();
         let blind_spots = std::mem::take(&mut self.logic.blind_spots);
         self.supply_contracts();
         self.write_logic_functions();
