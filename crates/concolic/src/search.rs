@@ -173,6 +173,8 @@ impl<'a> Search<'a> {
             (Some(known), _) => Outcome::Failed(vec![known.check]),
             _ if !failed.is_empty() => Outcome::Failed(failed),
             (_, Some(Ending::Stopped(status))) => Outcome::Passed(status),
+            // Natively, what follows would run on inputs that nothing has chosen, such as a function.
+            (_, Some(Ending::Failed(_))) if !request.covers_everything => return,
             (_, Some(Ending::Failed(construct))) => {
                 Outcome::Inconclusive(format!("it reaches {}", program.checks[construct].failure))
             }

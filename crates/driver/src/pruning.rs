@@ -4,8 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use quod_ir::analysis::reachable_procedures;
 use quod_ir::passes::restrict;
-use quod_ir::{AssumptionId, CheckId, CheckKind};
+use quod_ir::{AssumptionId, CheckId, CheckKind, Program, VariableId};
 use quod_ledger::{Assumption, Proof, Status};
 
 use crate::Failure;
@@ -139,7 +140,10 @@ impl Session<'_> {
         // What a check that can fail assumes is not all true.
         let hopeful = self.verified.iter().filter(|(check, _)| !self.failures.contains_key(check));
         let mut questioned: Kept = hopeful.flat_map(|(_, proof)| named(proof)).collect();
-        questioned.retain(|&id| self.program.assumptions[id].marker().is_some());
+        let hidden = marked_behind_trusted_contracts(self.program);
+        questioned.retain(|&id| {
+            self.program.assumptions[id].marker().is_some_and(|it| !hidden.contains(&it))
+        });
         while !questioned.is_empty() && !self.is_over() {
             let (kept, deadline) = (&Kept::new(), self.deadline_after(patience));
             let restricted = restrict(self.program, kept, &questioned);
@@ -153,12 +157,20 @@ impl Session<'_> {
             let count = questioned.len();
             questioned.retain(|id| is_proved(restricted.questions[id]));
             if questioned.len() == count {
-                self.verified.discharge(&questioned);
+                self.verified.discharge(self.program, &questioned);
                 break;
             }
         }
         Ok(())
     }
+}
+
+/// A deduction never meets these, so it would take them for unreachable.
+fn marked_behind_trusted_contracts(program: &Program) -> BTreeSet<VariableId> {
+    let trusted = program.specification.contracts.values().filter(|contract| contract.is_trusted);
+    let procedures = trusted.flat_map(|contract| reachable_procedures(program, contract.body));
+    let blocks = procedures.flat_map(|id| program.procedures[id].blocks.values());
+    blocks.flat_map(|block| &block.statements).filter_map(|it| it.action.target()).collect()
 }
 
 fn named(proof: &Proof) -> Kept {

@@ -109,13 +109,16 @@ impl Verified {
         })
     }
 
-    /// Drops assumptions that no execution breaks.
-    pub fn discharge(&mut self, true_ones: &BTreeSet<AssumptionId>) {
+    /// Drops assumptions that no execution breaks. Termination keeps them: a loop may be within its
+    /// bound only because undefined behaviour ends the execution.
+    pub fn discharge(&mut self, program: &Program, true_ones: &BTreeSet<AssumptionId>) {
         let is_needed =
             |it: &Assumption| !matches!(it, Assumption::Named(id) if true_ones.contains(id));
         for (check, Proof { engine, assuming }) in self.clone().iter() {
-            let assuming = assuming.iter().copied().filter(is_needed).collect();
-            self.add(check, Proof { engine, assuming });
+            if program.checks[check].kind != quod_ir::CheckKind::Termination {
+                let assuming = assuming.iter().copied().filter(is_needed).collect();
+                self.add(check, Proof { engine, assuming });
+            }
         }
     }
 

@@ -38,3 +38,9 @@ script() {
     limited sh -- "$2"
     verdict "$1" $?
 }
+
+# NAME
+unseen() {
+    number=$((number + 1))
+    echo "not ok $number - $1 # TODO no sanitizer sees the use of an unwritten value"
+}

@@ -7,6 +7,7 @@ use std::{env, fs, io};
 
 use quod_c::TestCase;
 use quod_concolic::{Coverage, Outcome, Suite, Test};
+use quod_ir::CheckKind;
 use quod_ledger::Verified;
 use quod_report::{Reproducers, SuiteFiles, TestFile, about, printable, shell_line};
 
@@ -74,7 +75,9 @@ pub fn write(
                 owned::write(&path, text.as_bytes()).map(|()| path.to_string_lossy().into_owned())
             });
         let name = format!("{function}.{number}");
+        let is_unseen = fails && program.checks[test.execution.check].kind == CheckKind::Uninit;
         lines.push(match written.build.is_empty() {
+            _ if is_unseen => shell_line(&["unseen".into(), name]),
             true => shell_line(&["script".into(), name, written.path.clone()]),
             false => shell_line(&[&["native".into(), name][..], &written.build].concat()),
         });
@@ -97,6 +100,7 @@ pub fn write(
     if let Some(goal) = &session.goal {
         let source = fs::read(&input.paths[0])
             .map_err(|cause| crate::input::unreadable(&input.paths[0], cause))?;
+        remove_old_testcases(directory, &tests).map_err(unwritable)?;
         put(METADATA, test_comp::metadata(goal, program, &input.paths[0], &source))?;
     }
     let commands: String = lines.iter().map(|line| format!("{line}\n")).collect();
@@ -110,6 +114,23 @@ pub fn write(
         runner: put(RUNNER, runner)?,
         coverage: put(COVERAGE, coverage.to_lcov(program))?,
     })
+}
+
+/// All the XML files of a directory are one suite.
+fn remove_old_testcases(directory: &Path, tests: &BTreeMap<usize, TestFile>) -> io::Result<()> {
+    for entry in fs::read_dir(directory).into_iter().flatten() {
+        let (path, name) =
+            entry.map(|it| (it.path(), it.file_name().to_string_lossy().into_owned()))?;
+        let is_new = tests.values().any(|it| it.testcase.as_deref() == path.to_str());
+        if name.starts_with("testcase-")
+            && name.ends_with(".xml")
+            && !is_new
+            && owned::is_free(&path)
+        {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
 }
 
 /// The line that takes a script in `directory` to where Quod runs, which the paths start from.

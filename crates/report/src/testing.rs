@@ -105,7 +105,10 @@ pub fn about(program: &Program, verified: &Verified, test: &quod_concolic::Test)
                 program.checks[id].failure
             )
         }
-        Outcome::Passed(_) => format!("A test of {function} that passes."),
+        Outcome::Passed(_) => match test.undecided.first() {
+            Some(&id) => format!("A test of {function} that cannot judge {}.", check(id)),
+            None => format!("A test of {function} that passes."),
+        },
         Outcome::CutOff => format!(
             "A test of {function} that was cut off: it may not end within {MAX_STEPS} steps."
         ),
@@ -134,9 +137,11 @@ pub fn about(program: &Program, verified: &Verified, test: &quod_concolic::Test)
         };
         lines.push(format!("Why: it runs {}, which {standing}.", check(id)));
     }
-    lines.extend((meets.len() > NAMED / 2).then(|| {
-        format!("It runs {} that are not proved.", counted(meets.len() - NAMED / 2, "more check"))
-    }));
+    lines.extend(
+        (meets.len() > NAMED / 2).then(|| {
+            format!("It runs {}.", counted(meets.len() - NAMED / 2, "more unproved check"))
+        }),
+    );
     let branches = test.new_branches.iter().filter_map(|decision| {
         let span = decision.span(program)?;
         Some(format!(
@@ -192,6 +197,7 @@ impl<'a> Report<'a> {
                 function: &program.entries[test.execution.entry].function,
                 files,
                 outcome: match test.outcome {
+                    Outcome::Passed(_) if !test.undecided.is_empty() => "inconclusive",
                     Outcome::Passed(_) => "passed",
                     Outcome::Failed(_) => "failed",
                     Outcome::CutOff => "timeout",
@@ -208,7 +214,8 @@ impl<'a> Report<'a> {
         }
         let [lines, branches] =
             coverage.totals(program).map(|(covered, total)| Share { covered, total });
-        let command = vec!["sh".into(), files.runner];
+        let folder = if files.runner.starts_with('-') { "./" } else { "" };
+        let command = vec!["sh".into(), format!("{folder}{}", files.runner)];
         self.suite =
             Some(Summary { runs: suite.runs, command, coverage: files.coverage, lines, branches });
         self.tests = Some(tests);
@@ -259,7 +266,11 @@ impl<'a> Report<'a> {
         let title = match (tests.len(), suite.runs) {
             (0, 0) => "none is needed".into(),
             (count, runs) => {
-                format!("{}, from {}", counted(count, "test"), counted(runs as usize, "execution"))
+                format!(
+                    "{}; the search tried {}",
+                    counted(count, "test"),
+                    counted(runs as usize, "execution")
+                )
             }
         };
         let Summary { lines: covered, branches, coverage, command, .. } = suite;

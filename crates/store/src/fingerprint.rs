@@ -10,7 +10,10 @@ use quod_ir::analysis::{checks_of, reachable_procedures};
 use quod_ir::{CheckId, Program, SourceParts, Table};
 use sha2::{Digest, Sha256};
 
-pub struct Fingerprints(Table<CheckId, String>);
+pub struct Fingerprints {
+    checks: Table<CheckId, String>,
+    pub(crate) options: String,
+}
 
 /// SHA-256 in hexadecimal.
 pub fn digest(bytes: &[u8]) -> String {
@@ -44,10 +47,13 @@ impl Fingerprints {
                 [..32]
                 .to_owned()
         };
-        Self(program.checks.iter().map(fingerprint).collect())
+        Self {
+            checks: program.checks.iter().map(fingerprint).collect(),
+            options: digest(options.as_bytes())[..16].into(),
+        }
     }
 
     pub fn of(&self, check: CheckId) -> String {
-        self.0[check].clone()
+        self.checks[check].clone()
     }
 }

@@ -44,6 +44,8 @@ pub struct Record {
     pub check: String,
     /// Without its folder. It tells a changed program from another one.
     pub file: String,
+    /// A hash of the options alone. A run with others leaves the record as it is.
+    pub options: String,
     pub fingerprint: String,
     pub results: Vec<StoredResult>,
 }

@@ -90,7 +90,7 @@ impl Store {
     }
 
     /// Adds to what it has on the program as that is now, and drops what it had on another version.
-    /// What it has on other checks stays, for a run on other files or another `--function`.
+    /// What it has on other files, or under other options, stays.
     pub fn record(
         &mut self,
         (program, fingerprints): (&Program, &Fingerprints),
@@ -104,7 +104,8 @@ impl Store {
         records.retain(|record| {
             let Some(&check) = names.checks.get(&*record.check) else { return true };
             if record.fingerprint != fingerprints.of(check) {
-                return record.file != file_name(program, check);
+                return record.file != file_name(program, check)
+                    || record.options != fingerprints.options;
             }
             for result in &record.results {
                 match result.assuming.iter().map(|it| names.assumption(it)).collect() {
@@ -125,6 +126,7 @@ impl Store {
         records.extend(results.into_iter().map(|(check, results)| Record {
             check: program.checks[check].name.clone(),
             file: file_name(program, check),
+            options: fingerprints.options.clone(),
             fingerprint: fingerprints.of(check),
             results,
         }));

@@ -25,6 +25,13 @@ impl Sources {
         String::from_utf8(text).ok()
     }
 
+    /// Whether the token opens an annotation, or closes one. `None` if it does neither.
+    pub fn opens_annotation(&self, token: Span) -> Option<bool> {
+        let kind = self.tokens[token.first as usize].kind;
+        matches!(kind, Tok::AnnotationOpen | Tok::AnnotationClose)
+            .then_some(kind == Tok::AnnotationOpen)
+    }
+
     /// The token before `span`, and its spelling.
     pub fn token_before(&self, span: Span) -> Option<(Span, &[u8])> {
         let at = span.first.checked_sub(1)?;

@@ -2,7 +2,7 @@
 //! implicit conversions are exact, and that a loop statement has few rounds.
 
 use quod_c_syntax::Span;
-use quod_c_syntax::tree::{BinaryOp, ExprId, StmtId};
+use quod_c_syntax::tree::{BinaryOp, ExprId, StmtId, StmtKind};
 use quod_c_syntax::types::TypeId;
 use quod_ir::{Compromise, VariableId, count_round, unrolled_loop_text};
 use quod_logic::{BinaryOp as Op, Sort, Term};
@@ -94,15 +94,33 @@ impl Lowerer<'_> {
     pub(super) fn start_counting(&mut self, statement: StmtId) -> Rounds {
         let bounds = self.options.compromises.iter().filter_map(|it| it.rounds());
         let bounds: Vec<_> = bounds.filter(|&it| self.makes(Compromise::Unroll(it))).collect();
+        let is_entered = !bounds.is_empty() && self.may_be_jumped_into(statement);
         let start = |bound| {
             let counter = self.variable("(rounds)", COUNTER, None);
             let made = (Compromise::Unroll(bound), Made::Rounds(statement, bound));
-            let (span, text) = (self.tree[statement].span.start(), unrolled_loop_text(bound));
+            let (span, mut text) = (self.tree[statement].span.start(), unrolled_loop_text(bound));
+            text.extend(is_entered.then_some(", counting those after every jump into it"));
             let marker = self.marker(made, span, text, Some(counter));
             self.silently(|this| this.assign(counter, this.terms.constant(COUNTER, 0)));
             (marker, counter, bound)
         };
         bounds.into_iter().map(start).collect()
+    }
+
+    /// A jump passes over the start of the loop, where the count is reset.
+    fn may_be_jumped_into(&self, statement: StmtId) -> bool {
+        let whole = self.tree[statement].span;
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            self.tree.statements().partition(|it| whole.to(it.span) == whole);
+        let is_inside =
+            |label| inside.iter().any(|it| matches!(it.kind, StmtKind::Label(own) if own == label));
+        outside.iter().any(|it| match &it.kind {
+            StmtKind::Goto(label) => is_inside(*label),
+            StmtKind::Switch { cases, default, .. } => {
+                cases.iter().map(|case| case.label).chain(*default).any(is_inside)
+            }
+            _ => false,
+        })
     }
 
     /// At the start of a loop's body.

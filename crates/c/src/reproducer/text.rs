@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use quod_c_syntax::Program as Tree;
-use quod_c_syntax::types::{Integer, TypeId, TypeKind};
+use quod_c_syntax::types::{ArrayLength, Integer, TypeId, TypeKind};
 use quod_logic::{FloatFormat, signed};
 
 use crate::shape::Shape;
@@ -71,12 +71,32 @@ pub fn passed_type(tree: &Tree, ty: TypeId) -> String {
     if tree.target().pointer.size < 8 || size > 16 {
         return format!("struct {{ char quod_bytes[{size}]; }} __attribute__((aligned({align})))");
     }
+    if has_unaligned_member(tree, ty, 0) {
+        // That sends it through memory, however small it is.
+        let members = format!("char quod_0; short quod_1; char quod_bytes[{}];", size - 3);
+        return format!("struct __attribute__((packed, aligned({align}))) {{ {members} }}");
+    }
     // Each eight bytes go in a register, which is a floating-point one unless they hold an integer.
     let word = |index: u64| {
         let is_integer = holds_integer(tree, ty, 0, index);
         format!("{} quod_{index}; ", if is_integer { "long" } else { "double" })
     };
     format!("struct {{ {}}}", (0..size.div_ceil(8)).map(word).collect::<String>())
+}
+
+fn has_unaligned_member(tree: &Tree, ty: TypeId, offset: u64) -> bool {
+    let types = &tree.types;
+    match types.kind(ty) {
+        TypeKind::Record(id) => {
+            let mut fields = types.record(id).fields.iter().filter(|field| field.bits.is_none());
+            fields.any(|field| has_unaligned_member(tree, field.ty, offset + field.offset))
+        }
+        TypeKind::Array(_, ArrayLength::Fixed(0)) | TypeKind::Complex(_) => false,
+        TypeKind::Array(element, _) => {
+            types.size_of(ty).is_some() && has_unaligned_member(tree, element, offset)
+        }
+        _ => types.size_of(ty).is_some_and(|size| size > 0 && !offset.is_multiple_of(size)),
+    }
 }
 
 /// Whether a value of type `ty` at `offset` has an integer or a pointer in the nth eight bytes.

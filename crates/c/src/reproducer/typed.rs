@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quod_c_syntax::FileId;
 use quod_c_syntax::tree::{Linkage, SymbolId};
-use quod_c_syntax::types::{ArrayLength, BitField, TypeId, TypeKind};
+use quod_c_syntax::types::{ArrayLength, BitField, Qualifiers, TypeId, TypeKind};
 use quod_ir::{Fill, Origin, object};
 use quod_ledger::{ObjectChoices, ObjectSource};
 use quod_logic::{mask, pointer_parts, signed};
@@ -17,6 +17,7 @@ use crate::shape::Shape;
 /// A larger object does not go on the stack, and a longer array lists only what is not zero.
 const MAX_BYTES: u64 = 1 << 16;
 const MAX_LISTED: u64 = 32;
+const MAX_ZEROS: usize = 8;
 const MAX_OBJECTS: usize = 64;
 
 /// An object that has been given a variable.
@@ -47,19 +48,19 @@ impl<'w, 'a> Setup<'w, 'a> {
     ) -> Option<Vec<String>> {
         let (declared, declarations, assignments) = Default::default();
         let mut setup = Setup { writer, names, unit, declared, declarations, assignments };
+        // A parameter would hide a global, so those are set first.
+        setup.globals()?;
+        let others = std::mem::take(&mut setup.assignments);
         let arguments: Vec<_> =
             parameters.iter().map(|&id| setup.parameter(id)).collect::<Option<_>>()?;
-        setup.globals()?;
-        // A parameter would hide a global, so those are set first.
-        let (own, others): (Vec<_>, Vec<_>) = setup.assignments.into_iter().partition(|line| {
-            parameters.iter().any(|&id| line.starts_with(&format!("{}.", writer.name(id))))
-        });
+        let own = setup.assignments;
         Some([setup.declarations, others, arguments, own].concat())
     }
 
     fn parameter(&mut self, id: SymbolId) -> Option<String> {
         let (writer, tree) = (self.writer, self.writer.tree);
         let (name, ty) = (writer.name(id), tree.types.unqualified(tree[id].ty));
+        (!self.may_be_macro(name)).then_some(())?;
         let value = match Shape::of(tree, ty) {
             Shape::Aggregate { .. } => {
                 let found = writer.found.memory.objects.values().find(|object| {
@@ -71,6 +72,17 @@ impl<'w, 'a> Setup<'w, 'a> {
             _ => self.scalar(name, ty, writer.argument(id).map_or(0, |input| input.value))?,
         };
         Some(format!("{} = {value};", self.names.declaration(ty, name)?))
+    }
+
+    /// The test includes the source, and so has its macros.
+    fn may_be_macro(&self, name: &str) -> bool {
+        let mut lines =
+            self.writer.program.sources.files.values().flat_map(|file| file.text.lines());
+        lines.any(|line| {
+            let mut words =
+                line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+            words.next() == Some("define") && words.next() == Some(name)
+        })
     }
 
     fn scalar(&mut self, name: &str, ty: TypeId, value: u128) -> Option<String> {
@@ -151,7 +163,9 @@ impl<'w, 'a> Setup<'w, 'a> {
             return None;
         }
         let is_free = |name: &String| {
-            tree.names.find(name).is_none() && self.declared.values().all(|it| it.name != *name)
+            tree.names.find(name).is_none()
+                && !self.may_be_macro(name)
+                && self.declared.values().all(|it| it.name != *name)
         };
         let numbered = (1..).map(|number| format!("{hint}_{number}"));
         let name = hint
@@ -237,6 +251,9 @@ impl<'w, 'a> Setup<'w, 'a> {
                 _ => {}
             }
         }
+        // A few zeros show how long a short array is.
+        while items.len() > MAX_ZEROS && items.pop_if(|it| it == "0" || it == "{0}").is_some() {}
+        while items.len() > 1 && items.pop_if(|it| it == "{0}").is_some() {}
         Some(if items.is_empty() { "{0}".into() } else { format!("{{{}}}", items.join(", ")) })
     }
 
@@ -317,7 +334,7 @@ impl<'w, 'a> Setup<'w, 'a> {
             _ => return Some(()),
         };
         self.assignments.push(format!("{place} = {value};"));
-        Some(())
+        (!types.qualifiers(ty).contains(Qualifiers::CONST)).then_some(())
     }
 }
 

@@ -18,9 +18,6 @@ impl Residual<'_> {
         let mut behaviors = tree.acsl.contracts.iter().flat_map(|contract| &contract.behaviors);
         let counts_calls = behaviors.any(|behavior| !behavior.requires.is_empty());
         let is_entry = self.compiled.origins.entries.values().any(|&entry| entry == id);
-        if name == "main" && counts_calls {
-            self.edit(tree[function.body].span.start(), "", " quod_inside++;");
-        }
         let (signature, attributes) = (tree.types.signature(symbol.ty)?, &symbol.attributes);
         let arguments: Vec<_> =
             function.parameters.iter().map(|&it| &tree[tree[it].name]).collect();
@@ -28,7 +25,13 @@ impl Residual<'_> {
             && (signature.has_prototype || arguments.is_empty())
             && arguments.iter().all(|it| !it.starts_with('('))
             && attributes.constructor.or(attributes.destructor).is_none();
-        if name == "main" || !can_pass_on || contract.is_none() && !(is_entry && counts_calls) {
+        if name == "main" || !can_pass_on {
+            // It is never counted out, so later preconditions are checked rather than assumed.
+            if counts_calls {
+                self.edit(tree[function.body].span.start(), "", " quod_inside++;");
+            }
+            return None;
+        } else if contract.is_none() && !(is_entry && counts_calls) {
             return None;
         }
         let heading =
@@ -60,8 +63,17 @@ impl Residual<'_> {
         after.extend((!is_void).then(|| "return quod_result;".into()));
         let body: String =
             before.iter().chain(&after).map(|line| format!("    {line}\n")).collect();
+        // An `inline` definition alone gives the linker nothing.
+        let is_inline = heading.split_whitespace().any(|word| word.trim_matches('_') == "inline");
+        let external =
+            is_inline.then(|| format!("\nextern __typeof__(quod_body_{name}) quod_body_{name};"));
+        let external = external.unwrap_or_default();
         self.edit(symbol.span, "quod_body_", "");
-        self.edit(function.span, format!("{heading};\n"), format!("\n\n{heading} {{\n{body}}}"));
+        self.edit(
+            function.span,
+            format!("{heading};\n"),
+            format!("{external}\n\n{heading} {{\n{body}}}"),
+        );
         Some(())
     }
 

@@ -1,6 +1,5 @@
 //! Harnesses, which give an entry any inputs: from CBMC, from KLEE, or from standard input.
 
-use quod_c_syntax::Program as Tree;
 use quod_c_syntax::tree::{Definition, Linkage, Storage, SymbolId};
 use quod_c_syntax::types::Qualifiers;
 
@@ -16,6 +15,7 @@ impl Residual<'_> {
         let Definition::Function(function) = &tree[id].definition else { return None };
         let name = |id: SymbolId| &tree[tree[id].name];
         self.compiled.origins.entries.values().find(|&&entry| entry == id && name(id) != "main")?;
+        function.parameters.iter().all(|&it| name(it) != name(id)).then_some(())?;
         let any = |id: SymbolId| match types.is_bool(tree[id].ty) {
             true => format!("{} = quod_choose();", name(id)),
             false => format!("quod_any_bytes((void *)&{0}, sizeof {0});", name(id)),
@@ -47,17 +47,18 @@ impl Residual<'_> {
             .acsl
             .contract(id)
             .is_some_and(|it| it.behaviors.iter().any(|it| !it.requires.is_empty()));
+        let unknown = if has_precondition { "1" } else { "QUOD_MAX_ELEMENTS" };
         for (index, &id) in pointers.iter().enumerate() {
             let pointee = types
                 .pointee(tree[id].ty)
                 .filter(|&it| !holds_pointer(tree, it) && !types.is_function(it))?;
-            let count = self.plain.count_of(name(id)).unwrap_or("1");
+            let count = self.plain.count_of(name(id)).unwrap_or(unknown);
             types
                 .size_of(pointee)
                 .filter(|_| !count.contains(['[', '*']) && !count.contains("->"))?;
             let is_alike = |&&other: &&SymbolId| {
                 names.points_to_same(tree[other].ty, tree[id].ty)
-                    && self.plain.count_of(name(other)).unwrap_or("1") == count
+                    && self.plain.count_of(name(other)).unwrap_or(unknown) == count
             };
             let aliases = pointers[..index].iter().filter(is_alike);
             let choices = aliases
@@ -80,11 +81,8 @@ impl Residual<'_> {
 }
 
 /// All harnesses, which are compiled only if one is asked for.
-pub fn section(tree: &Tree, harnesses: &str) -> String {
-    let has_main =
-        tree.symbols().any(|(_, it)| it.storage == Storage::Function && &tree[it.name] == "main");
-    let main =
-        if has_main { "" } else { "int main(void) {\n    QUOD_HARNESS();\n    return 0;\n}\n" };
+pub fn section(harnesses: &str) -> String {
+    let main = "#undef main\nint main(void) {\n    QUOD_HARNESS();\n    return 0;\n}\n";
     match harnesses {
         "" => String::new(),
         _ => format!(

@@ -212,9 +212,7 @@ impl<'a> Residual<'a> {
             .iter()
             .map(|it| it.0)
             .filter(|&id| is_annotation(id) && !self.carried.contains(&id));
-        head.extend(missing.map(|id| {
-            format!("{} is not checked below: plain C cannot say it", program.checks[id].name)
-        }));
+        head.extend(missing.map(|id| format!("{} is not checked below", program.checks[id].name)));
         let head: String = head.iter().map(|line| comment(line) + "\n").collect();
         let flags = self.expressed.iter().map(|id| {
             format!("static _Bool {} = 1;\n", assumptions::flag(&self.residue.names[id]))
@@ -225,8 +223,13 @@ impl<'a> Residual<'a> {
         } else {
             ""
         };
+        let model = format!(
+            "_Static_assert(sizeof(void *) == {}, \"the results are for {}\");",
+            program.pointer_width / 8,
+            if program.pointer_width == 32 { "ILP32: use -m32, or --32 for CBMC" } else { "LP64" }
+        );
         let start = format!(
-            "{head}\n{PRELUDE}\n{}{}{inside}\n",
+            "{head}\n{model}\n{PRELUDE}\n{}{}{inside}\n",
             runtime::needed_by(&code),
             flags.collect::<String>()
         );
@@ -239,7 +242,7 @@ impl<'a> Residual<'a> {
         };
         let end = format!(
             "\n\n{declaration}static void quod_fail(const char *quod_check) {{\n    __assert_fail(quod_check, __FILE__, 0, \"\");\n}}\n{}",
-            harness::section(tree, harnesses)
+            harness::section(harnesses)
         );
         [start.as_bytes(), source.trim_ascii(), end.as_bytes()].concat()
     }

@@ -1,6 +1,9 @@
 /* An execution that QUOD_ASSUME rules out needs no more looking at. For KLEE, define QUOD_KLEE. */
 static void quod_fail(const char *quod_check) __attribute__((unused));
 #if defined __CPROVER__
+void *malloc(__SIZE_TYPE__), *memcpy(void *, const void *, __SIZE_TYPE__);
+#define __builtin_malloc(size) ({ void *quod_new = malloc(size); __CPROVER_assume(quod_new != 0); quod_new; })
+#define __builtin_memcpy memcpy
 #define QUOD_ASSUME(holds) __CPROVER_assume(holds)
 #define QUOD_ASSERT(check, holds) __CPROVER_assert(holds, check)
 #define QUOD_DIFFERENT_OBJECTS(a, b) (!(a) || !(b) || !__CPROVER_same_object(a, b))
@@ -21,3 +24,6 @@ void klee_silent_exit(int);
 #define QUOD_VERIFIED(is_covered, holds) ((holds) || (QUOD_ASSUME(!(is_covered)), 0))
 #define QUOD_CHECK(check, is_covered, holds) \
     ({ int quod_holds = QUOD_VERIFIED(is_covered, holds); QUOD_ASSERT(check, quod_holds); })
+#ifdef QUOD_HARNESS
+#define main quod_own_main
+#endif

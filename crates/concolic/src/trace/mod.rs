@@ -283,6 +283,13 @@ impl Tracer<'_, '_> {
         let (here, there) = (prospect(next), prospect(other));
         *self.trace.coverage.decisions.entry(decision).or_default() += 1;
         self.trace.decisions.insert((decision, here.max(there) == Prospect::Unverified));
+        // C's `assert` is a branch to a sure failure, so to take the other arm is to pass it.
+        let avoided = self.program.procedures[decision.procedure].blocks[other].statements.iter();
+        if let Some(&Action::Assert { check, property: Property::Holds(Term::FALSE) }) =
+            avoided.map(|it| &it.action).find(|it| it.check().is_some())
+        {
+            self.meet(check);
+        }
         let holds = if decision.is_taken { condition } else { self.terms.not(condition) };
         let aim = Aim::Take(Decision { is_taken: !decision.is_taken, ..decision });
         self.offer(aim, self.terms.not(holds), there);

@@ -126,3 +126,34 @@ fn an_unknown_compromise_is_refused() {
     }
     sandbox.quod("check a.c --compromise unroll=1,unroll=2").refuses("two bounds");
 }
+
+#[test]
+fn an_assumption_behind_a_trusted_contract_is_not_taken_for_true() {
+    let source = "/*@ assigns \\nothing; */ unsigned f(unsigned n) { unsigned r = 0; while (r < n) r++; return r; }
+        void g(unsigned n) { unsigned r = f(n); /*@ assert r < 300; */ }";
+    Sandbox::with(source)
+        .quod("check a.c --function g --compromise unroll=2 --engine wp,abstract")
+        .exits(3);
+    let source = "/*@ assigns \\nothing; */ void f(int x) { /*@ assumed x > 0 as a; */ }
+        void g(int x) { f(x); /*@ assert verified {a} x > 0; */ }";
+    Sandbox::with(source).quod("check a.c --function g --engine wp").exits(3);
+}
+
+#[test]
+fn a_bound_that_only_an_overflow_keeps_proves_no_termination() {
+    let sandbox = Sandbox::with("int main(void) { int i = 2147483646; while (1) i++; }");
+    sandbox
+        .quod("check a.c --checks +termination,-overflow --compromise unroll=3 --timeout 4")
+        .exits(3);
+}
+
+#[test]
+fn a_loop_that_is_jumped_into_says_how_it_is_counted() {
+    let source = "int main(void) { int total = 0;
+        for (int k = 0; k < 2; k++) { int i = 0; goto in; while (i < 2) { i++; total++; in:; } }
+        assert(total != 4); }";
+    assert!(
+        standing(&checked(source, "unroll=3", 3), "main.assert.1")
+            .contains("after every jump into it")
+    );
+}

@@ -139,3 +139,36 @@ fn format_1_opens_whole() {
     assert_eq!(standing(&report, "count.assert.1"), "the loop ends within 2 rounds");
     assert_eq!(standing(&report, "swap.ensures.1"), "refuted");
 }
+
+#[test]
+fn an_edit_that_changes_no_token_of_a_function_may_still_change_its_meaning() {
+    let contract = "//@ requires x > 0;\n//@ assigns \\nothing;\n";
+    let (f, g) = ("int f(int x) { return 1 / x; }\n", "int g(int x) { return x; }\n");
+    let (one, two) = ("static int limit = 1;\n", "static int limit = 2;\n");
+    let (get, main) = (
+        "int get(void) { return limit; }\n",
+        "int get(void); int main(void) { assert(get() == 1); }\n",
+    );
+    let (weak, first, second) = ("#pragma weak limit\n", "int limit = 1;\n", "int limit = 2;\n");
+    let edits: [[&[&str]; 4]; 3] = [
+        [&[contract, f], &["int unused;"], &[contract, g, f], &["int unused;"]],
+        [&[one, get], &[two, main], &[one], &[two, get, main]],
+        [&[first, get, main], &[weak, second], &[weak, first, get, main], &[second]],
+    ];
+    for [a, b, new_a, new_b] in edits {
+        let sandbox = Sandbox::with(a.concat()).and("b.c", b.concat());
+        sandbox.quod("check a.c b.c --ledger l.json").exits(0);
+        sandbox
+            .and("a.c", new_a.concat())
+            .and("b.c", new_b.concat())
+            .quod("check a.c b.c --ledger l.json")
+            .exits(1);
+    }
+}
+
+#[test]
+fn a_run_with_other_options_loses_nothing() {
+    let sandbox = proved_once();
+    sandbox.quod("check a.c --ledger l.json --function f").exits(0);
+    assert_eq!(idle(&sandbox, "")["verdict"], "proved");
+}

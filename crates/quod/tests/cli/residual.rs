@@ -65,7 +65,7 @@ fn the_benchmarks_modules_compile() {
         include_str!("../../../../bench/collaboration/list.c"),
         include_str!("../../../../bench/collaboration/array.c"),
     ] {
-        let sandbox = residual(module, "--engine test --compromise unbounded-ints");
+        let sandbox = residual(module, "--engine abstract --compromise unbounded-ints");
         sandbox.shell("cc -c -Werror=implicit-function-declaration -DQUOD_HARNESS=abort -include stdlib.h r.c").exits(0);
         assert!(!sandbox.read("r.c").contains("is not checked below"), "{}", sandbox.read("r.c"));
     }
@@ -86,4 +86,25 @@ fn while_stays_while() {
     sandbox.quod("run r.while --input n=3").exits(134);
     let again = sandbox.quod("residual r.while --compromise unroll=1").exits(0).stdout;
     sandbox.and("s.while", again).quod("check s.while").exits(1);
+}
+
+#[test]
+fn a_harness_takes_the_place_of_main() {
+    let sandbox = residual(
+        "#include <assert.h>\nvoid g(int x) { assert(x); }\nint main(void) {}",
+        "--function g",
+    );
+    sandbox
+        .shell("cc -DQUOD_HARNESS=quod_harness_g r.c -o r && ./r </dev/null")
+        .complains("Assertion");
+}
+
+#[test]
+fn functions_that_are_hard_to_wrap_hide_no_failure() {
+    let source = "/*@ requires x > 0; */ inline int f(int x) { return x; }\nextern int f(int);
+        int report(int n, ...) { return f(n); }";
+    let sandbox =
+        residual(source, "").and("m.c", "int report(int, ...); int main(void) { report(0); }");
+    sandbox.shell("cc r.c m.c -o r && ./r").complains("f.requires");
+    sandbox.shell("cc -m32 -c r.c").exits(1).complains("the results are for LP64");
 }

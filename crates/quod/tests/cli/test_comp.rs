@@ -23,7 +23,11 @@ fn inputs(testcase: &str) -> Vec<i64> {
 #[test]
 fn the_error_call_is_covered() {
     let sandbox = Sandbox::with("").and("a&b.c", PROGRAM).and_property("coverage-error-call");
+    let sandbox =
+        sandbox.and("all.prp", include_str!("../../../../tests/properties/coverage-branches.prp"));
+    sandbox.quod("test a&b.c --property all.prp --out out").exits(1);
     sandbox.quod("test a&b.c --property p.prp --data-model ILP32 --out out").exits(1);
+    assert!(!sandbox.path().join("out/testcase-2.xml").exists());
     let (testcase, metadata) =
         (sandbox.read("out/testcase-1.xml"), sandbox.read("out/metadata.xml"));
     assert!(testcase.lines().nth(1).unwrap().starts_with("<!DOCTYPE testcase PUBLIC"));

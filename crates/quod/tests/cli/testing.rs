@@ -199,3 +199,30 @@ fn no_file_of_the_users_is_overwritten() {
     sandbox.quod("test a.c --out out").refuses("will not be overwritten");
     assert_eq!(sandbox.read("out/run.sh"), "mine");
 }
+
+#[test]
+fn awkward_declarations_get_tests_that_fail_for_the_right_reason() {
+    for source in [
+        "struct b { int len; } cfg; static int get(void) { return cfg.len; }
+         void f(struct b cfg) { assert(get() != 2 || cfg.len != 1); }",
+        "struct c { const char *const s; }; void f(struct c *c) { assert(!c->s || c->s[0] != 'a'); }",
+        "void f(int h, int *n) { assert(h != 3 || *n != 4); }\n#define h 5\n#define n_data 3\n",
+        "struct __attribute__((packed)) h { char tag; int len; }; struct any { struct { int u; }; };
+         void f(struct h h, struct any *e) { assert(h.len != 7 || e->u != 8); }",
+    ] {
+        let sandbox = Sandbox::with(format!("#include <assert.h>\n{source}"));
+        failing(&tested(&sandbox, "a.c --engine test --checks assert"), "f.assert.1");
+        sandbox.shell("sh out/run.sh").prints("Assertion");
+    }
+}
+
+#[test]
+fn the_library_assert_counts_as_tested_and_an_unknown_function_gets_no_test() {
+    let sandbox = Sandbox::with(
+        "#include <assert.h>\nvoid f(int x) { if (x < 3) assert(x < 4); }
+        int g(int (*h)(int)) { return h(0) + 1; }",
+    );
+    let report = tested(&sandbox, "a.c --engine test");
+    assert_eq!(check(&report, "f.assert.1")["tested"]["tests"], 1);
+    sandbox.shell("sh out/run.sh").exits(0);
+}
