@@ -91,6 +91,7 @@ pub struct Subject<'p> {
     shapes: Table<ProcedureId, OnceLock<Shape>>,
     interpreter: OnceLock<Interpreter<'p>>,
     memos: OnceLock<Box<Memo>>,
+    pub(crate) journal: Option<crate::watch::Journal>,
 }
 
 /// A list that only grows, with one value of each type.
@@ -119,7 +120,13 @@ pub struct Task<'a> {
 impl<'p> Subject<'p> {
     pub fn new(program: &'p Program) -> Self {
         let shapes = program.procedures.map(|_| OnceLock::new());
-        Self { program, shapes, interpreter: OnceLock::new(), memos: OnceLock::new() }
+        Self {
+            program,
+            shapes,
+            interpreter: OnceLock::new(),
+            memos: OnceLock::new(),
+            journal: None,
+        }
     }
 
     /// An engine's own state, which is kept across entries and restarts.

@@ -22,6 +22,7 @@ mod symbolic;
 mod termination;
 mod transitions;
 pub mod translate;
+pub mod watch;
 mod wp;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};

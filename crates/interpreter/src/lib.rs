@@ -22,6 +22,7 @@ mod player;
 mod print;
 mod question;
 mod record;
+mod watch;
 
 pub use execute::{Execution, Outcome};
 pub use machine::{Doubt, Ending, Event, Machine};

@@ -80,6 +80,10 @@ fn the_file(arguments: &InferArguments) -> Result<&Path, Error> {
             format!("{} is an automaton, which has no place for annotations", path.display()),
             "`quod check` finds its invariants too",
         )),
+        [path] if Language::of(path) == Some(Language::Key) => Err(Error::input(
+            format!("{} is a triple, which has no place for annotations", path.display()),
+            "`quod explain proof` shows its invariants",
+        )),
         [path] => Ok(path),
         _ => Err(Error::input(
             "`quod infer` takes one file",

@@ -81,6 +81,24 @@ pub fn read_as(path: PathBuf, bytes: &[u8], options: Options) -> Result<&'static
     Ok(Box::leak(Box::new(Input { paths: vec![path], options, lowered })))
 }
 
+pub fn is_saved_proof(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "proof")
+}
+
+pub fn read_proof(path: &Path) -> Result<String, Error> {
+    const MAX_BYTES: u64 = 16 << 20;
+    if !fs::metadata(path)
+        .map(|it| it.is_file() && it.len() <= MAX_BYTES)
+        .map_err(|cause| unreadable(path, cause))?
+    {
+        return Err(Error::input(
+            format!("{} is not a file of at most 16 MiB", path.display()),
+            "name a saved proof",
+        ));
+    }
+    fs::read_to_string(path).map_err(|cause| unreadable(path, cause))
+}
+
 fn read_small(path: &Path, language: Language, options: &Options) -> Result<Program, Error> {
     // Enough to tell that a file is too large.
     let (limit, mut bytes) = (2 * quod_while::MAX_BYTES as u64, Vec::new());
@@ -112,7 +130,7 @@ fn compile_small(
     let small = quod_while::Options { checks: options.checks.clone(), entries };
     let compiled = quod_while::compile_under(language, path, text, &small, &options.compromises);
     let mut program = compiled.map_err(|it| describe_small(it, path, text))?;
-    if options.checks_cycles() {
+    if options.checks_cycles() && !program.cycles.are_checked {
         quod_ir::passes::add_termination_checks(&mut program);
     }
     quod_ir::passes::mark_compromises(&mut program, &options.compromises);
@@ -149,7 +167,8 @@ fn vet(path: &Path) -> Result<(), Error> {
     } else if !metadata.is_file() {
         return refuse("is not a regular file", "save the program in a `.c` file");
     } else if !is_c && Language::of(path).is_none() {
-        let help = "Quod reads C from `.c`, `.i` and `.h` files, and `.while` and `.cfa` files";
+        let help =
+            "Quod reads C from `.c`, `.i` and `.h` files, and `.while`, `.key` and `.cfa` files";
         return refuse("has an unknown extension", help);
     }
     let mut sample = Vec::new();
@@ -162,7 +181,7 @@ fn vet(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-fn describe_small(error: quod_while::Error, path: &Path, text: &str) -> Error {
+pub fn describe_small(error: quod_while::Error, path: &Path, text: &str) -> Error {
     let excerpt = error.span.map(|quod_while::syntax::Span { start, end }| {
         let source_line = text.lines().nth(start.line as usize - 1).unwrap_or_default();
         let line_end = source_line.chars().count() as u32 + 1;

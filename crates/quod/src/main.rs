@@ -10,10 +10,12 @@ mod check;
 mod clock;
 mod doctor;
 mod exit;
+mod explain;
 mod files;
 mod infer;
 mod input;
 mod ledger;
+mod mark;
 mod output;
 mod owned;
 mod progress;
@@ -22,6 +24,7 @@ mod replay;
 mod reproducers;
 mod residual;
 mod run;
+mod serve;
 mod session;
 mod suite;
 mod test_comp;
@@ -40,6 +43,9 @@ fn main() {
         Command::Residual(arguments) => residual::residual(*arguments, start),
         Command::Infer(arguments) => infer::infer(arguments, start),
         Command::Run(arguments) => run::run(arguments, start),
+        Command::Explain(arguments) => explain::explain(*arguments, start),
+        Command::Mark(arguments) => mark::mark(arguments, start),
+        Command::Serve(arguments) => serve::serve(arguments),
         Command::Doctor(arguments) => doctor::doctor(arguments),
     };
     exit::with(outcome.unwrap_or_else(exit::Error::report))

@@ -15,6 +15,12 @@ pub fn residual(arguments: VerifyArguments, start: Instant) -> Result<Code, Erro
         let help = "name one that `#include`s the others";
         return Err(Error::input("`quod residual` takes one file", help));
     }
+    if quod_while::Language::of(&arguments.program.files[0]) == Some(quod_while::Language::Key) {
+        return Err(Error::input(
+            "a `.key` file has no place for results",
+            "write the program in While",
+        ));
+    }
     let clock = Clock::new(start, arguments.program.timeout);
     clock.catch_signals()?;
     let session = Session::new(&arguments, None, &clock)?;

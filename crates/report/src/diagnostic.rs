@@ -75,6 +75,12 @@ impl Diagnostic {
     }
 
     /// It ends with a newline.
+    /// The line and the cause, on one line.
+    pub fn summary(&self) -> String {
+        let line = self.excerpts.first().map(|it| format!("line {}: ", it.line));
+        line.unwrap_or_default() + &self.title
+    }
+
     pub fn render(&self, colour: Colour) -> String {
         let mut title = self.level.clone().primary_title(printable(&self.title));
         if let Some(code) = self.code {

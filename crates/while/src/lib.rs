@@ -1,4 +1,4 @@
-//! The front end for the small languages: While programs, and control-flow automata.
+//! The front end for the small languages: While programs, KeY-Hoare's triples, and control-flow automata.
 //!
 //! Text is [parsed](parse) to a [`syntax`] tree, whose names and types are resolved, and which is
 //! then lowered to the IR. `docs/while.md` is the manual.
@@ -14,6 +14,7 @@ mod lower;
 pub mod parse;
 mod residual;
 mod resolve;
+mod signature;
 pub mod syntax;
 
 use std::collections::BTreeSet;
@@ -24,6 +25,7 @@ use quod_ir::{CheckKind, Compromises, Program, SourceFile};
 pub use error::Error;
 pub use parse::source_parts;
 pub use residual::residual;
+pub use signature::{FunctionSignature, Signature, signature};
 
 pub const MAX_NESTING: usize = 200;
 pub const MAX_BYTES: usize = 4 << 20;
@@ -32,6 +34,7 @@ pub const MAX_DIGITS: usize = 1000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     While,
+    Key,
     Automaton,
 }
 
@@ -40,6 +43,7 @@ impl Language {
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "while" => Some(Self::While),
+            "key" => Some(Self::Key),
             "cfa" => Some(Self::Automaton),
             _ => None,
         }
@@ -96,11 +100,17 @@ pub fn compile_under(
 ) -> Result<Program, Error> {
     let source = SourceFile { path: path.into(), text: text.into() };
     match language {
-        Language::While => {
-            let file = parse::file(text)?;
+        Language::While | Language::Key => {
+            let file = parse::program(language, text)?;
             let symbols = resolve::file(&file)?;
             let plan = lower::Plan::new(&file, &symbols, &options.entries)?;
-            Ok(lower::file(&file, &symbols, &plan, source, (options, compromises)))
+            let mut program = lower::file(&file, &symbols, &plan, source, (options, compromises));
+            let is_checked =
+                options.checks.contains(&CheckKind::Termination) && options.entries != Entries::Run;
+            if is_checked && file.triple.is_some_and(|triple| triple.is_total) {
+                quod_ir::passes::add_termination_checks(&mut program);
+            }
+            Ok(program)
         }
         Language::Automaton => {
             let automaton = parse::automaton(text)?;

@@ -22,8 +22,10 @@ pub struct While<'a> {
 
 impl<'a> While<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let file =
-            quod_while::parse::file(&program.sources.files[FileId(0)].text).unwrap_or_default();
+        let source = &program.sources.files[FileId(0)];
+        let language =
+            quod_while::Language::of(&source.path).unwrap_or(quod_while::Language::While);
+        let file = quod_while::parse::program(language, &source.text).unwrap_or_default();
         Self { program, file }
     }
 

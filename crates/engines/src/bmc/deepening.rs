@@ -23,8 +23,11 @@ pub struct Deepening {
 
 impl Deepening {
     pub fn new(options: Options) -> Self {
-        let rounds =
-            u32::from(options.search == Search::Automatic).min(options.unwind.unwrap_or(1));
+        let rounds = match (options.search, options.unwind) {
+            // Depth comes first, so a bound is used whole.
+            (Search::DepthFirst, Some(bound)) => bound,
+            (search, bound) => u32::from(search == Search::Automatic).min(bound.unwrap_or(1)),
+        };
         Self { options, rounds, free_work: FIRST_FREE_WORK, effort: FIRST_EFFORT, last: (0, 0) }
     }
 

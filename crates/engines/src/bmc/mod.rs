@@ -13,6 +13,7 @@ use quod_ledger::{Assumption, Obstacle};
 
 use self::deepening::Deepening;
 use crate::symbolic::{Executor, Halt, Possibility, Prover, Strategy, Unrolling, Workspace};
+use crate::watch::Note;
 use crate::{Engine, Search, Task};
 
 /// While cases could be searched apart, the whole is given only so many conflicts.
@@ -77,6 +78,8 @@ fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -> Re
         let tolerance = effort.filter(|_| !is_last || split.is_some());
         let settled = |checks| publish(task, &unrolling, checks, bound);
         let doubts = prover.discharge(&unrolling, tolerance, settled)?;
+        let rounds = deepening.limits().rounds;
+        task.note(|| Note::Bound { rounds, is_exhaustive, fails: task.ledger.has_refutation() });
         if is_exhaustive {
             task.ledger.abandon(task.goal.entry, doubts.undecidable());
         }

@@ -10,12 +10,14 @@ use crate::Task;
 use crate::symbolic::{
     Condition, Executor, Halt, Limits, Possibility, Prover, Strategy, Unrolling, Workspace,
 };
+use crate::watch::{Note, Point};
 
 /// A branch that takes longer than this to rule out is followed.
 const BRANCH_EFFORT: u32 = 1_000;
 
 /// An arm that was taken, and whether the other is still to be tried.
 struct Decision {
+    at: Point,
     arm: bool,
     has_alternative: bool,
 }
@@ -29,7 +31,8 @@ pub fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -
         let mut whole = Unrolling::default();
         let mut decisions = Vec::new();
         loop {
-            if task.wanted().is_empty() {
+            let left = task.wanted().len();
+            if left == 0 {
                 return Ok(());
             }
             let path =
@@ -40,14 +43,21 @@ pub fn search(task: &Task<'_>, workspace: &Workspace, prover: &mut Prover<'_>) -
                 whole.cuts.extend(&path.cuts);
             }
             let doubts = prover.discharge(&path, None, |_| {})?;
+            task.note(|| Note::Path {
+                turns: decisions.iter().map(|it| (it.at, it.arm)).collect(),
+                is_cut: !path.cuts.is_empty(),
+                fails: task.wanted().len() < left,
+            });
             holding.retain(|&check| !doubts.contains(check));
             whole.work += path.work;
             whole.is_truncated |= path.is_truncated;
             while decisions.pop_if(|last: &mut Decision| !last.has_alternative).is_some() {}
             let Some(last) = decisions.last_mut() else { break };
-            *last = Decision { arm: !last.arm, has_alternative: false };
+            *last = Decision { arm: !last.arm, has_alternative: false, ..*last };
         }
         let is_exhaustive = whole.cuts.is_empty();
+        let rounds = deepening.limits().rounds;
+        task.note(|| Note::Bound { rounds, is_exhaustive, fails: task.ledger.has_refutation() });
         let still_wanted = task.wanted().into_iter().filter(|check| holding.contains(check));
         super::publish(
             task,
@@ -77,11 +87,11 @@ fn follow(
         !matches!(prover.any_of(&[arm], Some(BRANCH_EFFORT)), Ok(Possibility::Impossible))
     };
     let mut depth = 0;
-    let mut choose = |guard, condition| {
+    let mut choose = |at, guard, condition| {
         if depth == decisions.len() {
             let arm = is_possible(guard, condition);
             let has_alternative = arm && is_possible(guard, terms.not(condition));
-            decisions.push(Decision { arm, has_alternative });
+            decisions.push(Decision { at, arm, has_alternative });
         }
         depth += 1;
         decisions[depth - 1].arm

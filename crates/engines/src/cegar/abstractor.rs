@@ -9,6 +9,7 @@ use super::blocking::Blocker;
 use super::cache::{Cache, Premises};
 use super::trivector::{Trivector, Truth};
 use crate::transitions::{Failure, LocationId, System};
+use crate::watch::{AbstractState, Abstraction};
 
 const MAX_NODES: usize = 2_000;
 
@@ -118,6 +119,25 @@ impl<'a> Graph<'a> {
         let mut path: Vec<_> = std::iter::successors(Some(&self.nodes[last]), parent).collect();
         path.reverse();
         Some((path, failure))
+    }
+
+    pub fn record(&self, system: &System, predicates: &Predicates) -> Abstraction {
+        let truth = |&truth: &Truth| (truth != Truth::Top).then_some(truth == Truth::True);
+        let state = |node: &Node| AbstractState {
+            location: node.location.0 as usize,
+            truths: node.vector.0.iter().map(truth).collect(),
+            parent: node.parent.map(|link| link.node),
+        };
+        Abstraction {
+            terms: system.terms.table().clone(),
+            locations: system
+                .locations
+                .iter()
+                .map(|(id, it)| (it.head, predicates[id].clone()))
+                .collect(),
+            states: self.nodes.iter().map(state).collect(),
+            failure: self.failure.map(|(node, failure)| (node, failure.check)),
+        }
     }
 
     /// At each location, the literals that all nodes have, and the disjunction of the rest.

@@ -25,6 +25,7 @@ use self::abstractor::{Abstractor, Graph, Node};
 use self::blocking::Blocker;
 pub use self::pdr::PropertyDirectedReachability;
 use crate::transitions::{Execution, Failure, LocationId, Queries, Step, System};
+use crate::watch::{Note, PathVerdict};
 use crate::{Engine, Task, checker};
 
 const DELAY: Duration = Duration::from_millis(300);
@@ -35,15 +36,6 @@ const MAX_REFINEMENTS: u32 = 120;
 const MAX_VISITS: usize = 24;
 
 pub type Predicates = Table<LocationId, Vec<Term>>;
-
-/// One round of the loop, for whoever watches it.
-#[cfg_attr(not(test), expect(dead_code, reason = "only tests watch so far"))]
-pub enum Event<'a> {
-    /// The abstraction was explored, up to a failure if it has one.
-    Explored(&'a Graph<'a>),
-    /// The path to the failure was spurious, and these are the predicates now.
-    Refined(&'a Predicates),
-}
 
 pub struct Cegar;
 
@@ -70,12 +62,19 @@ impl Engine for Cegar {
 
     fn run(&self, task: &Task<'_>) {
         if let Some(system) = System::to_search(task) {
-            verify(task, &system, |_| {});
+            verify(task, &system, |graph, predicates| {
+                task.note(|| Note::Abstraction(graph.record(&system, predicates).into()))
+            });
         }
     }
 }
 
-fn verify(task: &Task<'_>, system: &System, mut observe: impl FnMut(Event<'_>)) -> Option<()> {
+/// `observe` sees each abstraction that is explored.
+fn verify(
+    task: &Task<'_>,
+    system: &System,
+    mut observe: impl FnMut(&Graph<'_>, &Predicates),
+) -> Option<()> {
     let mut blocker = Blocker::new(Queries::new(task, system, MAX_QUERIES));
     let mut abstractor = Abstractor::default();
     let mut predicates: Predicates = system.locations.map(|_| Vec::new());
@@ -88,7 +87,7 @@ fn verify(task: &Task<'_>, system: &System, mut observe: impl FnMut(Event<'_>)) 
         }
         blocker.refresh();
         let graph = abstractor.explore(&mut blocker, &predicates, &checks)?;
-        observe(Event::Explored(&graph));
+        observe(&graph, &predicates);
         let Some((path, failure)) = graph.counterexample() else {
             checker::submit(task, graph.invariants(task.subject.program, system, &predicates));
             return Some(());
@@ -97,9 +96,15 @@ fn verify(task: &Task<'_>, system: &System, mut observe: impl FnMut(Event<'_>)) 
         let is_refined = blocker.queries.execute(&stages) == Some(Execution::Spurious)
             && !is_unrolling(&path)
             && refiner::refine(&mut blocker, &path, &stages, failure, &mut predicates).is_some();
+        task.note(|| {
+            Note::Analysed(match is_refined {
+                true => PathVerdict::Refined,
+                false if task.ledger.has_refutation() => PathVerdict::Real,
+                false => PathVerdict::GivenUp,
+            })
+        });
         if is_refined {
             *refinements.entry(failure.check).or_default() += 1;
-            observe(Event::Refined(&predicates));
         } else {
             refinements.insert(failure.check, MAX_REFINEMENTS);
         }

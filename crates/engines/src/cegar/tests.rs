@@ -6,7 +6,7 @@ use super::abstractor::Abstractor;
 use super::blocking::Blocker;
 use super::cache::Premises;
 use super::trivector::{Trivector, Truth};
-use super::{Event, pdr, verify};
+use super::{pdr, verify};
 use crate::transitions::fixture::{Verdict, run};
 use crate::transitions::{LocationId, Queries};
 
@@ -69,10 +69,8 @@ fn a_spurious_path_is_never_found_again() {
     for source in [MUTEX, COUNTERS] {
         let mut paths = BTreeSet::new();
         let verdict = run(source, |task, system| {
-            verify(task, system, |event| {
-                if let Event::Explored(graph) = event
-                    && let Some((path, failure)) = graph.counterexample()
-                {
+            verify(task, system, |graph, _| {
+                if let Some((path, failure)) = graph.counterexample() {
                     let locations: Vec<_> = path.iter().map(|node| node.location).collect();
                     assert!(paths.insert((locations, failure.edge.guard)));
                 }
@@ -93,10 +91,8 @@ fn only_the_locations_that_need_predicates_get_them() {
         for (unsigned i = any(); i > 0; i--) {} }";
     let mut counts = Vec::new();
     let verdict = run(source, |task, system| {
-        verify(task, system, |event| {
-            if let Event::Refined(predicates) = event {
-                counts = predicates.values().map(|it| !it.is_empty()).collect();
-            }
+        verify(task, system, |_, predicates| {
+            counts = predicates.values().map(|it| !it.is_empty()).collect()
         });
     });
     assert_eq!((verdict, counts), (Verdict::Proved, vec![false, false, true, false]));
@@ -105,14 +101,17 @@ fn only_the_locations_that_need_predicates_get_them() {
 #[test]
 fn a_feasible_path_is_replayed() {
     for source in [BROKEN_MUTEX, BROKEN_COUNTERS] {
-        assert_eq!(run(source, |task, system| _ = verify(task, system, |_| {})), Verdict::Refuted);
+        assert_eq!(
+            run(source, |task, system| _ = verify(task, system, |_, _| {})),
+            Verdict::Refuted
+        );
     }
 }
 
 #[test]
 fn a_path_that_only_the_system_has_refutes_nothing() {
     let source = "int a[100]; int main(void) { while (any()) if (a[any() % 100]) reach_error(); }";
-    assert_ne!(run(source, |task, system| _ = verify(task, system, |_| {})), Verdict::Refuted);
+    assert_ne!(run(source, |task, system| _ = verify(task, system, |_, _| {})), Verdict::Refuted);
 }
 
 #[test]

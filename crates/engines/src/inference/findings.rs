@@ -93,7 +93,7 @@ impl Search<'_> {
         self.set_findings();
         // While more guesses may yet decide the check, the time is better spent on them.
         if self.zeal.is_thorough {
-            self.fixpoint(&shown, BRIEF).reach(&mut argument, |_, _| {})?;
+            self.fixpoint(&shown, BRIEF).reach(&mut argument)?;
             let proofs = shown.iter().filter_map(|it| argument.proof(&self.guesses, [it]));
             let outright = proofs.filter(|it| self.is_outright(&it.checks));
             self.findings.holding = outright.flat_map(|it| it.guesses).collect();
@@ -123,7 +123,7 @@ impl Search<'_> {
         let places = frames.map(|it| it.place()).filter(|&it| argument.obligations.has_site(it));
         let frames: BTreeSet<_> = places.map(Target::Frame).collect();
         let mut targets: Vec<_> = self.deduced.iter().cloned().chain(frames).collect();
-        self.fixpoint(&targets, self.zeal).reach(&mut argument, |_, _| {})?;
+        self.fixpoint(&targets, self.zeal).reach(&mut argument)?;
         let (proved, lost): (Vec<_>, Vec<_>) =
             targets.into_iter().partition(|it| argument.proof(&self.guesses, [it]).is_some());
         targets = proved;
@@ -168,7 +168,7 @@ impl Search<'_> {
             needs_all: true,
             ..self.fixpoint(targets, Zeal { effort: BRIEF.effort, ..self.zeal })
         };
-        fixpoint.reach(&mut trial, |_, _| {})?;
+        fixpoint.reach(&mut trial)?;
         let used = trial.proof(&self.guesses, targets).map(|it| it.guesses);
         // Nor may it settle for a wider frame.
         let frames = |all: &BTreeSet<GuessId>| {

@@ -14,6 +14,7 @@ use super::argument::{Argument, Target};
 use super::guesses::{GuessId, Guesses, Kind};
 use super::obligations::{Claim, Obligation};
 use crate::checker::houdini;
+use crate::watch::Note;
 use crate::wp::Session;
 use crate::wp::conditions::Purpose;
 use crate::wp::proof::{Context, Failure, Worker, lock};
@@ -41,12 +42,7 @@ pub struct Fixpoint<'a> {
 pub type Disappointments = BTreeMap<CheckId, GuessId>;
 
 impl Fixpoint<'_> {
-    /// `observe` sees the guesses of each round, and the positions of those that it dropped.
-    pub fn reach(
-        &self,
-        argument: &mut Argument,
-        observe: impl FnMut(&[GuessId], &[usize]),
-    ) -> Result<Disappointments, Unknown> {
+    pub fn reach(&self, argument: &mut Argument) -> Result<Disappointments, Unknown> {
         let mut disappointments = Disappointments::new();
         let standing = argument.standing.clone();
         // What is left may have guesses that were never examined. No proof of a target uses those.
@@ -62,6 +58,14 @@ impl Fixpoint<'_> {
             }
             argument.withdraw(&failed);
             Ok((0..standing.len()).filter(|&it| failed.contains(&standing[it])).collect())
+        };
+        let observe = |standing: &[GuessId], dropped: &[usize]| {
+            let annotations = standing.iter().map(|&it| self.guesses[it].annotation.clone());
+            let note =
+                || Note::Guesses { standing: annotations.collect(), dropped: dropped.into() };
+            if !self.needs_all {
+                self.session.task.note(note);
+            }
         };
         if houdini(standing, round, observe)?.is_empty() {
             self.round(argument)?;

@@ -217,7 +217,7 @@ impl<'a> Search<'a> {
         argument.proofs.retain(|_, proof| proof.is_some());
         self.argument = Some(argument.clone());
         let targets = self.wanted();
-        let lost = self.fixpoint(&targets, self.zeal).reach(&mut argument, |_, _| {})?;
+        let lost = self.fixpoint(&targets, self.zeal).reach(&mut argument)?;
         // A bound that fails is most likely false, and so is not the fact that is missing.
         let unweeded = self.bounds.clone().unwrap_or_default();
         self.disappointments
@@ -274,8 +274,7 @@ impl<'a> Search<'a> {
         }
         argument.proofs.retain(|_, proof| proof.as_ref().is_none_or(|it| is_sound(&it.checks)));
         argument.avoided = unproved.into_iter().collect();
-        self.fixpoint(&targets, Zeal { is_thorough: false, ..self.zeal })
-            .reach(&mut argument, |_, _| {})?;
+        self.fixpoint(&targets, Zeal { is_thorough: false, ..self.zeal }).reach(&mut argument)?;
         self.publish(&argument, &targets)
     }
 }

@@ -52,7 +52,7 @@ pub struct Analysis<'r, 'a> {
     pub findings: Vec<Finding<'a>>,
     /// By the address of each annotation that has been met.
     pub translations: FxHashMap<*const Annotation, Translation>,
-    pub observer: Observer<'r>,
+    pub observer: Observer<'r, 'a>,
     /// The procedures on the current path.
     active: Vec<ProcedureId>,
     /// Those to be analysed apart, with the globals that a call of each may write.
@@ -65,7 +65,7 @@ pub struct Analysis<'r, 'a> {
 pub fn findings<'a>(
     request: &'a Request<'a>,
     space: &'a Space,
-    observer: Observer<'_>,
+    observer: Observer<'_, 'a>,
 ) -> Result<Vec<Finding<'a>>, Unfinished> {
     let program = request.subject.program;
     let mut analysis = Analysis {

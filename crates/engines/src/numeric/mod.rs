@@ -48,7 +48,7 @@ pub struct Request<'a> {
 }
 
 /// Told of each new state of a block.
-pub type Observer<'r> = &'r mut dyn FnMut(ProcedureId, BlockId, Step<'_, Cases<'_>>);
+pub type Observer<'r, 'a> = &'r mut dyn FnMut(ProcedureId, BlockId, Step<'_, Cases<'a>>);
 
 /// What holds on every execution of the entry.
 pub struct Outcome {
@@ -98,7 +98,9 @@ fn attempt(task: &Task<'_>, settings: Settings, effort: Effort) -> bool {
     // The facts also serve the checks that only a deduction can prove, such as termination.
     let is_wanted = || !task.ledger.wanted_by_deduction(entry).is_empty();
     let request = Request { subject, entry, settings, effort, keep_going: &*task.keep_going };
-    let Some(outcome) = is_wanted().then(|| analyse(&request, &mut |_, _, _| {})).flatten() else {
+    let Some(outcome) =
+        is_wanted().then(|| analyse(&request, &space_of(&request), &mut |_, _, _| {})).flatten()
+    else {
         return false;
     };
     // Refuted checks count too, so that a wrong proof shows up as a contradiction.
@@ -109,17 +111,26 @@ fn attempt(task: &Task<'_>, settings: Settings, effort: Effort) -> bool {
     true
 }
 
-/// `None` if it was told to stop, or ran out of steps.
-pub fn analyse(request: &Request<'_>, observer: Observer<'_>) -> Option<Outcome> {
+/// The symbols of the states of an analysis.
+pub fn space_of(request: &Request<'_>) -> Space {
     let program = request.subject.program;
     let harness = program.entries[request.entry].harness;
     let numbers = places::of_variables(program).into_iter().map(places::Place::number);
     let packs = packs::of(request.subject, &reachable_procedures(program, harness));
     // Each variable has a second symbol, for its value when a loop was entered.
     let symbols: Vec<_> = numbers.zip(packs).collect();
-    let space =
-        Space::new(program.terms.clone().into(), symbols.repeat(2), request.settings.set_size);
-    let findings = analysis::findings(request, &space, observer).ok()?;
+    Space::new(program.terms.clone().into(), symbols.repeat(2), request.settings.set_size)
+}
+
+/// `None` if it was told to stop, or ran out of steps.
+pub fn analyse<'a>(
+    request: &'a Request<'a>,
+    space: &'a Space,
+    observer: Observer<'_, 'a>,
+) -> Option<Outcome> {
+    let program = request.subject.program;
+    let harness = program.entries[request.entry].harness;
+    let findings = analysis::findings(request, space, observer).ok()?;
 
     // No statement tests these two kinds, so nothing here would doubt them.
     let mut is_doubted =
@@ -130,5 +141,5 @@ pub fn analyse(request: &Request<'_>, observer: Observer<'_>) -> Option<Outcome>
         }
     }
     let proved = checks_of(program, harness).into_iter().filter(|&it| !is_doubted[it]).collect();
-    Some(Outcome { proved, invariants: invariants::collect(request, &space, findings)? })
+    Some(Outcome { proved, invariants: invariants::collect(request, space, findings)? })
 }

@@ -204,8 +204,9 @@ impl<'a> Executor<'a> {
         }
         self.out.work += 2 * SYMBOLIC_WORK;
         let mut last = (terms.not(condition), otherwise);
+        let at = (self.activation().procedure, from);
         if let Strategy::Path(choose) = &mut self.strategy {
-            if choose(state.guard.term(), condition) {
+            if choose(at, state.guard.term(), condition) {
                 last = (condition, then);
             }
         } else {

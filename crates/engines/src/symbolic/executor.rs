@@ -50,8 +50,8 @@ pub enum Strategy<'a> {
     Merge,
     /// As `Merge`, with some inputs fixed: each to the `low` of its domain.
     Case(&'a [Domain]),
-    /// Follow one path. Given the guard and a branch's condition, the function picks an arm.
-    Path(&'a mut dyn FnMut(Term, Term) -> bool),
+    /// Follow one path. Given a branch, the guard and its condition, the function picks an arm.
+    Path(&'a mut dyn FnMut(crate::watch::Point, Term, Term) -> bool),
     /// As `Merge`, but past its rounds a loop is generalised rather than cut. With no
     /// rounds, that happens as it is entered.
     Induction { frames: &'a mut Frames, hypotheses: &'a Hypotheses<'a> },

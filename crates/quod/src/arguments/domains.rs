@@ -27,21 +27,26 @@ pub struct DomainArguments {
 impl DomainArguments {
     /// `None` if the choice is left to Quod.
     pub fn settings(&self) -> Result<Option<DomainSettings>, Error> {
-        let given = [
+        self.given().next().map(|_| self.settings_over(DomainSettings::default())).transpose()
+    }
+
+    pub fn settings_over(&self, mut settings: DomainSettings) -> Result<DomainSettings, Error> {
+        for (option, word) in self.given() {
+            settings.set(option, word).map_err(|cause| {
+                Error::input(format!("`--{option}`: {cause}"), "see `quod check --help`")
+            })?;
+        }
+        Ok(settings)
+    }
+
+    fn given(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let all = [
             ("domain", &self.domain),
             ("order", &self.order),
             ("widening", &self.widening),
             ("narrowing", &self.narrowing),
             ("set-size", &self.set_size),
         ];
-        let mut settings: Option<DomainSettings> = None;
-        for (option, word) in
-            given.into_iter().filter_map(|(option, word)| Some((option, word.as_ref()?)))
-        {
-            (settings.get_or_insert_default().set(option, word)).map_err(|cause| {
-                Error::input(format!("`--{option}`: {cause}"), "see `quod check --help`")
-            })?;
-        }
-        Ok(settings)
+        all.into_iter().filter_map(|(option, word)| Some((option, word.as_ref()?)))
     }
 }

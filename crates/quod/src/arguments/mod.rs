@@ -3,6 +3,7 @@
 mod compiler;
 mod domains;
 mod program;
+mod teaching;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use quod_report::printable;
 use crate::exit::{self, Code};
 use crate::output;
 pub use program::ProgramArguments;
+pub use teaching::{ExplainArguments, MarkArguments, ServeArguments};
 
 /// Proves or refutes every check in a C or While program, its contracts included.
 #[derive(Parser)]
@@ -42,6 +44,19 @@ pub enum Command {
     #[command(after_help = "Exit status: the program's, or 134 at a failed check, \
                             or 3 if the run cannot go on")]
     Run(RunArguments),
+    /// Show how a method works on this program
+    #[command(
+        after_help = "Exit status: 0 if it is shown, or 3 if it is a tableau or a proof with a gap"
+    )]
+    Explain(Box<ExplainArguments>),
+    /// Mark a folder of solutions to an exercise, as CSV
+    #[command(
+        override_usage = "quod mark [OPTIONS] <TEMPLATE> <DIR>",
+        after_help = "The timeout is for each solution. Exit status: 0 if all pass, or else 1"
+    )]
+    Mark(MarkArguments),
+    /// Start the workbench, for proofs and views in the browser
+    Serve(ServeArguments),
     /// Say which compiler, headers and solvers were found, and how to get the missing ones
     Doctor(DoctorArguments),
 }

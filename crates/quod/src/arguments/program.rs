@@ -14,7 +14,7 @@ use crate::exit::Error;
 
 #[derive(Args)]
 pub struct ProgramArguments {
-    /// C files (.c, .i or .h), which are linked together
+    /// C files (.c, .i or .h), which are linked together; or one .while, .key or .cfa file
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination. Naming termination checks every loop and recursion

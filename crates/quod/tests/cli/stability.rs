@@ -21,6 +21,7 @@ fn renaming_and_reordering_change_no_status() {
         let reordered = match language {
             None => reversed_c(&text),
             Some(Language::While) => reversed_while(&text),
+            Some(Language::Key) => continue,
             Some(Language::Automaton) => text.lines().rev().flat_map(|line| [line, "\n"]).collect(),
         };
         reordered_files += usize::from(reordered != text);

@@ -103,6 +103,11 @@ impl Query {
         Ok(Query { text: script.text, shown, search })
     }
 
+    /// Commands of the caller's own, with no text of the user's in them. `shown` are integer constants.
+    pub fn written(text: String, shown: Vec<String>, search: Search) -> Query {
+        Query { text, shown, search }
+    }
+
     pub(super) fn options(&self) -> String {
         format!(
             "(set-option :produce-unsat-cores true)\n(set-option :smt.auto_config false)\n\

@@ -60,7 +60,7 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    fn end_of(&mut self, what: &str) -> Result {
+    pub(super) fn end_of(&mut self, what: &str) -> Result {
         match self.eat(";") {
             true => Ok(()),
             false => Err(self.missing_semicolon(&format!("{what} ends with `;`"))),

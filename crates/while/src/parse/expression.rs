@@ -7,7 +7,7 @@ use crate::syntax::{Connective, Expression, ExpressionKind as E, Operator, Quant
 
 /// From the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+pub(super) enum Level {
     Iff,
     Implies,
     Or,
@@ -54,10 +54,11 @@ fn infix(kind: Kind) -> Option<(Infix, Level, Level)> {
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Result<Expression> {
-        self.at_least(Level::Iff)
+        let expression = self.at_least(Level::Iff)?;
+        if self.eat("?") { self.java_conditional(expression) } else { Ok(expression) }
     }
 
-    fn at_least(&mut self, lowest: Level) -> Result<Expression> {
+    pub(super) fn at_least(&mut self, lowest: Level) -> Result<Expression> {
         self.nested(|parser| {
             let mut left = parser.prefixed()?;
             while let Some((_, level, _)) = infix(parser.peek().kind).filter(|it| it.1 >= lowest) {
@@ -109,6 +110,12 @@ impl Parser<'_> {
             self.quantified(Quantifier::Forall)?
         } else if self.eat("exists") {
             self.quantified(Quantifier::Exists)?
+        } else if self.eat(r"\forall") {
+            self.key_quantified(Quantifier::Forall)?
+        } else if self.eat(r"\exists") {
+            self.key_quantified(Quantifier::Exists)?
+        } else if self.is_at(r"\if") {
+            self.key_conditional()?
         } else if self.is_at("if") {
             self.conditional()?
         } else {

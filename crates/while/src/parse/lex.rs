@@ -43,6 +43,17 @@ const OTHER_SPELLINGS: &[(&str, &str)] = &[
     ("⦈", "|)"),
 ];
 
+/// The few of While's that a `.key` file cannot use as names.
+const KEY_KEYWORDS: &[&str] =
+    &["else", "exists", "false", "forall", "if", "old", "then", "true", "while"];
+
+#[rustfmt::skip]
+const KEY_SIGNS: &[&str] = &[
+    r"\arrays", r"\else", r"\exists", r"\forall", r"\functions", r"\hoareTotal", r"\hoare", r"\if",
+    r"\predicates", r"\programVariables", r"\then", r"\[", r"\]", "++", "--", "+=", "-=", "*=", "/=",
+    "%=", "&&", "||", "?",
+];
+
 /// The last token is `End`.
 pub(super) fn tokens(text: &str, language: Language) -> Result<Vec<Token>> {
     if text.len() > MAX_BYTES {
@@ -54,7 +65,12 @@ pub(super) fn tokens(text: &str, language: Language) -> Result<Vec<Token>> {
     loop {
         let rest = &text[at.offset as usize..];
         let Some(first) = rest.chars().next() else { break };
-        let (length, kind) = scan(rest, first);
+        if language == Language::Key && rest.starts_with("/*") {
+            at = after_comment(rest, at)?;
+            continue;
+        }
+        let (length, kind) =
+            if language == Language::Key { scan_key(rest, first) } else { scan(rest, first) };
         let word = &rest[..length];
         let column = at.column + word.chars().count() as u32;
         let span =
@@ -77,6 +93,10 @@ pub(super) fn tokens(text: &str, language: Language) -> Result<Vec<Token>> {
             }
             Some(kind) => tokens.push(Token { kind, span }),
             None if first.is_whitespace() || word.starts_with("//") => {}
+            None if language == Language::Key && first == '\\' => {
+                return Err(Error::at(span, format!("Quod does not know `{word}`"))
+                    .help(r"a file has `\functions`, `\arrays`, `\programVariables`, and `\hoare` or `\hoareTotal`"));
+            }
             None => return Err(stray(first, span)),
         }
     }
@@ -110,6 +130,44 @@ fn scan(rest: &str, first: char) -> (usize, Option<Kind>) {
             (spelling.len(), Some(Kind::Fixed(plain)))
         })
     }
+}
+
+fn scan_key(rest: &str, first: char) -> (usize, Option<Kind>) {
+    let word = if first == '\\' {
+        1 + rest[1..].bytes().take_while(u8::is_ascii_alphabetic).count()
+    } else {
+        0
+    };
+    if let Some(sign) = KEY_SIGNS.iter().find(|sign| rest.starts_with(**sign) && sign.len() >= word)
+    {
+        return (sign.len(), Some(Kind::Fixed(sign)));
+    }
+    match (first, scan(rest, first)) {
+        ('\\', _) => (word, None),
+        ('&', _) => (1, Some(Kind::Fixed("&&"))),
+        ('|', _) => (1, Some(Kind::Fixed("||"))),
+        (_, (length, Some(Kind::Name))) if rest[length..].starts_with(".length") => {
+            (length + ".length".len(), Some(Kind::Name))
+        }
+        (_, (length, Some(Kind::Fixed(word))))
+            if first.is_alphabetic() && !KEY_KEYWORDS.contains(&word) =>
+        {
+            (length, Some(Kind::Name))
+        }
+        (_, found) => found,
+    }
+}
+
+fn after_comment(rest: &str, start: Position) -> Result<Position> {
+    let Some(length) = rest[2..].find("*/").map(|inner| inner + 4) else {
+        return Err(Error::at(Span { start, end: start }, "this comment is not closed")
+            .help("end it with `*/`"));
+    };
+    let (line, column) =
+        rest[..length].chars().fold((start.line, start.column), |(line, column), it| {
+            if it == '\n' { (line + 1, 1) } else { (line, column + 1) }
+        });
+    Ok(Position { offset: start.offset + length as u32, line, column })
 }
 
 fn stray(character: char, span: Span) -> Error {

@@ -3,6 +3,7 @@
 mod automaton;
 mod declaration;
 mod expression;
+mod key;
 mod lex;
 mod statement;
 
@@ -10,13 +11,39 @@ use rustc_hash::FxHashSet;
 
 use self::lex::{Kind, Token};
 use crate::error::{Error, Result};
-use crate::syntax::{Automaton, Decoration, File, Name, Span};
+use crate::syntax::{Automaton, Decoration, Expression, File, Name, Span, Triple};
 use crate::{Language, MAX_NESTING};
 
 pub fn file(text: &str) -> Result<File> {
     let mut parser = Parser::new(text, Language::While)?;
     let file = parser.file()?;
     Ok(File { assumptions: parser.assumptions, decorations: parser.decorations, ..file })
+}
+
+/// A `.key` file, or else a `.while` file.
+pub fn program(language: Language, text: &str) -> Result<File> {
+    if language == Language::Key { Parser::new(text, language)?.key_file() } else { file(text) }
+}
+
+/// Terms or formulas with commas between, in While, or in the language of a `triple`. That has
+/// While's spellings too.
+pub fn expressions(text: &str, triple: Option<&Triple>) -> Result<Vec<Expression>> {
+    let mut parser = Parser::new(text, triple.map_or(Language::While, |_| Language::Key))?;
+    let all = parser.separated(Parser::expression)?;
+    if parser.peek().kind != Kind::End {
+        return Err(parser.expected("an operator").help("write one formula"));
+    }
+    let Some(mut declared) = triple.map(key::Declarations::of) else { return Ok(all) };
+    all.into_iter().map(|it| declared.typed(it)).collect()
+}
+
+/// The spellings of a valid source's tokens, with their places.
+pub fn tokens(language: Language, text: &str) -> Vec<(&str, Span)> {
+    let spelled = |Token { kind, span }| match kind {
+        Kind::Fixed(plain) => (plain, span),
+        _ => (span.text(text).trim(), span),
+    };
+    lex::tokens(text, language).unwrap_or_default().into_iter().map(spelled).collect()
 }
 
 pub fn automaton(text: &str) -> Result<Automaton> {
@@ -33,10 +60,9 @@ pub fn automaton(text: &str) -> Result<Automaton> {
 pub fn source_parts(language: Language, text: &str) -> quod_ir::SourceParts {
     let procedures = file(text).map(|file| file.procedures).unwrap_or_default();
     let mut parts = quod_ir::SourceParts::default();
-    for Token { kind, span } in lex::tokens(text, language).unwrap_or_default() {
+    for (spelling, span) in tokens(language, text) {
         let next = procedures.partition_point(|it| it.span.end < span.end);
         let around = procedures.get(next).filter(|it| it.span.start <= span.start);
-        let spelling = if let Kind::Fixed(plain) = kind { plain } else { span.text(text).trim() };
         parts.add(around.map(|it| it.name.text.as_str()), spelling.as_bytes());
     }
     parts

@@ -87,6 +87,10 @@ impl Symbols {
         self.uses[&name.span]
     }
 
+    pub fn variables(&self) -> impl Iterator<Item = Slot> {
+        (0..self.variables.len()).map(Slot)
+    }
+
     pub fn measure(&self, term: &Expression) -> Slot {
         self.measures[&term.span]
     }

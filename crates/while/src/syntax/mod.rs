@@ -8,6 +8,8 @@ pub use expression::*;
 
 /// The name of the top level.
 pub const MAIN: &str = "main";
+/// What the name of a variable starts with if the parser has made it up.
+pub const TEMPORARY: char = '#';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
@@ -42,6 +44,18 @@ pub struct File {
     /// The name of each `assumed`, and the place of its formula.
     pub assumptions: Vec<(Name, Span)>,
     pub decorations: Vec<Decoration>,
+    /// If it is a `.key` file.
+    pub triple: Option<Triple>,
+}
+
+/// What a `.key` file says beside its top level.
+#[derive(Clone, Debug, Default)]
+pub struct Triple {
+    pub is_total: bool,
+    /// How many of the first statements stand for the initial update.
+    pub update: usize,
+    /// The variables and functions that are declared as Booleans.
+    pub booleans: std::collections::BTreeSet<String>,
 }
 
 /// `verified {a, b}, {c}`, before the formula of an `assert` or an `ensures`.

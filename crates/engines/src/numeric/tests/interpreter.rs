@@ -44,7 +44,7 @@ pub fn soundness(mut settings: Settings) {
             Effort { steps: 1_000_000, inlines_all: random.bool(), keeps_paths: random.bool() };
         let (subject, entry) = (&Subject::new(program), EntryId(0));
         let request = Request { subject, entry, settings, effort, keep_going: &|| true };
-        let outcome = analyse(&request, &mut |_, _, step| {
+        let outcome = analyse(&request, &crate::numeric::space_of(&request), &mut |_, _, step| {
             if step.phase == Phase::Descending {
                 assert!(settings.narrows);
                 narrowings += 1;
