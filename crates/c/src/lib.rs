@@ -26,7 +26,7 @@ use std::path::Path;
 pub use compiled::{Compiled, Local, Origins, Source};
 pub use naming::{name_memory, type_reached};
 pub use options::{Entries, Options, Property, Purpose};
-pub use parts::{layouts, source_parts, telling_tokens};
+pub use parts::{layouts, links, source_parts, telling_tokens};
 pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};
 pub use reproducer::{Reproducer, TestCase, reproducer, test};
 pub use residual::residual;

@@ -80,3 +80,21 @@ pub fn layouts(compiled: &Compiled) -> impl Iterator<Item = String> {
         format!("{offsets:?}{:?}", record.layout.map(|it| (it.size, it.align)))
     })
 }
+
+/// What else pragmas can do: make a symbol weak or an alias, or a function the system's.
+pub fn links(compiled: &Compiled) -> impl Iterator<Item = String> {
+    let tree = &compiled.syntax;
+    tree.symbols().flat_map(move |(_, symbol)| {
+        let (name, attributes) = (&tree[symbol.name], &symbol.attributes);
+        let is_own = matches!(symbol.definition, Definition::Function(_)) && !symbol.is_system;
+        let other =
+            attributes.alias.or(attributes.asm_label).map(|it| format!("{name} as {}", &tree[it]));
+        [
+            attributes.weak.then(|| format!("weak {name}")),
+            other,
+            is_own.then(|| format!("the function {name}")),
+        ]
+        .into_iter()
+        .flatten()
+    })
+}

@@ -11,6 +11,8 @@ use crate::expr::{Expr, Head, Sort, Variable};
 use crate::goal::{Goal, Triple, Update};
 use crate::{Dialect, Result, refusal};
 
+const MAX_FUNCTIONS: usize = 200;
+
 pub type Program = Vec<Arc<Statement>>;
 
 #[derive(Debug)]
@@ -49,6 +51,8 @@ pub struct Problem {
     pub(crate) triple: Triple,
     /// Whether the program must also end.
     pub is_total: bool,
+    /// The kinds of claim in the file that are no part of the triple.
+    pub left_out: Vec<&'static str>,
 }
 
 impl Problem {
@@ -65,6 +69,12 @@ impl Problem {
             .ok_or_else(no_triple)??;
         let (signature, main) =
             (quod_while::signature(&file)?, file.top_level.as_ref().ok_or_else(no_triple)?);
+        if file.functions.len() > MAX_FUNCTIONS {
+            return Err(refusal(
+                format!("the file has more than {MAX_FUNCTIONS} functions"),
+                "use `quod check`",
+            ));
+        }
         let sort = |is_array| if is_array { Sort::Array } else { Sort::Integer };
         let globals = signature
             .globals
@@ -77,6 +87,7 @@ impl Problem {
             key: file.triple.clone(),
             triple: Triple::new(Vec::new(), Vec::new(), Expr::truth(true)),
             is_total: false,
+            left_out: left_out(language, text, &file, main),
         };
         for (function, found) in file.functions.iter().zip(&signature.functions) {
             let declared = function
@@ -124,15 +135,7 @@ impl Problem {
 
     fn main(&self, main: &syntax::Procedure) -> Result<Triple> {
         let (mut converter, contract) = (Converter::new(self, []), &main.specification);
-        fn midcondition(statement: Option<&syntax::Statement>) -> Option<&syntax::Expression> {
-            if let StatementKind::Midcondition(formula) = &statement?.kind {
-                Some(formula)
-            } else {
-                None
-            }
-        }
-        let opening = midcondition(main.body.first()).filter(|_| contract.requires.is_empty());
-        let closing = midcondition(main.body.last()).filter(|_| contract.ensures.is_empty());
+        let [opening, closing] = contract_in_midconditions(main);
         let pre = converter.conjunction(contract.requires.iter().chain(opening))?;
         let post = converter.conjunction(contract.ensures.iter().chain(closing))?;
         let (first, rest) = main.body.split_at(self.key.as_ref().map_or(0, |key| key.update));
@@ -177,6 +180,32 @@ impl Problem {
         let functions = self.functions.iter().map(|it| Variable::new(&it.head.name, Sort::Integer));
         like.fresh(&self.variables.values().chain(taken).cloned().chain(functions).collect())
     }
+}
+
+/// The first and the last, where they stand for the precondition and the postcondition.
+fn contract_in_midconditions(main: &syntax::Procedure) -> [Option<&syntax::Expression>; 2] {
+    let syntax::Specification { requires, ensures, .. } = &main.specification;
+    [(main.body.first(), requires), (main.body.last(), ensures)].map(|(statement, clauses)| {
+        match &statement?.kind {
+            StatementKind::Midcondition(formula) if clauses.is_empty() => Some(formula),
+            _ => None,
+        }
+    })
+}
+
+fn left_out(
+    language: Language,
+    text: &str,
+    file: &syntax::File,
+    main: &syntax::Procedure,
+) -> Vec<&'static str> {
+    let midconditions = parse::tokens(language, text).iter().filter(|it| it.0 == "(|").count();
+    let kinds = [
+        ("procedures", !file.procedures.is_empty()),
+        ("lemmas", file.facts.iter().any(|fact| fact.name.is_some())),
+        ("midconditions", midconditions > contract_in_midconditions(main).iter().flatten().count()),
+    ];
+    kinds.into_iter().filter_map(|(kind, is_there)| is_there.then_some(kind)).collect()
 }
 
 impl Statement {

@@ -120,7 +120,23 @@ pub fn tableau(request: &Request<'_>, document: &mut Document) -> Result<()> {
         false => Tone::Good.of("Every implication is valid, so the program is partially correct."),
         true => Tone::Bad.of("An implication is not proved."),
     });
+    if session.proof.problem().is_total && !session.proof.is_closed() {
+        document.has_gap = true;
+        document.say(Tone::Bad.of(
+            "The file asks for total correctness, and that is not proved: see the view `proof`.",
+        ));
+    }
+    say_what_is_left_out(session.proof.problem(), document);
     Ok(())
+}
+
+fn say_what_is_left_out(problem: &Problem, document: &mut Document) {
+    if !problem.left_out.is_empty() {
+        document.say(Tone::Accent.of(format!(
+            "This says nothing of the file's {}. `quod check` does.",
+            problem.left_out.join(" or ")
+        )));
+    }
 }
 
 /// The `wp` engine checks each midcondition from the one before it.
@@ -280,4 +296,5 @@ fn tree(proof: &Proof, prover: &mut Prover, document: &mut Document) {
         (0, false) => Tone::Good.of("The proof is closed: the program is partially correct."),
         (open, _) => Tone::Bad.of(format!("The proof has {}.", counted(open, "open goal"))),
     });
+    say_what_is_left_out(proof.problem(), document);
 }

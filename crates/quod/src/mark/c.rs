@@ -30,6 +30,7 @@ pub fn pieces(compiled: &Compiled) -> Vec<Piece> {
         }
     }
     pieces.extend(quod_c::layouts(compiled).map(|it| Piece::fixed(format!("the layout {it}"), 1)));
+    pieces.extend(quod_c::links(compiled).map(|it| Piece::fixed(it, 1)));
     pieces
 }
 

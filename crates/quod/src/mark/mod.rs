@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use quod_driver::Results;
 use quod_hoare::{Prover, Saved};
-use quod_ir::{FileId, Program};
+use quod_ir::{CheckKind, FileId, Program};
 use quod_ledger::{Premise, Status};
 use quod_report::printable;
 use quod_while::parse;
@@ -146,12 +146,24 @@ fn judge_proof(template: &Input, text: &str, mut prover: Prover) -> Mark {
     if template.small_language() != Some(saved.language()) || words(own) != words(&saved.source) {
         return ("changed", "it is a proof of another program or contract".into());
     }
-    match saved.replay(&mut prover).map(|proof| {
-        proof.open_goals(0).next().map(|it| proof.problem().dialect().goal(&proof.nodes()[it].goal))
-    }) {
-        Err(fault) => ("rejected", fault.message),
-        Ok(Some(goal)) => ("open", format!("a goal is open: {goal}")),
-        Ok(None) => ("passed", String::new()),
+    let proof = match saved.replay(&mut prover) {
+        Ok(proof) => proof,
+        Err(fault) => return ("rejected", fault.message),
+    };
+    let (problem, program) = (proof.problem(), template.program());
+    let must_end = program.checks.values().any(|it| it.kind == CheckKind::Termination);
+    let left_out = problem
+        .left_out
+        .first()
+        .copied()
+        .or((must_end && !problem.is_total).then_some("termination"));
+    match (proof.open_goals(0).next(), left_out) {
+        (Some(open), _) => (
+            "open",
+            format!("a goal is open: {}", problem.dialect().goal(&proof.nodes()[open].goal)),
+        ),
+        (None, Some(kind)) => ("open", format!("the proof says nothing of the template's {kind}")),
+        (None, None) => ("passed", String::new()),
     }
 }
 

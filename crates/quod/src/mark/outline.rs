@@ -35,7 +35,13 @@ fn pieces(input: &Input) -> Vec<Piece> {
 /// The first way in which `solution` is not a solution of `template`.
 pub fn difference(template: &Input, solution: &Input) -> Option<String> {
     if let Some(added) = beyond(trusted(solution.program()), trusted(template.program())) {
-        return Some(format!("it adds what is taken on trust: {added}"));
+        let is_opening = solution.c().is_none() && added.starts_with("entry-state");
+        let help = if is_opening {
+            "; a tableau's first line is assumed, so start with `(| true |)`"
+        } else {
+            ""
+        };
+        return Some(format!("it adds what is taken on trust: {added}{help}"));
     }
     let (own, given) = (pieces(template), pieces(solution));
     let is_used = |name: &String| own.iter().any(|it| it.text.split(' ').any(|word| word == name));
@@ -64,9 +70,9 @@ fn trusted(program: &Program) -> Vec<String> {
 }
 
 fn checks(program: &Program) -> Vec<String> {
-    let claims =
-        program.checks.values().filter(|it| quod_ir::CheckKind::ANNOTATIONS.contains(&it.kind));
-    claims.map(|it| format!("{} check in {}", it.kind.name(), it.function)).collect()
+    let checks =
+        program.checks.values().map(|it| format!("{} check in {}", it.kind.name(), it.function));
+    checks.chain(program.entries.values().map(|it| format!("entry {}", it.function))).collect()
 }
 
 /// The first of `all` that `allowed` does not have as often. Spaces do not count.

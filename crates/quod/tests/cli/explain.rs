@@ -52,6 +52,11 @@ fn a_key_file_may_be_saved_in_any_way_and_its_faults_have_places() {
     Sandbox::with("").and("été.key", resaved).quod("check été.key").exits(0);
     for (from, to, cause, place) in [
         ("i = i + 1", "j = i + 1", "`j` is not declared", ":11:7"),
+        ("i = i + 1", "i = n = 1", "cannot assign", ":11:11"),
+        ("i = i + 1", "i = 010", "octal", ":11:11"),
+        ("(i < n)", "(0 < i == i < n)", "do not chain", ":10:12"),
+        ("(i < n)", "(i < 0 | i < n && n > 0)", "binds more tightly", ":10:12"),
+        ("(i < n)", "(n != 0 & i / n < 1)", "divide even where", ":10:12"),
         ("i = i + 1", "m = 1", "`m` is a constant", ":11:7"),
         ("i = i + 1", "i[0] = 1", "`i` is not an array", ":11:7"),
         ("i = i + 1", "int k = 1", "have no `int`", ":11:7"),
@@ -81,6 +86,10 @@ fn a_generated_tableau_is_the_lectures_and_is_itself_a_proof() {
     let tableau = &shown[shown.find("(|").unwrap()..shown.find("Every").unwrap()];
     Sandbox::with("").and("a.while", tableau).quod("check a.while --as-written").exits(0);
     view("factorial.while", "tableau").exits(0);
+    explained("a.while", "while x > 0 variant x do skip", "tableau --as-written")
+        .exits(3)
+        .prints("total correctness");
+    explained("a.while", "lemma l : false; skip", "tableau").prints("nothing of the file's lemmas");
     view("absolute_broken.while", "tableau").exits(3).prints("is false at i = -1");
 }
 

@@ -99,3 +99,39 @@ fn saved_proofs_are_replayed_and_names_stay_text() {
     sandbox.quod("explain proof in/c.proof").exits(0);
     sandbox.quod("mark count.key nowhere").refuses("cannot read nowhere");
 }
+
+#[test]
+fn a_pragma_cannot_change_the_exercise() {
+    let (start, f) =
+        ("int one(void) { return 1; }\nint two(void);\n", "int f(void) { return 1 / two(); }\n");
+    let sandbox = Sandbox::with(format!("{start}{f}"))
+        .and("in/a.c", format!("#pragma weak two = one\n{start}{f}"))
+        .and("in/b.c", format!("{start}#include \".a.h\"\n"))
+        .and("in/.a.h", "#pragma GCC system_header\n#include \".b.h\"\n")
+        .and("in/.b.h", f);
+    sandbox.quod("mark a.c in").exits(1).prints("a.c,changed,").prints("b.c,changed,");
+}
+
+#[test]
+fn a_saved_proof_passes_only_for_the_whole_exercise() {
+    let (exit, close) =
+        (serde_json::json!({ "rule": "exit" }), serde_json::json!({ "rule": "close" }));
+    let by_invariant = serde_json::json!([{ "rule": "invariant", "invariant": "true" }, close, exit, close, exit, close]);
+    for (source, steps, kind) in [
+        (
+            "procedure p() ensures false; { skip } skip",
+            serde_json::json!([exit, close]),
+            "procedures",
+        ),
+        ("lemma l : false; skip", serde_json::json!([exit, close]), "lemmas"),
+        ("skip; (| false |) skip", serde_json::json!([exit, close]), "midconditions"),
+        ("while x > 0 do skip", by_invariant, "termination"),
+    ] {
+        let proof = serde_json::json!({ "format": 1, "name": "e.while", "source": source, "closed": true, "steps": steps });
+        let sandbox = Sandbox::with("").and("e.while", source).and("in/a.proof", proof.to_string());
+        sandbox
+            .quod("mark e.while in --checks +termination")
+            .exits(1)
+            .prints(&format!("open,the proof says nothing of the template's {kind}"));
+    }
+}

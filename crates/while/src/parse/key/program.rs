@@ -89,10 +89,36 @@ impl Parser<'_> {
         }
     }
 
+    /// The grammar is that of formulas, so what Java would read in another way is refused.
+    fn java_expression(&mut self, declared: &mut Declarations) -> Result<Expression> {
+        let (first, expression) = (self.next, self.expression()?);
+        let words = || self.tokens[first..self.next].iter().map(|it| it.span.text(self.text));
+        let has = |word| words().any(|it| it == word);
+        let (cause, help) = match () {
+            _ if has("=") => ("an expression cannot assign", "compare with `==`"),
+            _ if words().any(|it| it.len() > 1 && it.starts_with('0')) => {
+                ("a number that starts with 0 is octal in Java", "write it in decimal")
+            }
+            _ if expression
+                .contains(&|it| matches!(it, E::Comparison(_, rest) if rest.len() > 1)) =>
+            {
+                ("comparisons do not chain in Java", "add parentheses, or `&&`")
+            }
+            _ if has("|") && has("&&") => {
+                ("`|` binds more tightly than `&&` in Java", "write `||`")
+            }
+            _ if (has("|") || has("&")) && expression.divides() => {
+                ("`&` and `|` divide even where the result is known", "write `&&` and `||`")
+            }
+            _ => return declared.typed(expression),
+        };
+        Err(Error::at(expression.span, cause).help(help))
+    }
+
     fn java_condition(&mut self, declared: &mut Declarations) -> Result<Expression> {
         let opening = self.peek().span;
         self.expect("(", "a condition is in parentheses")?;
-        let condition = declared.typed(self.expression()?)?;
+        let condition = self.java_expression(declared)?;
         self.close(")", opening).and(Ok(condition))
     }
 
@@ -100,11 +126,11 @@ impl Parser<'_> {
         let target = self.key_target(declared)?;
         let Some((sign, operator)) = COMPOUND.into_iter().find(|it| self.eat(it.0)) else {
             self.expect("=", "an assignment is written `x = e;`")?;
-            return Ok(target.assign(declared.typed(self.expression()?)?));
+            return Ok(target.assign(self.java_expression(declared)?));
         };
         let operand = match sign {
             "++" | "--" => number(1, self.previous().span),
-            _ => declared.typed(self.expression()?)?,
+            _ => self.java_expression(declared)?,
         };
         let kind = E::Arithmetic(target.read().into(), vec![(operator, operand)]);
         let span = self.since(target.span);
@@ -122,7 +148,7 @@ impl Parser<'_> {
             return Err(Error::at(name.span, format!("`{name}` is a constant"))
                 .help(r"only `\programVariables` and `\arrays` can be assigned"));
         } else if self.eat("[") {
-            index = Some(declared.typed(self.expression()?)?);
+            index = Some(self.java_expression(declared)?);
             self.close("]", opening)?;
         }
         declared.expect_array(&name, index.is_some())?;
