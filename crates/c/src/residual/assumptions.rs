@@ -112,10 +112,8 @@ impl Residual<'_> {
             ExprKind::Unary(_, a) => fits("sub", ["0", &self.converted(a, ty)?], ty)?,
             ExprKind::Convert { operand, .. } => fits("add", [&self.operand(operand)?, "0"], ty)?,
             ExprKind::Update { op, target, value, computation, .. } => {
-                let is_step = tree.sources.expanded(span).is_some_and(|it| {
-                    ["++", "--"].iter().any(|&step| it.starts_with(step) || it.ends_with(step))
-                });
-                let step = if is_step && matches!(tree[value].kind, ExprKind::Int(1)) {
+                // The 1 of `++` and `--` has no text, and takes the place of the whole.
+                let step = if tree[value].span == span {
                     "1".into()
                 } else {
                     self.converted(value, computation)?

@@ -108,3 +108,16 @@ fn functions_that_are_hard_to_wrap_hide_no_failure() {
     sandbox.shell("cc r.c m.c -o r && ./r").complains("f.requires");
     sandbox.shell("cc -m32 -c r.c").exits(1).complains("the results are for LP64");
 }
+
+#[test]
+fn a_step_of_any_type_is_taken_once() {
+    for ty in ["unsigned", "unsigned long", "long", "unsigned char"] {
+        let source = format!(
+            "#include <assert.h>\nint main(int argc, char **argv) {{
+            {ty} u = argc - 1; u--; --u; u++; assert(u < 100 && u + 1 > 0); return u; }}"
+        );
+        let sandbox = residual(&source, "--compromise unbounded-ints");
+        sandbox.shell("cc r.c -o r && ./r 1 2 3 4").exits(3);
+        sandbox.shell("./r").complains("u < 100");
+    }
+}
