@@ -1,9 +1,9 @@
 //! The assumptions of compromises that only the source can place: that unsigned arithmetic and
 //! implicit conversions are exact, and that a loop statement has few rounds.
 
-use quod_c_syntax::Span;
 use quod_c_syntax::tree::{BinaryOp, ExprId, StmtId, StmtKind};
 use quod_c_syntax::types::TypeId;
+use quod_c_syntax::{Program as Tree, Span};
 use quod_ir::{Compromise, VariableId, count_round, unrolled_loop_text};
 use quod_logic::{BinaryOp as Op, Sort, Term};
 
@@ -94,7 +94,7 @@ impl Lowerer<'_> {
     pub(super) fn start_counting(&mut self, statement: StmtId) -> Rounds {
         let bounds = self.options.compromises.iter().filter_map(|it| it.rounds());
         let bounds: Vec<_> = bounds.filter(|&it| self.makes(Compromise::Unroll(it))).collect();
-        let is_entered = !bounds.is_empty() && self.may_be_jumped_into(statement);
+        let is_entered = !bounds.is_empty() && may_be_jumped_into(self.tree, statement);
         let start = |bound| {
             let counter = self.variable("(rounds)", COUNTER, None);
             let made = (Compromise::Unroll(bound), Made::Rounds(statement, bound));
@@ -107,22 +107,6 @@ impl Lowerer<'_> {
         bounds.into_iter().map(start).collect()
     }
 
-    /// A jump passes over the start of the loop, where the count is reset.
-    fn may_be_jumped_into(&self, statement: StmtId) -> bool {
-        let whole = self.tree[statement].span;
-        let (inside, outside): (Vec<_>, Vec<_>) =
-            self.tree.statements().partition(|it| whole.to(it.span) == whole);
-        let is_inside =
-            |label| inside.iter().any(|it| matches!(it.kind, StmtKind::Label(own) if own == label));
-        outside.iter().any(|it| match &it.kind {
-            StmtKind::Goto(label) => is_inside(*label),
-            StmtKind::Switch { cases, default, .. } => {
-                cases.iter().map(|case| case.label).chain(*default).any(is_inside)
-            }
-            _ => false,
-        })
-    }
-
     /// At the start of a loop's body.
     pub(super) fn count_rounds(&mut self, rounds: &Rounds) {
         for &(marker, counter, bound) in rounds {
@@ -131,4 +115,21 @@ impl Lowerer<'_> {
             }
         }
     }
+}
+
+/// A jump into a loop passes over its start, where the count of its rounds is reset.
+pub fn may_be_jumped_into(tree: &Tree, statement: StmtId) -> bool {
+    let whole = tree[statement].span;
+    let (inside, outside): (Vec<_>, Vec<_>) =
+        tree.statements().partition(|it| whole.to(it.span) == whole);
+    let is_target = |label| {
+        outside.iter().any(|it| match &it.kind {
+            StmtKind::Goto(to) => *to == label,
+            StmtKind::Switch { cases, default, .. } => {
+                *default == Some(label) || cases.iter().any(|case| case.label == label)
+            }
+            _ => false,
+        })
+    };
+    inside.iter().any(|it| matches!(it.kind, StmtKind::Label(label) if tree[label].address_taken || is_target(label)))
 }

@@ -29,6 +29,7 @@ mod sources;
 mod statement;
 mod switch;
 
+pub use self::compromises::may_be_jumped_into;
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;

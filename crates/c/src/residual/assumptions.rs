@@ -8,6 +8,7 @@ use quod_ir::{CheckId, CheckKind};
 
 use super::Residual;
 use crate::compiled::Made;
+use crate::lower::may_be_jumped_into;
 use crate::plain::Plain;
 
 pub fn flag(name: &str) -> String {
@@ -137,20 +138,7 @@ impl Residual<'_> {
         else {
             return None;
         };
-        // A jump into the body would pass the counter's start by.
-        let is_within =
-            |it: &&quod_c_syntax::tree::Stmt| tree[body].span.to(it.span) == tree[body].span;
-        let outside = |label| {
-            tree.statements().any(|it| match &it.kind {
-                StmtKind::Goto(to) => *to == label && !is_within(&it),
-                StmtKind::Switch { cases, default, .. } => {
-                    !is_within(&it)
-                        && (*default == Some(label) || cases.iter().any(|case| case.label == label))
-                }
-                _ => false,
-            })
-        };
-        if tree.statements().filter(is_within).any(|it| matches!(it.kind, StmtKind::Label(label) if tree[label].address_taken || outside(label))) {
+        if may_be_jumped_into(tree, statement) {
             return None;
         }
         let counter = format!("quod_{name}_rounds");

@@ -152,8 +152,10 @@ fn a_loop_that_is_jumped_into_says_how_it_is_counted() {
     let source = "int main(void) { int total = 0;
         for (int k = 0; k < 2; k++) { int i = 0; goto in; while (i < 2) { i++; total++; in:; } }
         assert(total != 4); }";
-    assert!(
-        standing(&checked(source, "unroll=3", 3), "main.assert.1")
-            .contains("after every jump into it")
-    );
+    for source in [source, &source.replace("goto in", "void *to = &&in; goto *to")] {
+        assert!(
+            standing(&checked(source, "unroll=3", 3), "main.assert.1")
+                .contains("after every jump into it")
+        );
+    }
 }
