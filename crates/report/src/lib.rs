@@ -25,7 +25,7 @@ mod weak_proof;
 
 pub use diagnostic::{Colour, Diagnostic, Excerpt};
 pub use model::{Report, Reproducer, Reproducers};
-pub use printable::printable;
+pub use printable::{counted, printable};
 pub use refutation::shell_line;
 pub use testing::{SuiteFiles, TestFile, about};
 pub use text::Detail;

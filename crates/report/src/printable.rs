@@ -32,7 +32,7 @@ pub(crate) fn abridged(text: &str, width: usize) -> String {
 }
 
 /// Such as "1 check" or "2 checks".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -11,6 +11,7 @@ mod trace;
 
 pub use calculus::saved_proof;
 use quod_engines::watch::{self, Method, Record};
+use quod_report::counted;
 
 use crate::{Document, Request, Result, keep_going};
 
@@ -61,8 +62,4 @@ impl View {
 
 fn watch(request: &Request<'_>, method: Method, options: quod_driver::EngineOptions) -> Record {
     watch::watch(method, (request.program, request.entry), options, keep_going(&request.settings))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
