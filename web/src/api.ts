@@ -49,8 +49,29 @@ export interface Check {
   failure: string;
   status: "proved" | "refuted" | "conditional" | "open";
   reason?: string;
-  counterexample?: { inputs: { name: string; value: string }[] };
+  counterexample?: { inputs: { name: string; value: string }[]; schedule?: { words: string[] } };
   diagnosis?: { summary: string; state: { name: string; value: string }[] };
+}
+
+export interface Step {
+  word: string;
+  line: number;
+  /** The process that moves, and then the receiver of a rendezvous. */
+  parts: { process: string; text: string }[];
+  effects: string[];
+}
+
+/** A schedule of a model, and what can follow it. */
+export interface Run {
+  processes: { name: string; line: number | null }[];
+  starts: { words: string[]; state: { name: string; value: string }[] }[];
+  steps: Step[];
+  cycle: number | null;
+  messages: { sent: number | null; received: number; text: string }[];
+  state: { name: string; value: string }[] | null;
+  failures: { line: number; failure: string; detail: string | null }[];
+  stuck: string | null;
+  moves: Step[];
 }
 
 export interface Start {

@@ -17,7 +17,8 @@ export function forgetChecks(): void {
   fill(byId("verdict"));
 }
 
-export async function check({ name, source }: Program, editor: Editor): Promise<void> {
+/** `replay` shows the counterexample of a model. */
+export async function check({ name, source }: Program, editor: Editor, replay: (words: string[]) => void): Promise<void> {
   const [isLatest, list, verdict] = [turn(), byId("check-list"), byId("verdict")];
   fill(verdict, "Checking…");
   try {
@@ -29,14 +30,19 @@ export async function check({ name, source }: Program, editor: Editor): Promise<
     const proved = report.checks.filter((it) => it.status === "proved");
     const count = report.verdict === "open" ? report.checks.length - proved.length : report.checks.filter((it) => it.status === report.verdict).length;
     fill(verdict, make("span", { className: report.verdict }, `${report.verdict}: ${count} of ${report.checks.length} checks`));
+    const visit = (it: Check): void => {
+      if (own.includes(it)) editor.goTo(it.line, it.column);
+      if (it.counterexample?.schedule) replay(it.counterexample.schedule.words);
+    };
     const rows = [...report.checks.filter((it) => it.status !== "proved"), ...proved].map((it) =>
       make(
         "button",
-        { className: "check", onclick: () => own.includes(it) && editor.goTo(it.line, it.column) },
+        { className: "check", onclick: () => visit(it) },
         make("span", { className: `sign ${it.status}` }, SIGNS[it.status]),
         make("span", { className: "faint" }, `${own.includes(it) ? "line " : `${it.file}:`}${it.line}, ${it.kind}`),
         make("code", {}, it.text),
         it.status !== "proved" && make("div", { className: it.status }, ...prose(explanation(it))),
+        it.counterexample?.schedule && make("div", { className: "faint" }, "Click to step through it."),
       ),
     );
     fill(list, ...rows);

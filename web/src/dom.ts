@@ -38,6 +38,14 @@ export function table(head: string[], rows: string[][]): HTMLElement {
   return make("table", {}, row("th", head), ...rows.map((cells) => row("td", cells)));
 }
 
+/** A page of `quod explain`, which can run nothing, in the colours of this one. */
+export function viewFrame(page: string, title: string): HTMLElement {
+  const srcdoc = `${page}<style>:root { color-scheme: ${getComputedStyle(document.body).colorScheme}; }</style>`;
+  const frame = make("iframe", { title, srcdoc });
+  frame.setAttribute("sandbox", "");
+  return frame;
+}
+
 export function download(name: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text]));
   make("a", { href, download: name }).click();

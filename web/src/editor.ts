@@ -24,7 +24,8 @@ export const SIGNS = { error: "!", refuted: "✗", open: "?", conditional: "~", 
 
 const WORDS =
   "assert|assumed?|axiom|bad|boolean|choose|decreases|do|else|ensures|exists|false|forall|function|havoc|if|initial|int|" +
-  "invariant|lemma|modifies|old|or|procedure|requires|returns|skip|then|true|variant|verified|while";
+  "invariant|lemma|modifies|old|or|procedure|requires|returns|skip|then|true|variant|verified|while|" +
+  "action|always|atomic|await|channel|eventually|fair|ltl|process|receive|send|type|until|var";
 const small = simpleMode({
   start: [
     { regex: /\/\/.*/, token: "comment" },

@@ -4,12 +4,13 @@ import { ask, type Fault, type Program, type Start, type Steps } from "./api";
 import { check, forgetChecks } from "./checks";
 import { byId, download, faultBox, fill, make } from "./dom";
 import { Editor } from "./editor";
+import { isModel, ModelPanel } from "./model";
 import { ProofPanel } from "./proof";
 import { keep, kept, keptIds, remember, setting, type Work } from "./storage";
 import { Views } from "./views";
 
 const PAUSE_AFTER_EDIT = 500;
-const TABS = ["proof", "checks", "views"];
+const TABS = ["proof", "checks", "views", "model"];
 
 const start = await ask<Start>("start", {});
 let work: Work;
@@ -27,10 +28,29 @@ const editor = new Editor(byId("editor"), (source) => {
 });
 const proofs = new ProofPanel(() => work);
 const views = new Views(start.views, () => work);
+const model = new ModelPanel(() => work);
+
+function recheck(): void {
+  void check(work, editor, (words) => {
+    showTab("model");
+    model.go(words);
+  });
+}
+
+function redraw(): void {
+  if (tab === "views") void views.show();
+  if (tab === "model") void model.show();
+}
 
 function refresh(): void {
-  void check(work, editor);
-  if (tab === "views") void views.show();
+  recheck();
+  redraw();
+}
+
+/** The one that is open, if it suits the program. */
+function suitableTab(): string {
+  if (isModel(work)) return tab === "proof" ? "model" : tab;
+  return tab === "model" || (tab === "proof" && !/\.(key|while)$/.test(work.name)) ? "checks" : tab;
 }
 
 function showTab(name: string): void {
@@ -62,7 +82,7 @@ function use(next: Work): void {
   editor.open(work);
   offerPrograms();
   fill(byId("notice"));
-  showTab(tab === "proof" && !/\.(key|while)$/.test(work.name) ? "checks" : tab);
+  showTab(suitableTab());
   proofs.open();
   refresh();
 }
@@ -95,7 +115,7 @@ function complain(fault: Fault): void {
 
 function setTheme(theme: string): void {
   remember("theme", (document.documentElement.dataset.theme = theme));
-  if (tab === "views") void views.show();
+  redraw();
 }
 
 const [programs, chooser] = [byId<HTMLSelectElement>("programs"), byId<HTMLInputElement>("file")];
@@ -107,12 +127,12 @@ chooser.onchange = () => {
 };
 byId("save-program").onclick = () => download(work.name, work.source);
 byId("revert").onclick = () => editor.replace(work.original);
-byId("as-written").onchange = () => void check(work, editor);
+byId("as-written").onchange = recheck;
 byId("theme").onclick = () => setTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark");
 for (const name of TABS) {
   byId(`${name}-tab`).onclick = () => {
     showTab(name);
-    if (name === "views") void views.show();
+    redraw();
   };
 }
 document.onkeydown = (event) => {

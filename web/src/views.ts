@@ -1,7 +1,7 @@
 // The views of `quod explain`, each with its own options.
 
 import { ask, type Fault, type Program, type Start } from "./api";
-import { byId, download, faultBox, fill, make, turns } from "./dom";
+import { byId, download, faultBox, fill, make, turns, viewFrame } from "./dom";
 
 const DOMAINS = ["intervals", "constants", "sets", "congruences", "octagons", "affine", "product"];
 const ITERATION = { domain: DOMAINS, widening: ["plain", "thresholds", "none"], narrowing: ["on", "off"] };
@@ -37,12 +37,7 @@ export class Views {
   async show(): Promise<void> {
     const [isLatest, page] = [this.turn(), byId("view-page")];
     fill(page, make("p", { className: "faint" }, "Working…"));
-    const shown = await this.text("html").then((text) => {
-      const srcdoc = `${text}<style>:root { color-scheme: ${getComputedStyle(page).colorScheme}; }</style>`;
-      const frame = make("iframe", { title: "The view", srcdoc });
-      frame.setAttribute("sandbox", "");
-      return frame;
-    }, faultBox);
+    const shown = await this.text("html").then((text) => viewFrame(text, "The view"), faultBox);
     if (isLatest()) fill(page, shown);
   }
 

@@ -144,3 +144,25 @@ scenario("a view follows its options", "narrowing.while", async (page) => {
   await page.selectOption("select[name=narrowing]", "off");
   await page.frameLocator("iframe").getByText("not proved").waitFor();
 });
+
+scenario("a model is stepped through by hand, with its chart and its graph", "alternating_bit.while", async (page) => {
+  await sees(page, "#moves", "Receiver waits at line 30");
+  await page.locator("#moves button").filter({ hasText: "send data" }).click();
+  await sees(page, "#model-state", "[(0, 0)]");
+  await page.locator("#moves button").filter({ hasText: "receive data" }).click();
+  await sees(page, "#model-status", "2 steps");
+  assert.equal(await page.locator("#model-picture line.message").count(), 1);
+  await page.click("#back");
+  await sees(page, "#model-status", "1 step");
+  await page.reload();
+  await sees(page, "#model-state", "[(0, 0)]");
+  await page.selectOption("#picture", "states");
+  await page.frameLocator("#model-picture iframe").getByText("nearest the start").waitFor();
+});
+
+scenario("a model's counterexample opens as a schedule", "philosophers_broken.while", async (page) => {
+  await page.click("#checks-tab");
+  await page.locator(".check").filter({ hasText: "deadlock" }).click();
+  await sees(page, "#model-note", "no process can move");
+  await sees(page, "#model-status", "5 steps");
+});

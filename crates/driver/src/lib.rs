@@ -6,6 +6,7 @@
 
 mod collaboration;
 mod crew;
+mod model;
 mod pruning;
 mod scheduler;
 mod settings;
@@ -14,7 +15,9 @@ mod supervisor;
 mod tests;
 
 pub use collaboration::{Collaboration, collaborate};
+pub use model::{Listing, extents, verify_model};
 pub use quod_engines::numeric::Settings as DomainSettings;
 pub use quod_engines::{DEDUCTIVE as DEDUCTIVE_ENGINE, Options as EngineOptions, Search};
+pub use quod_explicit::ENGINE as EXPLICIT_ENGINE;
 pub use settings::{Ending, Failure, Progress, Results, Settings, engine_names};
 pub use supervisor::verify;

@@ -14,6 +14,7 @@ mod checker;
 mod deep;
 mod engine;
 mod guessers;
+mod hinted;
 mod induction;
 mod inference;
 pub mod numeric;
@@ -26,6 +27,7 @@ pub mod watch;
 mod wp;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
+pub use hinted::Hinted;
 
 /// Every engine, in the order in which they get their first turn. Several may share a name.
 pub const ENGINES: &[&dyn Engine] = &[

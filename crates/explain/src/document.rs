@@ -44,6 +44,8 @@ pub enum Block {
 pub struct Document {
     pub(crate) title: String,
     pub(crate) blocks: Vec<Block>,
+    /// What it is as text, if that is a file for another tool.
+    pub(crate) file: Option<String>,
     /// Whether it shows a proof that does not go through.
     pub has_gap: bool,
 }
@@ -83,7 +85,7 @@ impl Graph {
 
 impl Document {
     pub(crate) fn new(title: impl AsRef<str>) -> Document {
-        Document { title: Text::from(title).words, blocks: Vec::new(), has_gap: false }
+        Document { title: Text::from(title).words, blocks: Vec::new(), file: None, has_gap: false }
     }
 
     pub(crate) fn heading(&mut self, words: impl AsRef<str>) {
@@ -112,6 +114,13 @@ impl Document {
 
     pub(crate) fn listing(&mut self, lines: impl IntoIterator<Item = Line>) {
         self.blocks.push(Block::Listing(lines.into_iter().collect()));
+    }
+
+    pub(crate) fn file(&mut self, text: String) {
+        self.listing(
+            text.lines().map(|line| Line::new(usize::from(line.starts_with(' ')), line, "")),
+        );
+        self.file = Some(text);
     }
 
     pub(crate) fn graph(&mut self, mut graph: Graph) {

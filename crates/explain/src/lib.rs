@@ -25,7 +25,7 @@ use quod_ir::{EntryId, Inferred, Program};
 use quod_solver::KeepGoing;
 use quod_while::Language;
 pub use render::Format;
-pub use views::{VIEWS, View, saved_proof};
+pub use views::{MODEL_VIEWS, VIEWS, View, model_view, saved_proof};
 
 pub struct Request<'a> {
     pub program: &'static Program,
@@ -41,6 +41,13 @@ pub struct Request<'a> {
 }
 
 type Result<T> = std::result::Result<T, Error>;
+
+/// The name of each view, of a program or of a model, and what it is about.
+pub fn view_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let only_of_models =
+        MODEL_VIEWS.into_iter().filter(|it| VIEWS.iter().all(|view| view.name != it.0));
+    VIEWS.iter().map(|it| (it.name, it.about)).chain(only_of_models)
+}
 
 /// What a lecture starts with: intervals, round-robin iteration, and plain widening.
 pub fn lecture_domains() -> DomainSettings {

@@ -14,14 +14,17 @@ use crate::arguments::{CheckArguments, Format, Stage, TestArguments};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
 use crate::session::{Findings, Session, Testing};
-use crate::{output, property, replay, reproducers, suite};
+use crate::{model, output, property, replay, reproducers, suite};
 
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     run(&arguments, None, start)
 }
 
-pub fn test(TestArguments { runs, check }: TestArguments, start: Instant) -> Result<Code, Error> {
-    run(&check, Some(Testing { runs }), start)
+pub fn test(
+    TestArguments { runs, cover, check }: TestArguments,
+    start: Instant,
+) -> Result<Code, Error> {
+    run(&check, Some(Testing { runs, criterion: cover.map(Into::into) }), start)
 }
 
 fn run(
@@ -31,6 +34,26 @@ fn run(
 ) -> Result<Code, Error> {
     let clock = Clock::new(start, arguments.verify.program.timeout);
     clock.catch_signals()?;
+    let criterion = testing.and_then(|it| it.criterion);
+    if let Some(source) = model::Source::find(&arguments.verify.program, arguments.model.fair)? {
+        if testing.is_some_and(|it| it.runs.is_some()) {
+            return Err(Error::input(
+                "`--runs` has no meaning for a model of processes",
+                "say what to cover with `--cover`",
+            ));
+        }
+        return model::check(
+            source,
+            arguments,
+            testing.map(|_| criterion.unwrap_or_default()),
+            &clock,
+        );
+    } else if let Some(option) = arguments.model.given().or(criterion.map(|_| "--cover")) {
+        return Err(Error::input(
+            format!("`{option}` is only for a model of processes"),
+            "leave the option out",
+        ));
+    }
     let session = Session::new(&arguments.verify, testing, &clock)?;
     let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
     if testing.is_some() {
@@ -94,7 +117,7 @@ fn name_memory(compiled: &Compiled, results: &mut Results) {
     }
 }
 
-fn print(
+pub fn print(
     mut report: Report<'_>,
     answer: Option<String>,
     arguments: &CheckArguments,

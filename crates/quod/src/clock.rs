@@ -61,6 +61,12 @@ impl Clock {
         }
     }
 
+    /// When this part of the time that is left will have passed.
+    pub fn part_of_time(&self, part: f64) -> Option<Instant> {
+        let now = Instant::now();
+        self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(part))
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.start.elapsed()
     }

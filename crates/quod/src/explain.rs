@@ -12,7 +12,7 @@ use quod_report::Diagnostic;
 use crate::arguments::ExplainArguments;
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
-use crate::{input, output};
+use crate::{input, model, output};
 
 /// A view that is out of time still shows what it has.
 const GRACE: Duration = Duration::from_millis(450);
@@ -40,6 +40,21 @@ fn document(arguments: &ExplainArguments, mut settings: Settings) -> Result<Docu
     if input::is_saved_proof(&files[0]) {
         return saved_proof(arguments, &files[0], &settings);
     }
+    if let Some(source) = model::Source::find(&arguments.program, false)? {
+        let shown = quod_explain::model_view(
+            &arguments.view,
+            source.compile()?,
+            &arguments.input,
+            &settings,
+        );
+        return shown.map_err(|fault| source.describe(fault));
+    }
+    let view = VIEWS.iter().find(|it| it.name == arguments.view).ok_or_else(|| {
+        Error::input(
+            format!("the view `{}` is only for a model of processes", arguments.view),
+            "see `quod explain --help`",
+        )
+    })?;
     if let Some(function) = &arguments.function {
         options.entries = Entries::Functions(vec![function.clone()]);
     }
@@ -63,8 +78,6 @@ fn document(arguments: &ExplainArguments, mut settings: Settings) -> Result<Docu
         domains: arguments.domains.settings_over(quod_explain::lecture_domains())?,
         inputs: &arguments.input,
     };
-    let view =
-        VIEWS.iter().find(|it| it.name == arguments.view).expect("the parser knows the views");
     view.of(&request).map_err(|fault| {
         input::describe_small(fault, &files[0], &program.sources.files[FileId(0)].text)
     })

@@ -59,7 +59,7 @@ pub fn read(paths: Vec<PathBuf>, options: Options) -> Result<&'static Input, Err
     let lowered = match paths.iter().find_map(|path| Some((path, Language::of(path)?))) {
         None => Lowered::C(quod_c::compile(&paths, &options).map_err(describe)?.into()),
         Some((path, language)) if paths.len() == 1 => {
-            Lowered::Small(read_small(path, language, &options)?.into())
+            Lowered::Small(compile_small(path, &read_text(path)?, language, &options)?.into())
         }
         Some((path, _)) => {
             let cause = format!("{} cannot be linked with other files", path.display());
@@ -76,7 +76,9 @@ pub fn read_as(path: PathBuf, bytes: &[u8], options: Options) -> Result<&'static
             let (name, text) = (path.to_string_lossy(), String::from_utf8_lossy(bytes));
             Lowered::C(quod_c::compile_source(&name, &text, &options).map_err(describe)?.into())
         }
-        Some(language) => Lowered::Small(compile_small(&path, bytes, language, &options)?.into()),
+        Some(language) => {
+            Lowered::Small(compile_small(&path, &to_text(bytes), language, &options)?.into())
+        }
     };
     Ok(Box::leak(Box::new(Input { paths: vec![path], options, lowered })))
 }
@@ -99,24 +101,26 @@ pub fn read_proof(path: &Path) -> Result<String, Error> {
     fs::read_to_string(path).map_err(|cause| unreadable(path, cause))
 }
 
-fn read_small(path: &Path, language: Language, options: &Options) -> Result<Program, Error> {
+/// Of a file in one of the small languages.
+pub fn read_text(path: &Path) -> Result<String, Error> {
     // Enough to tell that a file is too large.
     let (limit, mut bytes) = (2 * quod_while::MAX_BYTES as u64, Vec::new());
     let read = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes));
     read.map_err(|cause| unreadable(path, cause))?;
-    compile_small(path, &bytes, language, options)
+    Ok(to_text(&bytes))
+}
+
+fn to_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').into()
 }
 
 fn compile_small(
     path: &Path,
-    bytes: &[u8],
+    text: &str,
     language: Language,
     options: &Options,
 ) -> Result<Program, Error> {
-    if let Some(option) = only_for_c(options) {
-        let cause = format!("{option} is only for C, and {} is not C", path.display());
-        return Err(Error::input(cause, "leave the option out"));
-    }
+    refuse_options_for_c(path, options)?;
     let entries = match &options.entries {
         Entries::Functions(names) if options.purpose == Purpose::Run => {
             quod_while::Entries::RunFrom(names[0].clone())
@@ -125,8 +129,6 @@ fn compile_small(
         Entries::Functions(names) => quod_while::Entries::Procedures(names.clone()),
         Entries::Default | Entries::Harness(_) => quod_while::Entries::Default,
     };
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
     let small = quod_while::Options { checks: options.checks.clone(), entries };
     let compiled = quod_while::compile_under(language, path, text, &small, &options.compromises);
     let mut program = compiled.map_err(|it| describe_small(it, path, text))?;
@@ -137,7 +139,7 @@ fn compile_small(
     Ok(program)
 }
 
-fn only_for_c(options: &Options) -> Option<&'static str> {
+pub fn refuse_options_for_c(path: &Path, options: &Options) -> Result<(), Error> {
     let (syntax, default) = (&options.syntax, SyntaxOptions::default());
     let given = [
         ("`--property`", options.property.is_some()),
@@ -147,7 +149,11 @@ fn only_for_c(options: &Options) -> Option<&'static str> {
         ("`--cc`", syntax.cc != default.cc),
         ("a target or a data model", syntax.target.triple != default.target.triple),
     ];
-    given.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
+    let Some((option, _)) = given.into_iter().find(|it| it.1) else { return Ok(()) };
+    Err(Error::input(
+        format!("{option} is only for C, and {} is not C", path.display()),
+        "leave the option out",
+    ))
 }
 
 pub fn unreadable(path: &Path, cause: std::io::Error) -> Error {
@@ -156,7 +162,7 @@ pub fn unreadable(path: &Path, cause: std::io::Error) -> Error {
 }
 
 /// Refuses what is plainly not a source file.
-fn vet(path: &Path) -> Result<(), Error> {
+pub fn vet(path: &Path) -> Result<(), Error> {
     let name = path.display();
     let unreadable = |cause| unreadable(path, cause);
     let is_c = path.extension().is_some_and(|found| ["c", "i", "h"].iter().any(|&c| found == c));

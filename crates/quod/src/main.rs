@@ -16,6 +16,7 @@ mod infer;
 mod input;
 mod ledger;
 mod mark;
+mod model;
 mod output;
 mod owned;
 mod progress;

@@ -3,8 +3,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use crate::exit::Error;
 use crate::files;
 
 const PREFIX: &str = "quod_";
@@ -33,9 +34,14 @@ fn place(path: &Path, contents: &[u8]) -> Option<usize> {
     at.map(|at| at + PREFIX.len()).filter(|at| at + BLANK.len() <= contents.len())
 }
 
-fn sealed(path: &Path, contents: &[u8]) -> Vec<u8> {
+fn sealed(path: &Path, mut contents: &[u8]) -> Vec<u8> {
     let seal = match path.extension().and_then(|extension| extension.to_str()) {
         Some("info") => format!("TN:{PREFIX}{BLANK}\n"),
+        // JSON has no comments either, so the seal is its object's last member.
+        Some("json") => {
+            contents = contents.strip_suffix(b"\n}\n").unwrap_or(contents);
+            format!(",\n  \"seal\": \"{PREFIX}{BLANK}\"\n}}\n")
+        }
         Some("sh") => format!("# {WORDS} {PREFIX}{BLANK}\n"),
         Some("xml") => format!("<!-- {WORDS} {PREFIX}{BLANK} -->\n"),
         _ => format!("\n/* {WORDS} {PREFIX}{BLANK} */\n"),
@@ -64,6 +70,17 @@ pub fn is_free(path: &Path) -> bool {
         Some(seal == hash(&contents).as_bytes())
     };
     fs::symlink_metadata(path).is_err() || contents(path).and_then(is_own) == Some(true)
+}
+
+/// For files that have no other name.
+pub fn refuse_any_taken(paths: impl IntoIterator<Item = PathBuf>) -> Result<(), Error> {
+    match paths.into_iter().find(|path| !is_free(path)) {
+        None => Ok(()),
+        Some(path) => Err(Error::input(
+            format!("{} is not as Quod wrote it, and will not be overwritten", path.display()),
+            "move it away, or name another directory with `--out`",
+        )),
+    }
 }
 
 /// Whether it is a reproducer of `check` from a release that sealed none.

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use quod_ir::Program;
 use quod_ledger::Status;
-use quod_report::printable;
+use quod_model::outcome::Outcome;
+use quod_report::{grouped, printable};
 
 use crate::output::print_aside;
 
@@ -25,7 +26,8 @@ impl ProgressLine {
         Self { start, due: FIRST, is_shown: false }
     }
 
-    pub fn update(&mut self, program: &Program, progress: quod_driver::Progress<'_>) {
+    /// `text` is asked for only if it is to be shown.
+    fn show(&mut self, text: impl FnOnce() -> String) {
         let elapsed = self.start.elapsed();
         if elapsed < self.due {
             return;
@@ -34,21 +36,39 @@ impl ProgressLine {
             self.due = Duration::MAX;
             return;
         }
-        let statuses = progress.ledger.statuses();
-        let count = |is: fn(&Status) -> bool| statuses.iter().filter(|(_, s)| is(s)).count();
-        let open = count(|status| matches!(status, Status::Open { .. }));
-        let refuted = count(|status| matches!(status, Status::Refuted { .. }));
-        let entry = printable(&program.entries[progress.entry].function);
-        let (seconds, total) = (elapsed.as_secs(), statuses.len());
-        print_aside(&match progress.is_stalled {
-            true => format!(
-                "{ERASE_LINE}{seconds} s: {open} open, not following from the annotations; Ctrl-C says why"
-            ),
-            false => format!(
-                "{ERASE_LINE}{seconds} s, in {entry:.24}: {open} of {total} checks open, {refuted} refuted"
-            ),
-        });
+        print_aside(&format!("{ERASE_LINE}{} s{}", elapsed.as_secs(), text()));
         (self.due, self.is_shown) = (elapsed + INTERVAL, true);
+    }
+
+    pub fn update(&mut self, program: &Program, progress: quod_driver::Progress<'_>) {
+        self.show(|| {
+            let statuses = progress.ledger.statuses();
+            let count = |is: fn(&Status) -> bool| statuses.iter().filter(|(_, s)| is(s)).count();
+            let open = count(|status| matches!(status, Status::Open { .. }));
+            let refuted = count(|status| matches!(status, Status::Refuted { .. }));
+            let (entry, total) =
+                (printable(&program.entries[progress.entry].function), statuses.len());
+            match progress.is_stalled {
+                true => {
+                    format!(": {open} open, not following from the annotations; Ctrl-C says why")
+                }
+                false => {
+                    format!(", in {entry:.24}: {open} of {total} checks open, {refuted} refuted")
+                }
+            }
+        });
+    }
+
+    pub fn update_model(&mut self, outcome: &Outcome) {
+        self.show(|| {
+            let states = grouped(outcome.explorations.iter().map(|it| it.states).sum());
+            let memory = outcome.explorations.iter().map(|it| it.bytes >> 20).max().unwrap_or(0);
+            format!(
+                ": {states} states, {memory} MiB; {} of {} checks open",
+                outcome.open().len(),
+                outcome.statuses.len()
+            )
+        });
     }
 }
 

@@ -38,9 +38,7 @@ pub fn command(
     if Some(found.entry) == program.specification.lemma_entry {
         return None;
     }
-    let file =
-        if file.to_string_lossy().starts_with('-') { &Path::new(".").join(file) } else { file };
-    let mut words = vec!["quod".into(), "run".into(), file.to_string_lossy().into_owned()];
+    let mut words = start(file);
     words.extend_from_slice(options);
     let function = &program.entries[found.entry].function;
     if function != "main" {
@@ -51,6 +49,13 @@ pub fn command(
         words.extend(["--input".into(), input]);
     }
     Some(words)
+}
+
+/// `quod run FILE`.
+pub fn start(file: &Path) -> Vec<String> {
+    let file =
+        if file.to_string_lossy().starts_with('-') { &Path::new(".").join(file) } else { file };
+    vec!["quod".into(), "run".into(), file.to_string_lossy().into_owned()]
 }
 
 /// `None` if `--input` cannot say it.

@@ -22,10 +22,12 @@ const GRACE: Duration = Duration::from_millis(300);
 /// Refuses a directory that the user chose before any time is spent, if it cannot be written.
 pub fn prepare(directory: &Path) -> Result<(), Error> {
     let probe = fs::create_dir_all(directory).and_then(|()| tempfile::tempfile_in(directory));
-    probe.map(drop).map_err(|cause| {
-        let cause = format!("cannot write to {}: {cause}", directory.display());
-        Error::input(cause, "name a directory that you can write to with `--out`")
-    })
+    probe.map(drop).map_err(|cause| unwritable(directory, cause))
+}
+
+pub fn unwritable(directory: &Path, cause: std::io::Error) -> Error {
+    let cause = format!("cannot write to {}: {cause}", directory.display());
+    Error::input(cause, "name a directory that you can write to with `--out`")
 }
 
 /// Adds to those that are `written` already.

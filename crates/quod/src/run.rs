@@ -14,13 +14,21 @@ use quod_ledger::{Counterexample, Status};
 use quod_report::{Diagnostic, Excerpt, Report, Reproducers, printable};
 use quod_while::Language;
 
-use crate::arguments::RunArguments;
+use crate::arguments::{Format, RunArguments};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
-use crate::{input, output};
+use crate::{input, model, output};
 
 pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
     let clock = Clock::new(start, arguments.program.timeout);
+    if let Some(source) = model::Source::find(&arguments.program, false)? {
+        return model::run(source, arguments, &clock);
+    } else if let Format::Json = arguments.format {
+        return Err(Error::input(
+            "`quod run --format json` is only for a model of processes",
+            "leave the option out",
+        ));
+    }
     let is_while = |path: &PathBuf| Language::of(path) == Some(Language::While);
     if arguments.function != "main" && !arguments.program.files.iter().any(is_while) {
         let cause = "`quod run --function` is only for While programs";
@@ -49,9 +57,7 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
         Ok((program, execution))
     };
     let Ok(finished) = clock.race("interpreter", Duration::ZERO, work)? else {
-        let help = "raise `--timeout`, or give `--timeout 0` for no limit";
-        output::diagnose(&Diagnostic::error("time ran out before the program ended").help(help));
-        return Ok(Code::OPEN);
+        return Ok(out_of_time());
     };
     let (program, Execution { outcome, unevaluated, variables }) = finished?;
     warn_of_unevaluated(program, &unevaluated);
@@ -69,6 +75,12 @@ pub fn run(arguments: RunArguments, start: Instant) -> Result<Code, Error> {
             Err(Error::input(cause, "`--input` takes one value for each input, in order"))
         }
     }
+}
+
+pub fn out_of_time() -> Code {
+    let help = "raise `--timeout`, or give `--timeout 0` for no limit";
+    output::diagnose(&Diagnostic::error("time ran out before the program ended").help(help));
+    Code::OPEN
 }
 
 /// A library function such as `pow` gives an input rather than its real result, which the output won't show.

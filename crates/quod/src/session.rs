@@ -30,9 +30,11 @@ const WRITING: f64 = 0.1;
 const GRACE: Duration = Duration::from_millis(200);
 
 /// What `quod test` adds to a check.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Testing {
     pub runs: Option<u64>,
+    /// Only for a model.
+    pub criterion: Option<quod_model::suite::Criterion>,
 }
 
 pub struct Session<'a> {
@@ -67,6 +69,10 @@ impl<'a> Session<'a> {
         if arguments.as_written && leaves_it_out {
             let cause = "under `--as-written` only the `wp` engine proves";
             return Err(Error::input(cause, "add `wp` to `--engine`"));
+        }
+        if arguments.engine.iter().any(|name| name == quod_driver::EXPLICIT_ENGINE) {
+            let cause = "the `explicit` engine is only for a model of processes";
+            return Err(Error::input(cause, "take it out of `--engine`"));
         }
         let bounds: BTreeSet<_> =
             arguments.compromise.iter().filter_map(|it| it.rounds()).collect();
@@ -129,10 +135,10 @@ impl<'a> Session<'a> {
             false => self.generate(input, &known, Vec::new(), (seeds.clone(), Some(0)))?,
         };
         let is_asked_for = self.arguments.engine.iter().any(|name| name == ENGINE);
-        let testing = self.testing.or(is_asked_for.then_some(Testing { runs: None }));
+        let testing = self.testing.or(is_asked_for.then_some(Testing::default()));
         let mut settings = self.settings.clone();
         if testing.is_some() && self.arguments.engine != [ENGINE] {
-            settings.deadline = self.part_of_time(match &self.goal {
+            settings.deadline = self.clock.part_of_time(match &self.goal {
                 Some(goal) if goal.is_every_branch => PROVING_FOR_BRANCHES,
                 _ if self.options.property.is_some() => PROVING_A_PROPERTY,
                 _ => PROVING,
@@ -148,7 +154,7 @@ impl<'a> Session<'a> {
             (compromises, known.clone(), refutations.iter().map(|it| it.1.check).collect());
         let Collaboration { mut results, verified, beyond } =
             collaborate(program, before, settings, self.clock)?;
-        if let Some(Testing { runs }) = testing {
+        if let Some(Testing { runs, .. }) = testing {
             refutations.extend(refuted(&results));
             let failures = refutations.iter().map(|it| it.1.clone()).collect();
             suite = self.generate(input, &verified, failures, (seeds, runs))?;
@@ -192,11 +198,6 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn part_of_time(&self, part: f64) -> Option<Instant> {
-        let now = Instant::now();
-        self.clock.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(part))
-    }
-
     fn generate(
         &self,
         input: &'static Input,
@@ -204,7 +205,8 @@ impl<'a> Session<'a> {
         refutations: Vec<Arc<Counterexample>>,
         (seeds, runs): (Vec<(EntryId, Choices)>, Option<u64>),
     ) -> Result<Suite, Error> {
-        let (interrupt, end) = (self.clock.interrupt.clone(), self.part_of_time(1.0 - WRITING));
+        let (interrupt, end) =
+            (self.clock.interrupt.clone(), self.clock.part_of_time(1.0 - WRITING));
         let keep_going = Arc::new(move || {
             !interrupt.load(Ordering::Relaxed) && end.is_none_or(|end| Instant::now() < end)
         });

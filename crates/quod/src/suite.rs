@@ -27,13 +27,7 @@ const GRACE: Duration = Duration::from_millis(350);
 pub fn prepare(directory: &Path, is_test_comp: bool) -> Result<(), Error> {
     reproducers::prepare(directory)?;
     let names = [RUNNER, COVERAGE].into_iter().chain(is_test_comp.then_some(METADATA));
-    match names.map(|name| directory.join(name)).find(|path| !owned::is_free(path)) {
-        None => Ok(()),
-        Some(path) => Err(Error::input(
-            format!("{} is not as Quod wrote it, and will not be overwritten", path.display()),
-            "move it away, or name another directory with `--out`",
-        )),
-    }
+    owned::refuse_any_taken(names.map(|name| directory.join(name)))
 }
 
 /// A test that fails is also the reproducer of its check.
@@ -45,10 +39,7 @@ pub fn write(
     reproducers: &mut Reproducers,
 ) -> Result<SuiteFiles, Error> {
     prepare(directory, session.goal.is_some())?;
-    let unwritable = |cause: io::Error| {
-        let cause = format!("cannot write to {}: {cause}", directory.display());
-        Error::input(cause, "name a directory that you can write to with `--out`")
-    };
+    let unwritable = |cause| reproducers::unwritable(directory, cause);
     let (program, mut tests, mut coverage) =
         (input.program(), BTreeMap::new(), Coverage::default());
     let (mut numbers, mut lines) = (BTreeMap::new(), Vec::new());

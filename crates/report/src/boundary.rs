@@ -32,6 +32,9 @@ impl Report<'_> {
             }
             lines.push(("ledger", line));
         }
+        if let Some(model) = &self.model {
+            return [lines, model.lines(detail)].concat();
+        }
         if !self.unreached.is_empty() {
             lines.push(("not reached", names(self.unreached, detail)));
         }

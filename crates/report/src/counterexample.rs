@@ -32,7 +32,7 @@ pub(crate) fn describe<'a>(
     let scalars = found.inputs.iter().take(share).filter(|chosen| chosen.sort != Sort::Array);
     let inputs = scalars.map(|value| input(program, places, value));
     let memory = found.memory.shown.iter().map(|read| Input {
-        name: &read.name,
+        name: (&read.name).into(),
         value: read.value.clone(),
         origin: "memory",
         place: None,
@@ -54,6 +54,7 @@ pub(crate) fn describe<'a>(
             stem_steps: it.stem_steps.saturating_sub(cut_steps),
             recurrent_set: &it.facts,
         }),
+        schedule: None,
         reproduction: match reproducer {
             Some(Ok(written)) => Reproduction::Written(written),
             Some(Err(error)) => Reproduction::Missing { reproducer_error: error },
@@ -77,7 +78,12 @@ fn input<'a>(program: &'a Program, places: &Places<'a>, chosen: &InputValue) -> 
         Origin::AllocationFails(_) => "allocation",
         Origin::Volatile => "volatile",
     };
-    Input { name: &input.name, value, origin, place: input.span.map(|span| places.of(span)) }
+    Input {
+        name: (&input.name).into(),
+        value,
+        origin,
+        place: input.span.map(|span| places.of(span)),
+    }
 }
 
 fn step<'a>(program: &Program, places: &Places<'a>, step: &ledger::Step) -> Step<'a> {
@@ -97,5 +103,5 @@ fn step<'a>(program: &Program, places: &Places<'a>, step: &ledger::Step) -> Step
         Event::Failed => ("fail", None),
     };
     let place = places.of(step.span);
-    Step { text: place.text(), place, event, effect, matters: step.matters }
+    Step { text: place.text(), place, event, effect, matters: step.matters, processes: Vec::new() }
 }

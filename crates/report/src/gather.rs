@@ -82,6 +82,7 @@ impl<'a> Report<'a> {
             tests: None,
             suite: None,
             ledger: None,
+            model: None,
         }
     }
 

@@ -12,19 +12,23 @@ use crate::printable::is_obeyed;
 
 impl Report<'_> {
     pub fn to_json(&self) -> String {
-        let json = serde_json::to_string_pretty(self).expect("a report has only strings as keys");
-        // JSON lets some of what a terminal obeys stand unescaped in strings.
-        let is_unescaped = |c: char| c > '~' && is_obeyed(c);
-        let mut escaped = String::with_capacity(json.len() + 1);
-        for piece in json.split_inclusive(is_unescaped) {
-            escaped += piece;
-            if let Some(last) = piece.chars().next_back().filter(|&c| is_unescaped(c)) {
-                escaped.pop();
-                let _ = write!(escaped, "\\u{:04x}", u32::from(last));
-            }
-        }
-        escaped + "\n"
+        printable_json(self)
     }
+}
+
+pub(crate) fn printable_json(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("a report has only strings as keys");
+    // JSON lets some of what a terminal obeys stand unescaped in strings.
+    let is_unescaped = |c: char| c > '~' && is_obeyed(c);
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for piece in json.split_inclusive(is_unescaped) {
+        escaped += piece;
+        if let Some(last) = piece.chars().next_back().filter(|&c| is_unescaped(c)) {
+            escaped.pop();
+            let _ = write!(escaped, "\\u{:04x}", u32::from(last));
+        }
+    }
+    escaped + "\n"
 }
 
 pub(crate) fn verdict_name(verdict: Verdict) -> &'static str {

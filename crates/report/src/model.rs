@@ -1,5 +1,6 @@
 //! What a report holds. The names of the fields are those of the JSON format.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use quod_driver::Ending;
@@ -36,6 +37,8 @@ pub struct Report<'a> {
     pub(crate) suite: Option<crate::testing::Summary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) ledger: Option<LedgerUse>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) model: Option<crate::processes::Summary<'a>>,
 }
 
 /// How many checks had results in the ledger that still count, and how many had some that do not.
@@ -249,6 +252,8 @@ pub(crate) struct Counterexample<'a> {
     pub omitted_calls: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recurrence: Option<Recurrence<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<crate::processes::Schedule<'a>>,
     #[serde(flatten)]
     pub reproduction: Reproduction<'a>,
 }
@@ -270,7 +275,7 @@ pub(crate) struct Recurrence<'a> {
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Input<'a> {
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     pub value: String,
     pub origin: &'static str,
     #[serde(flatten)]
@@ -287,6 +292,9 @@ pub(crate) struct Step<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<String>,
     pub matters: bool,
+    /// In a model: the one that moves, and the receiver of a rendezvous.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub processes: Vec<&'a str>,
 }
 
 #[derive(Debug, Serialize)]

@@ -35,6 +35,9 @@ pub(crate) fn failure(check: &Check, found: &Counterexample, detail: Detail) -> 
         .code(check.kind)
         .at(Excerpt { label: found.detail.map(String::from), ..Excerpt::from(&check.place) });
     let (all, is_cut) = (found.inputs.as_slice(), found.omitted_steps > 0);
+    if let Some(schedule) = &found.schedule {
+        return schedule.add_notes(shown, detail);
+    }
     let Some(recurrence) = &found.recurrence else {
         return shown
             .note("inputs", inputs(all, found.omitted_inputs, detail))
@@ -97,7 +100,7 @@ fn inputs<'a>(
 }
 
 fn input(first: &Input, values: &[&str]) -> String {
-    let name = abridged(first.name, CODE_WIDTH);
+    let name = abridged(&first.name, CODE_WIDTH);
     let sequence = match values {
         [only] => only.to_string(),
         [.., last] if values.len() > VALUES => {

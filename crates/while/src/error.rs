@@ -15,20 +15,20 @@ pub struct Error {
 pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), span: None, help: None }
     }
 
-    pub(crate) fn at(span: Span, message: impl Into<String>) -> Self {
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
         Self { span: Some(span), ..Self::new(message) }
     }
 
-    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+    pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
     /// Helps with the `known` names that are most like `name`, or else with `fallback`.
-    pub(crate) fn suggest<'a>(
+    pub fn suggest<'a>(
         self,
         name: &str,
         known: impl Iterator<Item = &'a str>,

@@ -38,12 +38,13 @@ fn faults_of_syntax() {
 }
 
 #[test]
-fn what_is_not_supported() {
+fn what_is_only_for_models() {
     let cases = [
-        ("process p { skip }", "1:1: processes are not supported"),
-        ("ltl p : always x = 0;", "1:1: `ltl` is not supported"),
-        ("await x = 0", "1:1: `await` is not supported"),
-        ("atomic { skip }", "1:1: `atomic` is not supported"),
+        ("process p { skip }", "this is a model of processes, and not a sequential program"),
+        ("ltl p : always x = 0;", "this is a model of processes, and not a sequential program"),
+        ("process { skip }", "1:9: expected a name, found `{`"),
+        ("await x = 0", "1:1: `await` is only for processes"),
+        ("atomic { skip }", "1:1: `atomic` is only for processes"),
     ];
     refuses(Language::While, &cases);
 }

@@ -1,4 +1,4 @@
-//! `check` and `explain`, by the executable, on a copy of the page's text.
+//! `check`, `run` and `explain`, by the executable, on a copy of the page's text.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -41,6 +41,19 @@ pub struct Explain {
     options: BTreeMap<String, String>,
 }
 
+#[derive(Deserialize)]
+pub struct Step {
+    name: String,
+    source: String,
+    /// The schedule so far.
+    input: String,
+}
+
+pub fn step(bench: &Workbench, Step { name, source, input }: Step) -> Reply {
+    let arguments = vec!["run".into(), "--format=json".into(), format!("--input={input}")];
+    serde_json::from_str(&run(bench, &name, &source, arguments)?).map_err(Fault::new)
+}
+
 pub fn check(bench: &Workbench, Check { name, source, as_written }: Check) -> Reply {
     let arguments =
         ["check", "--format=json"].into_iter().chain(as_written.then_some("--as-written"));
@@ -49,14 +62,13 @@ pub fn check(bench: &Workbench, Check { name, source, as_written }: Check) -> Re
 }
 
 pub fn explain(bench: &Workbench, Explain { name, source, view, options }: Explain) -> Reply {
-    let view = quod_explain::VIEWS
-        .iter()
-        .find(|it| it.name == view)
+    let (view, _) = quod_explain::view_names()
+        .find(|it| it.0 == view)
         .ok_or_else(|| Fault::new("there is no such view"))?;
     let options = OPTIONS.iter().filter_map(|&option| {
         Some(format!("--{option}={}", options.get(option).filter(|it| !it.is_empty())?))
     });
-    let arguments = ["explain".into(), view.name.into()].into_iter().chain(options);
+    let arguments = ["explain".into(), view.into()].into_iter().chain(options);
     Ok(json!({ "text": run(bench, &name, &source, arguments.collect())? }))
 }
 
@@ -86,7 +98,7 @@ fn run(
         .stdin(Stdio::null())
         .output()?;
     match output.status.code() {
-        Some(0 | 1 | 3) if !output.stdout.is_empty() => {
+        Some(0 | 1 | 3 | 134) if !output.stdout.is_empty() => {
             Ok(String::from_utf8_lossy(&output.stdout).into())
         }
         _ => Err(diagnostic(name, &String::from_utf8_lossy(&output.stderr))),

@@ -115,6 +115,7 @@ impl Workbench {
             .route("/api/open", job(&bench, folder::open))
             .route("/api/check", job(&bench, commands::check))
             .route("/api/explain", job(&bench, commands::explain))
+            .route("/api/step", job(&bench, commands::step))
             .route("/api/proof", job(&bench, proofs::act))
             .route("/api/load", job(&bench, proofs::load))
             .layer(DefaultBodyLimit::max(MAX_BODY))
@@ -136,9 +137,8 @@ impl Workbench {
     }
 
     fn start(&self, _: Value) -> Reply {
-        let views: Vec<_> = quod_explain::VIEWS
-            .iter()
-            .map(|it| json!({ "name": it.name, "about": it.about }))
+        let views: Vec<_> = quod_explain::view_names()
+            .map(|(name, about)| json!({ "name": name, "about": about }))
             .collect();
         Ok(
             json!({ "files": self.folder.names(), "examples": folder::examples(), "views": views, "first": self.first }),

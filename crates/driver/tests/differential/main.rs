@@ -4,6 +4,7 @@
 
 mod annotated_programs;
 mod generator;
+mod models;
 mod numeric_programs;
 mod while_programs;
 

@@ -20,7 +20,7 @@ pub enum Format {
 impl Document {
     pub fn render(&self, format: Format) -> String {
         match format {
-            Format::Text => text::render(self),
+            Format::Text => self.file.clone().unwrap_or_else(|| text::render(self)),
             Format::Html => html::render(self),
             Format::Latex => latex::render(self),
             Format::Svg => svg::render(self),

@@ -5,11 +5,13 @@ mod calculus;
 mod cegar;
 mod graphs;
 mod infer;
+mod model;
 mod search;
 mod states;
 mod trace;
 
 pub use calculus::saved_proof;
+pub use model::{MODEL_VIEWS, model_view};
 use quod_engines::watch::{self, Method, Record};
 use quod_report::counted;
 

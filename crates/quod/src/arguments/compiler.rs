@@ -27,7 +27,7 @@ struct Unordered {
     /// Look for headers in this directory
     #[arg(short = 'I', value_name = "DIR")]
     directory: Vec<PathBuf>,
-    /// Define a macro
+    /// Define a macro, or set a constant of a model
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
     /// Undefine a macro

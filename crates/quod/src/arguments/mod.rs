@@ -2,6 +2,7 @@
 
 mod compiler;
 mod domains;
+mod model;
 mod program;
 mod teaching;
 
@@ -66,6 +67,9 @@ pub struct TestArguments {
     /// Try this many executions in all [default: until nothing new is found]
     #[arg(long, value_name = "N")]
     pub runs: Option<u64>,
+    /// What the tests of a model cover [default: transitions]
+    #[arg(long, value_name = "WHAT", help_heading = "Models of processes")]
+    pub cover: Option<model::Cover>,
     #[command(flatten)]
     pub check: CheckArguments,
 }
@@ -86,6 +90,8 @@ pub struct CheckArguments {
     pub dump: Option<Stage>,
     #[command(flatten)]
     pub verify: VerifyArguments,
+    #[command(flatten, next_help_heading = "Models of processes")]
+    pub model: model::ModelArguments,
 }
 
 #[derive(Args)]
@@ -101,7 +107,7 @@ pub struct VerifyArguments {
     pub property: Option<PathBuf>,
     /// Use only these engines
     #[arg(long, value_name = "NAME,...", value_delimiter = ',',
-          value_parser = PossibleValuesParser::new(quod_driver::engine_names().chain([quod_concolic::ENGINE])))]
+          value_parser = PossibleValuesParser::new(quod_driver::engine_names().chain([quod_concolic::ENGINE, quod_driver::EXPLICIT_ENGINE])))]
     pub engine: Vec<String>,
     /// Prove from the annotations alone, with nothing inferred or unrolled
     #[arg(long, conflicts_with = "property")]
@@ -141,12 +147,15 @@ pub struct InferArguments {
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// The values of the program's inputs, in order or as NAME=V; the others are zero
+    /// The values of the program's inputs, in order or as NAME=V; the others are zero. For a model, the moves of a schedule
     #[arg(long, value_name = "V,V,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub input: Vec<String>,
     /// In a While program, start at this procedure; its parameters are inputs
     #[arg(long, value_name = "NAME", default_value = "main")]
     pub function: String,
+    /// For a model, `json` also gives the moves that can follow
+    #[arg(long, default_value = "text")]
+    pub format: Format,
     #[command(flatten)]
     pub program: ProgramArguments,
 }

@@ -1,6 +1,5 @@
 //! The options that say what the program is, which the commands share.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,7 +16,7 @@ pub struct ProgramArguments {
     /// C files (.c, .i or .h), which are linked together; or one .while, .key or .cfa file
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination. Naming termination checks every loop and recursion
+    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination; and for a model range, deadlock, ltl. Naming termination checks every loop and recursion
     #[arg(long, value_name = "KIND,...", value_delimiter = ',', allow_hyphen_values = true,
           value_parser = kind_choice)]
     checks: Vec<KindChoice>,
@@ -50,9 +49,9 @@ enum DataModel {
 
 #[derive(Clone, Copy)]
 enum KindChoice {
-    Only(CheckKind),
-    Add(CheckKind),
-    Remove(CheckKind),
+    Only(&'static str),
+    Add(&'static str),
+    Remove(&'static str),
 }
 
 impl ProgramArguments {
@@ -71,17 +70,18 @@ impl ProgramArguments {
             ..SyntaxOptions::new(target)
         };
         let asks_termination = self.checks.iter().any(|choice| {
-            matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == CheckKind::Termination)
+            matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == CheckKind::Termination.name())
         });
-        Ok(Options { syntax, checks: self.kinds(), asks_termination, ..Options::default() })
+        let checks = every_kind().filter(|kind| self.is_on(kind.name())).collect();
+        Ok(Options { syntax, checks, asks_termination, ..Options::default() })
     }
 
     /// The words of a `--checks` option that means the same, if one was given.
     pub fn checks_option(&self) -> Vec<String> {
         let words = self.checks.iter().map(|choice| match choice {
-            KindChoice::Only(kind) => kind.name().into(),
-            KindChoice::Add(kind) => format!("+{}", kind.name()),
-            KindChoice::Remove(kind) => format!("-{}", kind.name()),
+            KindChoice::Only(kind) => kind.to_string(),
+            KindChoice::Add(kind) => format!("+{kind}"),
+            KindChoice::Remove(kind) => format!("-{kind}"),
         });
         match words.collect::<Vec<_>>().join(",") {
             list if list.is_empty() => Vec::new(),
@@ -89,16 +89,12 @@ impl ProgramArguments {
         }
     }
 
-    fn kinds(&self) -> BTreeSet<CheckKind> {
+    pub fn is_on(&self, kind: &str) -> bool {
         let is_listed = self.checks.iter().any(|choice| matches!(choice, KindChoice::Only(_)));
-        let mut kinds = if is_listed { BTreeSet::new() } else { every_kind().collect() };
-        for &choice in &self.checks {
-            match choice {
-                KindChoice::Only(kind) | KindChoice::Add(kind) => kinds.insert(kind),
-                KindChoice::Remove(kind) => kinds.remove(&kind),
-            };
-        }
-        kinds
+        self.checks.iter().fold(!is_listed, |is_on, choice| match *choice {
+            KindChoice::Only(it) | KindChoice::Add(it) => is_on || it == kind,
+            KindChoice::Remove(it) => is_on && it != kind,
+        })
     }
 }
 
@@ -107,9 +103,12 @@ fn every_kind() -> impl Iterator<Item = CheckKind> {
 }
 
 fn kind_choice(text: &str) -> Result<KindChoice, String> {
+    let mut names: Vec<_> = every_kind().map(CheckKind::name).collect();
+    for name in quod_model::Kind::ALL.map(quod_model::Kind::name) {
+        names.extend((!names.contains(&name)).then_some(name));
+    }
     let kind = |name: &str| {
-        let found = every_kind().find(|kind| kind.name() == name);
-        let names: Vec<_> = every_kind().map(CheckKind::name).collect();
+        let found = names.iter().copied().find(|&kind| kind == name);
         found.ok_or_else(|| format!("the kinds are {}", names.join(", ")))
     };
     match text.trim().split_at_checked(1) {

@@ -10,7 +10,7 @@ use super::{ProgramArguments, Search};
 
 #[derive(Args)]
 pub struct ExplainArguments {
-    #[arg(value_parser = PossibleValuesParser::new(quod_explain::VIEWS.iter().map(|it| PossibleValue::new(it.name).help(it.about))))]
+    #[arg(value_parser = PossibleValuesParser::new(quod_explain::view_names().map(|(name, about)| PossibleValue::new(name).help(about))))]
     pub view: String,
     /// `html` is a whole page, and `latex` a whole document
     #[arg(long, default_value = "text")]
@@ -24,7 +24,7 @@ pub struct ExplainArguments {
     /// For `bmc` [default: dfs]
     #[arg(long, value_name = "ORDER")]
     pub search: Option<Search>,
-    /// For `trace`: the inputs, in order or as NAME=V; the others are zero
+    /// For `trace` and `states`: as for `quod run`
     #[arg(long, value_name = "V,V,...", value_delimiter = ',', allow_hyphen_values = true)]
     pub input: Vec<String>,
     /// Infer no invariant

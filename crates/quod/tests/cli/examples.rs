@@ -14,7 +14,7 @@ fn sandbox_with(name: &str) -> Sandbox {
 #[test]
 fn each_example_has_the_status_in_its_table() {
     let table = fs::read_to_string(repository().join("examples/README.md")).unwrap();
-    let mut listed = BTreeSet::from(["README.md".to_owned()]);
+    let mut listed = BTreeSet::from(["README.md", "queue"].map(str::to_owned));
     for row in table.lines().filter(|line| line.starts_with("| `")) {
         let cells: Vec<_> = row.split('|').map(|cell| cell.trim_matches([' ', '`'])).collect();
         let (name, status, kinds) = (cells[1], cells[2], cells[3]);

@@ -14,6 +14,8 @@ mod infer;
 mod inference;
 mod ledger;
 mod mark;
+mod model_tests;
+mod models;
 #[path = "../support/native.rs"]
 mod native;
 mod options;

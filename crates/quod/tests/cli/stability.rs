@@ -20,6 +20,7 @@ fn renaming_and_reordering_change_no_status() {
         let text = fs::read_to_string(&path).unwrap();
         let reordered = match language {
             None => reversed_c(&text),
+            Some(Language::While) if quod_while::parse::is_model(&text) => text.clone(),
             Some(Language::While) => reversed_while(&text),
             Some(Language::Key) => continue,
             Some(Language::Automaton) => text.lines().rev().flat_map(|line| [line, "\n"]).collect(),
@@ -42,6 +43,11 @@ fn statuses(name: &str, text: &str) -> Vec<String> {
 }
 
 fn variables(path: &Path, text: &str) -> BTreeSet<String> {
+    if quod_while::parse::is_model(text) {
+        let model = quod_model::compile(path, text, &Default::default()).unwrap();
+        let named = model.variables.values().filter(|it| it.role != quod_model::Role::Hidden);
+        return named.map(|it| it.name.clone()).collect();
+    }
     let program = match Language::of(path) {
         Some(language) => quod_while::compile(language, path, text, &Default::default()).unwrap(),
         None => quod_c::compile(&[path.to_owned()], &quod_c::Options::default()).unwrap().program,

@@ -31,9 +31,7 @@ impl Parser<'_> {
     fn declaration(&mut self, file: &mut File) -> Result<bool> {
         let start = self.peek().span;
         if self.eat("function") {
-            let (name, parameters) = (self.name()?, self.list(Self::parameter)?);
-            let body = self.eat("=").then(|| self.expression()).transpose()?;
-            file.functions.push(Function { name, parameters, body, span: self.since(start) });
+            file.functions.push(self.rest_of_function(start)?);
             self.end_of("a function")?;
         } else if self.eat("axiom") {
             file.facts.push(Fact { name: None, formula: self.expression()? });
@@ -50,14 +48,20 @@ impl Parser<'_> {
             let span = self.since(start);
             file.procedures.push(Procedure { name, parameters, result, specification, body, span });
             self.eat(";");
-        } else if self.is_at("process") {
-            return Err(self.unsupported("processes are"));
-        } else if self.is_at("ltl") {
-            return Err(self.unsupported("`ltl` is"));
+        } else if self.eat("process") || self.eat("ltl") {
+            return Err(self
+                .expected("a name")
+                .help("write `process NAME { ... }`, or `ltl NAME : F;`"));
         } else {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    pub(super) fn rest_of_function(&mut self, start: Span) -> Result<Function> {
+        let (name, parameters) = (self.name()?, self.list(Self::parameter)?);
+        let body = self.eat("=").then(|| self.expression()).transpose()?;
+        Ok(Function { name, parameters, body, span: self.since(start) })
     }
 
     pub(super) fn end_of(&mut self, what: &str) -> Result {
@@ -67,7 +71,7 @@ impl Parser<'_> {
         }
     }
 
-    fn parameter(&mut self) -> Result<Parameter> {
+    pub(super) fn parameter(&mut self) -> Result<Parameter> {
         let (name, is_array) = (self.name()?, self.eat("["));
         if is_array {
             self.expect("]", "an array has no size: write `a[]`")?;

@@ -12,6 +12,7 @@ pub(super) enum Level {
     Implies,
     Or,
     And,
+    Until,
     Comparison,
     Sum,
     Product,
@@ -19,14 +20,14 @@ pub(super) enum Level {
 }
 
 #[derive(Clone, Copy)]
-enum Infix {
+pub(super) enum Infix {
     Logical(Connective),
     Comparison(Relation),
     Arithmetic(Operator),
 }
 
 /// The operator, its level, and that of its operands.
-fn infix(kind: Kind) -> Option<(Infix, Level, Level)> {
+pub(super) fn infix(kind: Kind) -> Option<(Infix, Level, Level)> {
     use Level::*;
     let compare = |relation| (Infix::Comparison(relation), Comparison, Sum);
     let add = |operator| (Infix::Arithmetic(operator), Sum, Product);
@@ -36,7 +37,7 @@ fn infix(kind: Kind) -> Option<(Infix, Level, Level)> {
         "<->" => (Infix::Logical(Connective::Iff), Iff, Implies),
         "->" => (Infix::Logical(Connective::Implies), Implies, Or),
         "||" => (Infix::Logical(Connective::Or), Or, And),
-        "&&" => (Infix::Logical(Connective::And), And, Comparison),
+        "&&" => (Infix::Logical(Connective::And), And, Until),
         "=" => compare(Relation::Eq),
         "!=" => compare(Relation::Ne),
         "<" => compare(Relation::Lt),
@@ -61,10 +62,13 @@ impl Parser<'_> {
     pub(super) fn at_least(&mut self, lowest: Level) -> Result<Expression> {
         self.nested(|parser| {
             let mut left = parser.prefixed()?;
-            while let Some((_, level, _)) = infix(parser.peek().kind).filter(|it| it.1 >= lowest) {
-                left = parser.chain(left, level)?;
+            loop {
+                left = match infix(parser.peek().kind) {
+                    Some((_, level, _)) if level >= lowest => parser.chain(left, level)?,
+                    None if parser.is_at_until() && Level::Until >= lowest => parser.until(left)?,
+                    _ => return Ok(left),
+                };
             }
-            Ok(left)
         })
     }
 
@@ -102,7 +106,9 @@ impl Parser<'_> {
 
     fn prefixed(&mut self) -> Result<Expression> {
         let start = self.peek().span;
-        let kind = if self.eat("!") {
+        let kind = if let Some(temporal) = self.temporal_prefix()? {
+            temporal
+        } else if self.eat("!") {
             E::Not(self.at_least(Level::Comparison)?.into())
         } else if self.eat("-") {
             E::Negate(self.at_least(Level::Unary)?.into())
@@ -159,6 +165,8 @@ impl Parser<'_> {
                 let index = self.expression()?;
                 self.close("]", opening)?;
                 E::Element(operand.into(), index.into())
+            } else if self.is_at("@") || self.is_at(".") {
+                self.member(operand)?
             } else {
                 self.depth = depth;
                 return Ok(operand);

@@ -1,6 +1,7 @@
 //! Text to tokens.
 
 use crate::error::{Error, Result};
+use crate::syntax::model::{ALWAYS, EVENTUALLY, NEXT};
 use crate::syntax::{Position, Span};
 use crate::{Language, MAX_BYTES, MAX_DIGITS};
 
@@ -43,6 +44,9 @@ const OTHER_SPELLINGS: &[(&str, &str)] = &[
     ("⦈", "|)"),
 ];
 
+/// What only a model has.
+const MODEL_SIGNS: &[&str] = &["..", ".", "@", ALWAYS, EVENTUALLY, NEXT];
+
 /// The few of While's that a `.key` file cannot use as names.
 const KEY_KEYWORDS: &[&str] =
     &["else", "exists", "false", "forall", "if", "old", "then", "true", "while"];
@@ -54,12 +58,38 @@ const KEY_SIGNS: &[&str] = &[
     "%=", "&&", "||", "?",
 ];
 
+/// Whether a `.while` file declares a process, a property or an action, whatever faults it has.
+pub fn is_model(text: &str) -> bool {
+    let (mut rest, mut last) = (text, [";"; 3]);
+    while let Some(first) = rest.chars().next() {
+        let (length, kind) = scan(rest, first);
+        let word = &rest[..length];
+        match (last, word) {
+            ([.., "process" | "ltl"], _) if kind == Some(Kind::Name) => return true,
+            ([";" | "}", "action", name], "(")
+                if !name.starts_with(|it: char| it.is_ascii_punctuation() && it != '_') =>
+            {
+                return true;
+            }
+            _ if kind.is_some() => last = [last[1], last[2], word],
+            _ => {}
+        }
+        rest = &rest[length..];
+    }
+    false
+}
+
 /// The last token is `End`.
 pub(super) fn tokens(text: &str, language: Language) -> Result<Vec<Token>> {
     if text.len() > MAX_BYTES {
         return Err(Error::new(format!("the file is larger than {} MiB", MAX_BYTES >> 20))
             .help("split the program into several"));
     }
+    let scan = match language {
+        Language::Key => scan_key,
+        Language::While if is_model(text) => scan_model,
+        _ => scan,
+    };
     let mut tokens: Vec<Token> = Vec::new();
     let mut at = Position { offset: 0, line: 1, column: 1 };
     loop {
@@ -69,8 +99,7 @@ pub(super) fn tokens(text: &str, language: Language) -> Result<Vec<Token>> {
             at = after_comment(rest, at)?;
             continue;
         }
-        let (length, kind) =
-            if language == Language::Key { scan_key(rest, first) } else { scan(rest, first) };
+        let (length, kind) = scan(rest, first);
         let word = &rest[..length];
         let column = at.column + word.chars().count() as u32;
         let span =
@@ -130,6 +159,11 @@ fn scan(rest: &str, first: char) -> (usize, Option<Kind>) {
             (spelling.len(), Some(Kind::Fixed(plain)))
         })
     }
+}
+
+fn scan_model(rest: &str, first: char) -> (usize, Option<Kind>) {
+    let sign = MODEL_SIGNS.iter().find(|sign| rest.starts_with(**sign));
+    sign.map_or_else(|| scan(rest, first), |sign| (sign.len(), Some(Kind::Fixed(sign))))
 }
 
 fn scan_key(rest: &str, first: char) -> (usize, Option<Kind>) {

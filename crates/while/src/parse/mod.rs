@@ -5,10 +5,12 @@ mod declaration;
 mod expression;
 mod key;
 mod lex;
+mod model;
 mod statement;
 
 use rustc_hash::FxHashSet;
 
+pub use self::lex::is_model;
 use self::lex::{Kind, Token};
 use crate::error::{Error, Result};
 use crate::syntax::{Automaton, Decoration, Expression, File, Name, Span, Triple};
@@ -16,8 +18,18 @@ use crate::{Language, MAX_NESTING};
 
 pub fn file(text: &str) -> Result<File> {
     let mut parser = Parser::new(text, Language::While)?;
+    if is_model(text) {
+        return Err(Error::new("this is a model of processes, and not a sequential program").help(
+            "`quod check`, `test`, `run` and `explain` take a model, and the workbench's Model tab",
+        ));
+    }
     let file = parser.file()?;
     Ok(File { assumptions: parser.assumptions, decorations: parser.decorations, ..file })
+}
+
+/// A `.while` file of which [`is_model`] holds.
+pub fn model(text: &str) -> Result<crate::syntax::model::Model> {
+    Parser::new(text, Language::While)?.model()
 }
 
 /// A `.key` file, or else a `.while` file.
@@ -77,15 +89,30 @@ struct Parser<'t> {
     procedures: FxHashSet<&'t str>,
     assumptions: Vec<(Name, Span)>,
     decorations: Vec<Decoration>,
+    /// Within an `ltl` formula.
+    is_temporal: bool,
 }
 
 impl<'t> Parser<'t> {
     fn new(text: &'t str, language: Language) -> Result<Self> {
         let tokens = lex::tokens(text, language)?;
-        let headings = tokens.windows(2).filter(|pair| pair[0].kind == Kind::Fixed("procedure"));
+        let is_heading = |pair: &&[Token]| {
+            pair[0].kind == Kind::Fixed("procedure")
+                || pair[0].span.text(text) == "action" && pair[1].kind == Kind::Name
+        };
+        let headings = tokens.windows(2).filter(is_heading);
         let procedures = headings.map(|pair| pair[1].span.text(text)).collect();
         let (assumptions, decorations) = Default::default();
-        Ok(Self { text, tokens, next: 0, depth: 0, procedures, assumptions, decorations })
+        Ok(Self {
+            text,
+            tokens,
+            next: 0,
+            depth: 0,
+            procedures,
+            assumptions,
+            decorations,
+            is_temporal: false,
+        })
     }
 
     fn ahead(&self, count: usize) -> Token {
@@ -154,11 +181,6 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn unsupported(&self, what: &str) -> Error {
-        Error::at(self.peek().span, format!("{what} not supported"))
-            .help("Quod checks sequential programs, with `assume`, `assert` and `choose`")
-    }
-
     fn name(&mut self) -> Result<Name> {
         match self.peek().kind {
             Kind::Name => Ok(self.take_as_name()),
@@ -192,6 +214,16 @@ impl<'t> Parser<'t> {
         self.expect("(", "write `()` for an empty list")?;
         let items = if self.is_at(")") { Vec::new() } else { self.separated(item)? };
         self.close(")", opening).and(Ok(items))
+    }
+
+    /// `[item]`, if a `[` is next.
+    fn bracketed<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let opening = self.peek().span;
+        if !self.eat("[") {
+            return Ok(None);
+        }
+        let item = item(self)?;
+        self.close("]", opening).and(Ok(Some(item)))
     }
 
     /// Goes a level deeper, until the enclosing call of `nested` ends.

@@ -6,6 +6,8 @@ use crate::MAX_NESTING;
 use crate::error::{Error, Result};
 use crate::syntax::{Call, Decoration, Expression, Loop, Name, Statement, StatementKind as S};
 
+type Arms<T> = (Vec<(Expression, T)>, Option<Box<T>>);
+
 impl Parser<'_> {
     /// Up to a `}` or the end of the file.
     pub(super) fn statements(&mut self) -> Result<Vec<Statement>> {
@@ -48,10 +50,14 @@ impl Parser<'_> {
             Kind::Name => self.assignment_or_call()?,
             Kind::Fixed("{") => S::Block(self.block()?),
             Kind::Fixed(word @ ("await" | "atomic")) => {
-                return Err(self.unsupported(&format!("`{word}` is")));
+                return Err(Error::at(self.peek().span, format!("`{word}` is only for processes"))
+                    .help("put it in a `process NAME { ... }`"));
             }
             _ if self.eat("skip") => S::Skip,
-            _ if self.eat("if") => self.branches()?,
+            _ if self.eat("if") => {
+                let (arms, otherwise) = self.arms(Self::statement)?;
+                S::If { arms, otherwise }
+            }
             _ if self.eat("while") => S::While(self.rest_of_loop()?.into()),
             _ if self.eat("havoc") => S::Havoc(self.name()?),
             _ if self.eat("assume") => S::Assume(self.expression()?),
@@ -95,12 +101,7 @@ impl Parser<'_> {
         if self.ahead(1).kind == Kind::Fixed("(") {
             return self.call(None);
         }
-        let (target, opening) = (self.name()?, self.peek().span);
-        let mut index = None;
-        if self.eat("[") {
-            index = Some(self.expression()?);
-            self.close("]", opening)?;
-        }
+        let (target, index) = (self.name()?, self.bracketed(Self::expression)?);
         let help = match &*target.text {
             "int" | "var" => "variables need no declaration",
             "return" => "assign to the variable that the procedure `returns`",
@@ -125,16 +126,17 @@ impl Parser<'_> {
         Ok(S::Call(Call { target, span: self.since(procedure.span), procedure, arguments }))
     }
 
-    fn branches(&mut self) -> Result<S> {
+    /// What follows an `if`: each condition with its statement, and the last `else`.
+    pub(super) fn arms<T>(&mut self, statement: fn(&mut Self) -> Result<T>) -> Result<Arms<T>> {
         let mut arms = Vec::new();
         loop {
             let condition = self.expression()?;
             self.expect("then", "a branch is written `if F then S else S`")?;
-            arms.push((condition, self.statement()?));
+            arms.push((condition, statement(self)?));
             if !self.eat("else") {
-                return Ok(S::If { arms, otherwise: None });
+                return Ok((arms, None));
             } else if !self.eat("if") {
-                return Ok(S::If { arms, otherwise: Some(self.statement()?.into()) });
+                return Ok((arms, Some(statement(self)?.into())));
             }
         }
     }
@@ -176,7 +178,7 @@ impl Parser<'_> {
     }
 }
 
-fn why_no_statement(found: Kind) -> &'static str {
+pub(super) fn why_no_statement(found: Kind) -> &'static str {
     match found {
         Kind::Fixed("else") => "no `;` comes before `else`; put several statements in `{ }`",
         Kind::Fixed("(|") => "put the midcondition and its statement in `{ }`",

@@ -1,6 +1,7 @@
 //! The syntax tree: what was written, with its place. Names are not resolved in it.
 
 mod expression;
+pub mod model;
 
 use std::fmt;
 
