@@ -11,6 +11,7 @@ use quod_ledger as ledger;
 use quod_model::lower::{Lowered, lower};
 use quod_model::outcome::{Board, Counterexample, Obstacle, Outcome, Status};
 use quod_model::promela::Extents;
+use quod_model::replay::Run;
 use quod_model::{CheckId, Model};
 
 use crate::supervisor::supervise;
@@ -21,9 +22,12 @@ const STACK: usize = 256 << 20;
 const TICK: Duration = Duration::from_millis(5);
 /// How long the states of a model whose data has grown are listed before the other engines start.
 const HEAD_START: Duration = Duration::from_millis(50);
-/// Likewise if it has not, as a part of the time, or where there is no deadline.
-const LONG_PART: u32 = 3;
-const LONG_HEAD_START: Duration = Duration::from_secs(20);
+/// If it has not, they get one short try, after a longer wait. Both are parts of the time.
+const WAIT: f64 = 0.25;
+const TRY: f64 = 0.1;
+/// What those are parts of where there is no deadline.
+const USUAL_TIME: Duration = Duration::from_secs(60);
+const GLANCE: Duration = Duration::from_millis(80);
 
 /// For the `explicit` engine.
 #[derive(Clone, Copy, Debug)]
@@ -117,26 +121,30 @@ pub fn verify_model(
             })
         })?;
     }
+    let time = deadline.map_or(USUAL_TIME, |it| it.saturating_duration_since(start));
+    let (mut is_trying, mut has_tried) = (false, false);
     let ending = loop {
         explicit.wait()?;
         symbolic.wait()?;
         let (outcome, is_listed) = (board.outcome().clone(), matches!(explicit, Worker::Done));
         progress(&outcome);
-        let head_start = match board.has_grown.load(Ordering::Relaxed) {
-            _ if is_listed => Duration::ZERO,
-            _ if model.is_finite() => Duration::MAX,
-            true => HEAD_START,
-            false => deadline
-                .map_or(LONG_HEAD_START, |it| it.saturating_duration_since(start) / LONG_PART),
-        };
+        if is_trying && matches!(symbolic, Worker::Done) {
+            (symbolic, is_trying, has_tried) = (Worker::Waiting, false, true);
+        }
+        let is_needed =
+            is_listed || board.has_grown.load(Ordering::Relaxed) && start.elapsed() >= HEAD_START;
+        let is_worth_a_try = !has_tried && start.elapsed() >= time.mul_f64(WAIT);
         if is_listed && (outcome.open().is_empty() || matches!(symbolic, Worker::Done)) {
             break Ending::Finished;
         } else if settings.interrupt.load(Ordering::Relaxed) {
             break Ending::Interrupted;
         } else if deadline.is_some_and(|it| Instant::now() >= it) {
             break if outcome.open().is_empty() { Ending::Finished } else { Ending::Deadline };
-        } else if matches!(symbolic, Worker::Waiting) && start.elapsed() >= head_start {
-            let (board, settings) = (board.clone(), own.clone());
+        } else if matches!(symbolic, Worker::Waiting) && (is_needed || is_worth_a_try) {
+            is_trying = !is_needed;
+            let deadline =
+                if is_trying { Some(Instant::now() + time.mul_f64(TRY)) } else { deadline };
+            let (board, settings) = (board.clone(), Settings { deadline, ..own.clone() });
             symbolic = Worker::start(move || prove(model, &board, &settings))?;
         }
     };
@@ -160,9 +168,11 @@ pub fn verify_model(
 
 /// By the engines for programs. Each of the model's programs has an equal part of the time.
 fn prove(model: &Model, board: &Board, settings: &Settings) -> Result<(), Failure> {
-    let open = board.outcome().open();
-    let all: &'static [Lowered] =
-        lower(model, &open, &|| !settings.interrupt.load(Ordering::Relaxed)).leak();
+    let (open, sampled) = (board.outcome().open(), part(settings.deadline, 4));
+    let keep_going = || {
+        !settings.interrupt.load(Ordering::Relaxed) && sampled.is_none_or(|it| Instant::now() < it)
+    };
+    let all: &'static [Lowered] = lower(model, &open, &keep_going).leak();
     all.iter()
         .flat_map(|it| it.checks.values())
         .for_each(|&it| board.post(it, Status::Open(vec![Obstacle::NoInvariant])));
@@ -176,7 +186,11 @@ fn prove(model: &Model, board: &Board, settings: &Settings) -> Result<(), Failur
         };
         let mut engines = own.engines_for(&lowered.program);
         let hinted: &dyn Engine = Box::leak(Box::new(Hinted(lowered.hints.clone())));
-        // The hints mostly suffice, so they are tried alone before anything costlier starts.
+        // A glance for a failure, and then the hints, which mostly suffice, come before anything costlier.
+        let glance = Instant::now() + GLANCE;
+        let searches = engines.iter().copied().filter(|it| ["run", "bmc"].contains(&it.name()));
+        let deadline = Some(own.deadline.map_or(glance, |it| it.min(glance)));
+        attempt(model, board, lowered, &Settings { deadline, ..own.clone() }, searches.collect())?;
         if engines.iter().any(|it| it.name() == hinted.name()) {
             attempt(
                 model,
@@ -193,9 +207,7 @@ fn prove(model: &Model, board: &Board, settings: &Settings) -> Result<(), Failur
             .filter(|it| !board.outcome().is_open(*it.1))
             .map(|it| it.0)
             .collect();
-        if own.set_aside.len() < lowered.checks.len() {
-            attempt(model, board, lowered, &own, engines)?;
-        }
+        attempt(model, board, lowered, &own, engines)?;
     }
     Ok(())
 }
@@ -214,6 +226,9 @@ fn attempt(
     settings: &Settings,
     engines: Vec<&'static dyn Engine>,
 ) -> Result<(), Failure> {
+    if engines.is_empty() || !lowered.checks.values().any(|&it| board.outcome().is_open(it)) {
+        return Ok(());
+    }
     let own = Settings { interrupt: Arc::default(), ..settings.clone() };
     let results = supervise(&lowered.program, &own, engines, &mut |progress| {
         post(model, board, lowered, progress.ledger.statuses());
@@ -238,11 +253,16 @@ fn post(
                 Status::Proved { engine: engine.unwrap_or("abstract") }
             }
             ledger::Status::Refuted { engine, counterexample } => {
-                match lowered
-                    .schedule(&counterexample)
-                    .and_then(|it| Counterexample::replay(model, check, it))
-                {
+                let schedule = lowered.schedule(&counterexample);
+                let is_too_large = |it| {
+                    Run::of(model, it)
+                        .is_ok_and(|run| run.halt.is_some_and(|it| it.obstacle().is_some()))
+                };
+                match schedule.clone().and_then(|it| Counterexample::replay(model, check, it)) {
                     Some(counterexample) => Status::Refuted { engine, counterexample },
+                    None if schedule.is_none_or(is_too_large) => {
+                        Status::Open(vec![Obstacle::TooLarge(None)])
+                    }
                     None => Status::Open(vec![Obstacle::NotReplayed]),
                 }
             }

@@ -27,6 +27,8 @@ pub struct Widths {
     /// They are read before they are written, so each search tries a few first values for them.
     pub guesses: Vec<Cell>,
     pub may_have_no_bound: bool,
+    /// The first variable to have outgrown 12 bits.
+    pub runaway: Option<VariableId>,
 }
 
 /// How a search has shown otherwise.
@@ -86,7 +88,13 @@ impl Widths {
                 .visit(&mut |it| bits = bits.max(it.constant().map_or(0, bits_for) + 1).min(16));
         }
         let bits = model.variables.map(|it| bits.max(it.start.map_or(0, bits_for)));
-        Self { bits, windows: BTreeMap::new(), guesses: Vec::new(), may_have_no_bound: false }
+        Self {
+            bits,
+            windows: BTreeMap::new(),
+            guesses: Vec::new(),
+            may_have_no_bound: false,
+            runaway: None,
+        }
     }
 
     fn window_with(&self, variable: VariableId, index: i64) -> Option<(i64, i64)> {
@@ -114,6 +122,7 @@ impl Widths {
             !matches!(growth, Growth::Index(_, index) if index.unsigned_abs() < USUAL_INDEX);
         match growth {
             Growth::Value(variable, value) => {
+                self.runaway = self.runaway.or((self.bits[variable] >= 12).then_some(variable));
                 let needed = bits_for(value).max(self.bits[variable] + 1);
                 self.bits[variable] =
                     [8, 12, 16, 24, 32].into_iter().find(|&it| it >= needed).unwrap_or(64);

@@ -178,6 +178,12 @@ impl Engine<'_> {
                 Ok(ended) => return ended,
                 Err(growth) => self.widths.grow(growth),
             }
+            if let Some(variable) = self.widths.runaway {
+                let grows = Obstacle::Grows(self.model.variables[variable].name.clone());
+                job.checks
+                    .iter()
+                    .for_each(|&it| self.board.post(it, Status::Open(vec![grows.clone()])));
+            }
             self.board.has_grown.store(self.widths.may_have_no_bound, Ordering::Relaxed);
         }
     }

@@ -8,6 +8,8 @@ use crate::*;
 
 /// The rounds of loops that one step, or the set-up, may take.
 pub const MAX_ROUNDS: u64 = 1 << 22;
+/// An input with more values than this may be sampled.
+const MAX_INPUTS: u64 = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct State {
@@ -60,6 +62,8 @@ pub struct Interpreter<'m> {
     pub model: &'m Model,
     start: BTreeMap<Cell, i64>,
     inputs: RefCell<BTreeMap<Cell, i64>>,
+    /// Whether an action's input with a wide range takes only a few values. The choice is then which of those.
+    pub samples_inputs: bool,
 }
 
 /// A step that is under way.
@@ -73,7 +77,7 @@ struct Turn<'t> {
 impl<'m> Interpreter<'m> {
     /// `start` is as in a [`Schedule`](crate::schedule::Schedule).
     pub fn new(model: &'m Model, start: BTreeMap<Cell, i64>) -> Self {
-        Self { model, start, inputs: RefCell::default() }
+        Self { model, start, inputs: RefCell::default(), samples_inputs: false }
     }
 
     /// The first values that have been read, of the variables that start with any.
@@ -166,11 +170,19 @@ impl<'m> Interpreter<'m> {
             }
             Operation::Havoc(place, range) => {
                 let cell = self.cell(&turn.state, place)?;
+                let is_input =
+                    self.samples_inputs && self.model.variables[place.variable].role == Role::Input;
+                let range_is_wide =
+                    range.is_none_or(|(low, high)| is_input && high.abs_diff(low) >= MAX_INPUTS);
                 let value = match range {
+                    &Some((low, high)) if range_is_wide => {
+                        let middle = if low < 0 && 0 < high { 0 } else { low.midpoint(high) };
+                        [low, low + 1, middle, high - 1, high][turn.choose((0, 4))? as usize]
+                    }
                     Some(range) => turn.choose(*range)?,
                     None => turn.choices.choose(SAMPLES),
                 };
-                turn.record.sampled.extend(range.is_none().then_some(place.variable));
+                turn.record.sampled.extend(range_is_wide.then_some(place.variable));
                 self.write(turn, cell, value);
             }
             Operation::Assert(formula, check) if !holds(turn, formula)? => {

@@ -137,8 +137,8 @@ impl Wait {
         }
     }
 
-    pub(crate) fn substitute(&self, scalar: VariableId, value: &Expr) -> Self {
-        let new = |old: &Expr| old.substitute(scalar, value);
+    /// With each of its [expressions](Self::expressions) replaced.
+    pub(crate) fn map(&self, new: &impl Fn(&Expr) -> Expr) -> Self {
         let moved = |port: &Port| Port { channel: port.channel, index: new(&port.index) };
         match self {
             Self::Holds(formula) => Self::Holds(new(formula)),

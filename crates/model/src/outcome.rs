@@ -58,6 +58,8 @@ pub enum Obstacle {
     AnyValue(String),
     /// This variable, or else some term, needs more than 63 bits; or this array has too many elements.
     TooLarge(Option<String>),
+    /// This variable has grown far, so the states may have no end.
+    Grows(String),
     /// A step has too many outcomes, or a loop in it does not end.
     LongStep,
     /// The property divides by zero, or reads outside an array.

@@ -21,6 +21,8 @@ pub struct Run {
     pub failures: BTreeMap<CheckId, Option<String>>,
     /// The processes that cannot move at the end, and may not stay, each with what it waits at.
     pub blocked: Vec<(ProcessId, String)>,
+    /// Those that can move all through the cycle, and never do.
+    pub starved: Vec<ProcessId>,
     /// Whether nothing can move at the end, so that the last state stays for ever.
     pub is_over: bool,
     /// The first state, as [`Interpreter::describe`] gives it.
@@ -49,9 +51,19 @@ impl Run {
             let refuse = |why: &str| format!("move {number}, `{}`, {why}", it.word(model));
             let state = next.map_err(|_| refuse("comes after the execution has ended"))?;
             let step = interpreter.location(&state, *process).steps.get(*step);
-            let step = step
-                .filter(|it| interpreter.is_enabled(&state, it))
-                .ok_or_else(|| refuse("cannot be made"))?;
+            let step = step.filter(|it| interpreter.is_enabled(&state, it)).ok_or_else(|| {
+                let possible = interpreter.enabled(&state).map(|(process, step, _)| Move {
+                    process,
+                    step,
+                    choices: Vec::new(),
+                });
+                let words =
+                    Vec::from_iter(possible.take(8).map(|it| format!("`{}`", it.word(model))));
+                refuse(&format!(
+                    "cannot be made; these can: {}",
+                    if words.is_empty() { "none".into() } else { words.join(", ") }
+                ))
+            })?;
             let record;
             (record, next) =
                 interpreter.take(&state, *process, step, &mut Odometer::given(choices));
@@ -64,9 +76,19 @@ impl Run {
         let blocked =
             last.filter(|_| is_over).map(|it| blocked(&interpreter, it)).unwrap_or_default();
         schedule.cycle = schedule.cycle.filter(|&it| !(is_over && it == rows.len()));
-        let (failures, start) = Default::default();
-        let mut run =
-            Self { schedule, states, setup, rows, halt, failures, blocked, is_over, start };
+        let (failures, start, starved) = Default::default();
+        let mut run = Self {
+            schedule,
+            states,
+            setup,
+            rows,
+            halt,
+            failures,
+            blocked,
+            is_over,
+            start,
+            starved,
+        };
         run.check_cycle(&interpreter)?;
         run.judge(&interpreter);
         run.schedule.start = interpreter.inputs();
@@ -82,7 +104,7 @@ impl Run {
         Self::of(model, if is_open { round_robin(model, schedule) } else { schedule })
     }
 
-    fn check_cycle(&self, interpreter: &Interpreter) -> Result<(), String> {
+    fn check_cycle(&mut self, interpreter: &Interpreter) -> Result<(), String> {
         let Some(first) = self.schedule.cycle else { return Ok(()) };
         let last = self.rows.len();
         if self.halt.is_some()
@@ -95,9 +117,10 @@ impl Run {
             self.rows[first..].iter().flat_map(Row::movers).fold(0, |all, it| all | it.bit());
         let always_able =
             self.states[first..].iter().fold(u64::MAX, |all, it| all & interpreter.movers(it));
-        let mut processes = interpreter.model.processes.iter();
-        match processes.find(|(id, it)| it.is_fair && always_able & !moved & id.bit() != 0) {
-            Some((_, starved)) => Err(format!("the cycle is not fair to `{}`", starved.name)),
+        let processes = &interpreter.model.processes;
+        self.starved = processes.ids().filter(|it| always_able & !moved & it.bit() != 0).collect();
+        match self.starved.iter().map(|&it| &processes[it]).find(|it| it.is_fair) {
+            Some(starved) => Err(format!("the cycle is not fair to `{}`", starved.name)),
             None => Ok(()),
         }
     }
@@ -119,7 +142,7 @@ impl Run {
             for part in formula.conjuncts() {
                 let undefined = part.invariant().and_then(|it| match value(it, count - 1) {
                     Err(Halt::Failed(_, detail)) => {
-                        Some(detail.unwrap_or("it divides by zero".into()))
+                        Some(detail.unwrap_or("a term in it has no value".into()))
                     }
                     _ => None,
                 });

@@ -46,6 +46,8 @@ fn declarations() {
         ("var x : int; process P { y := 1 }", "1:26: `y` is not declared"),
         ("var x : bool; process P { x := 1 }", "1:32: expected a formula, found an integer"),
         ("process P[i : 0..1] { i := 1 }", "1:23: `i` is a constant or an input"),
+        ("process P { done: skip }", "1:13: `done` is the label of a process's end"),
+        ("ensures true; action a() {}", "1:9: `ensures` is judged when the processes end"),
         ("process P { skip; var x : int }", "1:19: expected a statement"),
         ("axiom 1 = 1; process P {}", "1:1: `axiom` has no meaning in a model"),
         ("procedure p() { p() } process P { p() }", "1:17: `p` is recursive"),

@@ -126,8 +126,9 @@ fn values(state: &[(String, String)]) -> String {
 
 /// The states nearest the start, with those of `run` marked. If it leaves them, those nearest its end.
 fn states(model: &Model, run: Option<Run>, settings: &Settings, document: &mut Document) {
-    let interpreter =
+    let mut interpreter =
         Interpreter::new(model, run.iter().flat_map(|it| it.schedule.start.clone()).collect());
+    interpreter.samples_inputs = true;
     let (visited, keep_going) =
         (run.as_ref().map_or(&[][..], |it| &it.states), keep_going(settings));
     let mut all = States::explore(&interpreter, None, MAX_EDGES, &*keep_going);
@@ -188,7 +189,7 @@ fn states(model: &Model, run: Option<Run>, settings: &Settings, document: &mut D
                 counted(graph.edges.len(), "transition")
             ),
             false => format!(
-                "These are the {} nearest {place}, which is s0. The model has more.",
+                "Shown: {}, nearest {place}. The model may have more.",
                 counted(count, "state")
             ),
         },

@@ -21,8 +21,9 @@ fn run(directory: &Path, command: &str) -> String {
 /// Whether SPIN's verifier finds no error.
 fn holds(directory: &Path, options: &str) -> bool {
     let text = run(directory, &format!("./pan -m1000000 -w18 {options}"));
-    assert!(text.contains("errors: ") && !text.contains("too small"), "{text}");
-    text.contains("errors: 0")
+    let holds = text.contains("errors: 0");
+    assert!(text.contains("errors: ") && !(holds && text.contains("too small")), "{text}");
+    holds
 }
 
 #[test]
@@ -36,6 +37,7 @@ fn verdicts_agree_with_spin() {
         let (folder, text) =
             (tempfile::tempdir().unwrap(), promela::print(&model, &Default::default()).unwrap());
         let directory = folder.path();
+        println!("seed {seed}");
         std::fs::write(directory.join("model.pml"), &text).unwrap();
         let mut agree = |what: &str, ours: bool, options: &str| {
             assert_eq!(

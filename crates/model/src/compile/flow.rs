@@ -192,6 +192,10 @@ impl<'s> Compiler<'s> {
                 self.repetition(flow, (condition, invariants, body), next)
             }
             S::Choose(ways) => self.choice(flow, ways, next),
+            S::Labelled(label, _) if label.text == DONE => {
+                Err(Error::at(label.span, format!("`{DONE}` is the label of a process's end"))
+                    .help("choose another name"))
+            }
             S::Labelled(label, inner) => {
                 let found = self.process().1.labels.iter().find(|it| it.1.name == label.text);
                 let id = found.expect("labels are declared with their process").0;
@@ -257,6 +261,9 @@ impl<'s> Compiler<'s> {
             return Ok(start);
         }
         let start = self.flow(flow, body, head)?;
+        if test == Expr::FALSE && invariants.is_empty() {
+            return Ok(next);
+        }
         flow.locations[head] = self.test(test, condition.span, [start, next]);
         for formula in invariants {
             let (id, process) = self.process();

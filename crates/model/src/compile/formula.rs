@@ -34,6 +34,13 @@ impl<'s> Compiler<'s> {
     pub(super) fn properties(&mut self, syntax: &'s syntax::Model) -> Result {
         let mut olds = Vec::new();
         for formula in &syntax.ensures {
+            if self.instances.is_empty() {
+                return Err(Error::at(
+                    formula.span,
+                    "`ensures` is judged when the processes end, and there is none",
+                )
+                .help("write `ltl NAME : always F;`"));
+            }
             self.olds = Some(olds);
             let holds = self.claim(|it| it.formula(formula))?;
             olds = self.olds.take().unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Moves each wait in an indivisible block to its start, so that the block runs whole or not at all.
 
+use super::term::evaluate;
 use super::*;
 
 /// The steps that one block may become.
@@ -56,7 +57,14 @@ impl Compiler<'_> {
             for (wait, body) in branches {
                 let mut entered = Vec::new();
                 for way in &ways {
-                    self.hoist(way.clone(), way.effect.len(), wait.clone(), span, &mut entered)?;
+                    let (mut way, count) = (way.clone(), way.effect.len());
+                    let checked =
+                        wait.expressions().into_iter().filter(|it| count > 0 && it.may_fail());
+                    way.effect.extend(
+                        checked
+                            .map(|it| Operation::If(evaluate(it.clone()), Vec::new(), Vec::new())),
+                    );
+                    self.hoist(way, count, wait.clone(), span, &mut entered)?;
                 }
                 extended.extend(self.deeper(span, |it| it.extend(entered, body, whole))?);
             }
@@ -68,7 +76,7 @@ impl Compiler<'_> {
     /// Moves `wait` back over the first `count` operations of `way`, by weakest preconditions.
     fn hoist(
         &mut self,
-        mut way: Way,
+        way: Way,
         count: usize,
         mut wait: Wait,
         span: Span,
@@ -83,20 +91,13 @@ impl Compiler<'_> {
                 it.target()
                     .is_some_and(|place| reads.iter().any(|&read| overlap(read, place.footprint())))
             };
-            let is_filter = |it: &Operation| {
-                formula.may_fail() && matches!(it, Operation::Assume(_) | Operation::Assert(..))
-            };
-            match (&way.effect[index], &wait) {
-                (operation, _) if !operation.contains(&|it| is_read(it) || is_filter(it)) => {}
-                (Operation::Assign(Place { variable, index: None }, value), _) => {
+            match &way.effect[index] {
+                operation if !operation.contains(&is_read) => {}
+                Operation::Assign(Place { variable, index: None }, value) => {
                     self.spend(reads.len() * value.size(), span)?;
-                    wait = wait.substitute(*variable, value);
+                    wait = wait.map(&|it| it.substitute(*variable, value));
                 }
-                // Where the execution ends before the wait, the wait fails no check.
-                (Operation::Assume(holds) | Operation::Assert(holds, _), Wait::Holds(_)) => {
-                    wait = Wait::Holds(Expr::any([holds.clone().negated(), formula]));
-                }
-                (&Operation::Havoc(Place { variable, index: None }, Some((low, high))), _) => {
+                &Operation::Havoc(Place { variable, index: None }, Some((low, high))) => {
                     return (low..=high).try_for_each(|value| {
                         let mut way = way.clone();
                         way.effect[index] =
@@ -110,12 +111,25 @@ impl Compiler<'_> {
                 }
             }
         }
-        match wait.formula(&self.model).constant() {
-            Some(0) => return Ok(()),
-            Some(_) => {}
-            None => way.waits.push(wait),
+        // A check must fail in its own turn, and not before the operations that precede it.
+        let is_defined = Expr::all(wait.expressions().into_iter().map(Expr::is_defined));
+        let cases = match count > 0 && is_defined != Expr::TRUE {
+            true => vec![
+                vec![Wait::Holds(is_defined.clone().negated())],
+                vec![Wait::Holds(is_defined), wait.map(&Expr::unchecked)],
+            ],
+            false => vec![vec![wait]],
+        };
+        for mut waits in cases {
+            let value = |wait: &Wait| wait.formula(&self.model).constant();
+            if waits.iter().all(|it| value(it) != Some(0)) {
+                waits.retain(|it| value(it).is_none());
+                ways.push(Way {
+                    waits: [way.waits.clone(), waits].concat(),
+                    effect: way.effect.clone(),
+                });
+            }
         }
-        ways.push(way);
         if ways.len() > MAX_WAYS {
             return Err(Error::at(span, format!("this step waits in more than {MAX_WAYS} ways"))
                 .help("make the ranges that it depends on smaller"));

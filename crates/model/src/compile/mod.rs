@@ -188,7 +188,13 @@ impl<'s> Compiler<'s> {
             return Ok(meaning.clone());
         } else if !self.declares_by_use {
             let known = self.scope.iter().map(|it| it.0).chain(self.globals.keys().copied());
-            let help = "a model that declares a shared variable declares them all, and a property names only those that are used";
+            let help = match &*name.text {
+                "next" if self.is_claim => "for the operator, write `next (F)`",
+                _ if self.is_claim => {
+                    "a property can name only what is declared, or what some statement uses"
+                }
+                _ => "a model that declares one shared variable declares them all",
+            };
             return Err(Error::at(name.span, format!("`{name}` is not declared"))
                 .suggest(&name.text, known, help));
         }

@@ -309,7 +309,11 @@ impl<'s> Compiler<'s> {
                 Meaning::Value(Typed { expr, is_bool })
                     if is_assigned || expr.constant().is_none() =>
                 {
-                    let range = expr.bounds(&self.model).filter(|_| is_bool || !is_assigned);
+                    let range = if is_bool {
+                        Domain::BOOL.range
+                    } else {
+                        expr.bounds(&self.model).filter(|_| !is_assigned)
+                    };
                     let parameter = self.variable(
                         name,
                         Role::Named,

@@ -326,7 +326,7 @@ impl<'s> Compiler<'s> {
                 let known = self.callees.keys().copied().chain(
                     ["always", "eventually", "next"].into_iter().filter(|it| *it != name.text),
                 );
-                let help = "define it with `function`; the temporal operators are only for `ltl`";
+                let help = "define it with `function`; in `ltl`, and only there, the operators are `always`, `eventually`, `next` and `until`";
                 return Err(Error::at(name.span, format!("no function `{name}` is defined"))
                     .suggest(&name.text, known, help));
             }
@@ -368,16 +368,23 @@ impl<'s> Compiler<'s> {
             return Err(Error::at(span, "in a model, `old` is only for `ensures`")
                 .help("keep the value in a variable"));
         };
-        self.is_claim = false;
         let Typed { expr, is_bool } = self.term(inner)?;
+        // The set-up must not fail for a value that the postcondition may never use.
+        let (is_defined, flag) = (expr.is_defined(), self.hidden("old", span, Domain::BOOL)?);
         let kept = self.hidden(
             "old",
             span,
             Domain { range: expr.bounds(&self.model), ..Domain::default() },
         )?;
-        olds.push(Operation::Assign(Place::scalar(kept), expr));
-        (self.olds, self.is_claim) = (Some(olds), true);
-        Ok(Typed { expr: Expr::variable(kept), is_bool })
+        olds.push(Operation::Assign(Place::scalar(flag), is_defined));
+        olds.push(Operation::If(
+            Expr::variable(flag),
+            vec![Operation::Assign(Place::scalar(kept), expr.unchecked())],
+            Vec::new(),
+        ));
+        self.olds = Some(olds);
+        let test = Expr::Checked(Expr::variable(flag).into(), Demand::NotZero, Model::UNDEFINED);
+        Ok(Typed { expr: Expr::conditional(test, Expr::variable(kept), Expr::FALSE), is_bool })
     }
 
     /// What follows a decisive constant is left unread: it may name a process that is not there.

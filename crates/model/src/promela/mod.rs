@@ -101,7 +101,9 @@ fn refuse_what_has_no_translation(model: &Model) -> Result<(), Error> {
         .steps()
         .flat_map(|it| &it.2.effect)
         .any(|it| it.contains(&|it| matches!(it, Operation::Assume(_))));
-    if is_too_wide {
+    if model.processes.is_empty() {
+        Err(Error::new("SPIN needs a process, and the model has none").help("add one"))
+    } else if is_too_wide {
         Err(Error::new("a number may need more than Promela's 32 bits")
             .help("make the ranges smaller"))
     } else if assumes {
@@ -169,7 +171,7 @@ impl Printer<'_> {
             };
             let _ = writeln!(
                 text,
-                "   A property:               spin{define} -a FILE && cc -O2{reduction}{counters} -o pan pan.c && ./pan -m10000000 -a{fairness} -N NAME"
+                "   A property:               spin{define} -a FILE && cc -O2{reduction}{counters} -o pan pan.c && ./pan -m10000000 -a{fairness} -N ltl_NAME"
             );
         }
         if 0 < fair && fair < model.processes.len() {

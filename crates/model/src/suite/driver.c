@@ -46,6 +46,7 @@ int main(int count, char **arguments) {
         int has_failed = 0;
         if (only && test != only)
             continue;
+        printf("# test %ld\n", test);
         adapter_reset();
         while (at && at < script + starts[test])
             at = step(at, only ? 1 : test, ++number, &has_failed);

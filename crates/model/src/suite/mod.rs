@@ -59,6 +59,8 @@ pub enum Refusal {
     NoActions,
     /// Not all its behaviour can be listed, so an output that it allows might be taken for a fault.
     Unlisted,
+    /// Not one action could be listed.
+    Empty,
     Time,
 }
 
@@ -70,21 +72,26 @@ impl Criterion {
     }
 }
 
+/// `may_go_on` is asked by each of three stages, with its number: the states, their sets, and the tests.
 pub fn generate(
     model: &Model,
     criterion: Criterion,
-    keep_going: &dyn Fn() -> bool,
+    may_go_on: &dyn Fn(usize) -> bool,
 ) -> Result<Suite, Refusal> {
     if model.actions.is_empty() {
         return Err(Refusal::NoActions);
     }
-    let graph =
-        Graph::explore(&Interpreter::new(model, Default::default()), None, MAX_STATES, keep_going);
+    let mut interpreter = Interpreter::new(model, Default::default());
+    interpreter.samples_inputs = true;
+    let graph = Graph::explore(&interpreter, None, MAX_STATES, &|| may_go_on(0));
     if graph.is_guessed {
-        return Err(if keep_going() { Refusal::Unlisted } else { Refusal::Time });
+        return Err(if may_go_on(0) { Refusal::Unlisted } else { Refusal::Time });
     }
-    let observed = Observed::of(&graph);
-    let (tours, coverage) = tours::cover(&observed, criterion);
+    let observed = Observed::of(model, &graph, &|| may_go_on(1));
+    let (tours, coverage) = tours::cover(&observed, criterion, &|| may_go_on(2));
+    if tours.is_empty() {
+        return Err(Refusal::Empty);
+    }
     let call = |&edge: &usize| observed.call(model, edge);
     let tests: Vec<Vec<Call>> = tours.iter().map(|tour| tour.iter().map(call).collect()).collect();
     let unused = model

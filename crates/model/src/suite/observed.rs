@@ -23,13 +23,14 @@ pub(super) struct Observed {
 pub(super) struct Edge {
     pub source: usize,
     pub target: usize,
+    pub has_outputs: bool,
     action: ActionId,
     /// The inputs, and then the outputs.
     values: Vec<i64>,
 }
 
 impl Observed {
-    pub fn of(graph: &Graph) -> Self {
+    pub fn of(model: &Model, graph: &Graph, keep_going: &dyn Fn() -> bool) -> Self {
         let mut observed = Self { nodes: Vec::new(), edges: Vec::new(), is_whole: true };
         let mut sets = IndexSet::from([closure(graph, (0..graph.initial).collect())]);
         let mut members = 0;
@@ -37,7 +38,8 @@ impl Observed {
             // With any member unexplored, not all the outputs that the model allows are known.
             let is_known = set.iter().all(|&it| it < graph.edges.len())
                 && sets.len() <= MAX_STATES
-                && members <= MAX_MEMBERS;
+                && members <= MAX_MEMBERS
+                && keep_going();
             observed.is_whole &= is_known;
             let mut targets: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
             for edge in set.iter().filter(|_| is_known).flat_map(|&it| &graph.edges[it]) {
@@ -52,6 +54,7 @@ impl Observed {
                 observed.edges.push(Edge {
                     source,
                     target: sets.insert_full(states).0,
+                    has_outputs: !model.actions[*action].outputs.is_empty(),
                     action: *action,
                     values: values.clone(),
                 });

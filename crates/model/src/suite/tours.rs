@@ -20,16 +20,23 @@ struct Walker<'o> {
     graph: &'o Observed,
     /// By criterion.
     met: [FxHashSet<Goal>; 3],
+    /// The goals after which a test has seen an output, or can see none.
+    confirmed: FxHashSet<Goal>,
     criterion: Criterion,
 }
 
 /// Each walk is a list of edges.
-pub(super) fn cover(graph: &Observed, criterion: Criterion) -> (Vec<Vec<usize>>, [Coverage; 3]) {
+pub(super) fn cover(
+    graph: &Observed,
+    criterion: Criterion,
+    keep_going: &dyn Fn() -> bool,
+) -> (Vec<Vec<usize>>, [Coverage; 3]) {
     let mut first_edge_to = vec![None; graph.nodes.len()];
     for (number, edge) in graph.edges.iter().enumerate().filter(|it| it.1.target != 0).rev() {
         first_edge_to[edge.target] = Some(number);
     }
-    let mut walker = Walker { graph, met: Default::default(), criterion };
+    let mut walker =
+        Walker { graph, met: Default::default(), confirmed: Default::default(), criterion };
     walker.met[Criterion::States as usize].insert((0, 0));
     let (mut walks, mut calls) = (Vec::new(), 0);
     // The deepest come first, since the way to them meets many others.
@@ -38,12 +45,18 @@ pub(super) fn cover(graph: &Observed, criterion: Criterion) -> (Vec<Vec<usize>>,
         for second in seconds.map(Some).chain([None]) {
             let is_wanted = match (criterion, second) {
                 (_, Some(second)) => walker.is_new(Some(number), second),
-                (Criterion::States, _) => {
-                    first_edge_to[edge.target] == Some(number) && walker.is_new(None, number)
+                (Criterion::Pairs, _) => {
+                    !walker.met[Criterion::Transitions as usize].contains(&(number, 0))
                 }
-                _ => !walker.met[Criterion::Transitions as usize].contains(&(number, 0)),
+                (Criterion::States, _)
+                    if edge.target != 0 && first_edge_to[edge.target] != Some(number) =>
+                {
+                    false
+                }
+                (Criterion::States, _) if edge.target == 0 => number == 0 && walks.is_empty(),
+                _ => walker.is_new(None, number),
             };
-            if is_wanted && calls < MAX_CALLS {
+            if is_wanted && calls < MAX_CALLS && (walks.is_empty() || keep_going()) {
                 let back = std::iter::successors(Some(number), |&it| {
                     first_edge_to[graph.edges[it].source]
                 });
@@ -69,8 +82,7 @@ impl Walker<'_> {
     }
 
     fn is_new(&self, before: Option<usize>, edge: usize) -> bool {
-        self.goal(self.criterion, before, edge)
-            .is_some_and(|it| !self.met[self.criterion as usize].contains(&it))
+        self.goal(self.criterion, before, edge).is_some_and(|it| !self.confirmed.contains(&it))
     }
 
     fn take(&mut self, walk: &mut Vec<usize>, edge: usize) {
@@ -78,17 +90,39 @@ impl Walker<'_> {
             let goal = self.goal(criterion, walk.last().copied(), edge);
             self.met[criterion as usize].extend(goal);
         }
+        let (before, has_outputs) = (walk.last().copied(), self.graph.edges[edge].has_outputs);
+        if has_outputs || self.criterion == Criterion::Pairs || self.observer(edge).is_none() {
+            self.confirmed.extend(self.goal(self.criterion, before, edge));
+        }
+        self.confirmed.extend(
+            before.filter(|_| has_outputs).and_then(|it| self.goal(self.criterion, None, it)),
+        );
         walk.push(edge);
+    }
+
+    /// An edge that can follow `edge` and has outputs: a new one, if one of the first is.
+    fn observer(&self, edge: usize) -> Option<usize> {
+        let mut all = self.graph.nodes[self.graph.edges[edge].target]
+            .clone()
+            .filter(|&it| self.graph.edges[it].has_outputs);
+        all.clone().take(MAX_TRIED).find(|&it| self.is_new(Some(edge), it)).or_else(|| all.next())
+    }
+
+    /// What an action with no output has done shows only in a later one.
+    fn take_all(&mut self, walk: &mut Vec<usize>, edges: impl IntoIterator<Item = usize>) {
+        edges.into_iter().for_each(|edge| self.take(walk, edge));
+        let last = walk.last().copied().filter(|&it| !self.graph.edges[it].has_outputs);
+        last.and_then(|it| self.observer(it)).into_iter().for_each(|edge| self.take(walk, edge));
     }
 
     fn walk(&mut self, way: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut walk = Vec::new();
-        way.for_each(|edge| self.take(&mut walk, edge));
+        self.take_all(&mut walk, way);
         let limit = walk.len() + EXTENSION;
         while let Some(more) =
             self.nearest(walk[walk.len() - 1]).filter(|it| walk.len() + it.len() <= limit)
         {
-            more.into_iter().for_each(|edge| self.take(&mut walk, edge));
+            self.take_all(&mut walk, more);
         }
         walk
     }

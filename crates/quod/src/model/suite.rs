@@ -12,8 +12,8 @@ use crate::clock::Clock;
 use crate::exit::Error;
 use crate::{owned, reproducers};
 
-/// The part of the time left that goes to listing states. The rest is for the tours and the files.
-const LISTING: f64 = 0.6;
+/// The part of the time left by which each stage ends. The rest is for the files.
+const STAGES: [f64; 3] = [0.4, 0.55, 0.75];
 
 /// The JSON, the driver and the header, named after the model in plain characters.
 fn paths(model: &Model, directory: &Path) -> [PathBuf; 3] {
@@ -40,8 +40,13 @@ pub fn write(
     directory: &Path,
     clock: &Clock,
 ) -> Result<Result<(Suite, ModelTestFiles), Refusal>, Error> {
-    let settings = Settings { deadline: clock.part_of_time(LISTING), ..clock.settings() };
-    let work = move || suite::generate(model, criterion, &*quod_explain::keep_going(&settings));
+    let stages = STAGES.map(|part| {
+        quod_explain::keep_going(&Settings {
+            deadline: clock.part_of_time(part),
+            ..clock.settings()
+        })
+    });
+    let work = move || suite::generate(model, criterion, &|stage| stages[stage]());
     let suite =
         match clock.race("test", Duration::from_millis(300), work)?.unwrap_or(Err(Refusal::Time)) {
             Ok(suite) => suite,

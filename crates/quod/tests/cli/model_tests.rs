@@ -124,3 +124,25 @@ fn its_own_files_are_replaced_and_the_users_are_not() {
         .quod("test m.while --out out")
         .refuses("will not be overwritten");
 }
+
+#[test]
+fn an_action_with_no_output_is_observed_and_a_wide_input_is_sampled() {
+    let adapter = "static long long x; void adapter_reset(void) { x = 0; } void action_get(long long *r) { *r = x; }
+        void action_set(long long v) { if (!(LOST)) x = v; }";
+    let mut sandbox = with_model(
+        "type T = 0..1000000; var x : T; action set(v : T) { x := v } action get() returns r : T { r := x }",
+    );
+    sandbox.quod("test m.while --out out --checks assert").exits(0).prints("30 of 30 transitions");
+    for (lost, code) in [
+        ("0", 0),
+        ("x == 0 && v == 1", 1),
+        ("x == 1 && v == 1000000", 1),
+        ("x == 999999 && v == 0", 1),
+    ] {
+        sandbox = sandbox.and("adapter.c", adapter.replace("LOST", lost));
+        sandbox.shell(&format!("{BUILD} && ./tests")).exits(code);
+    }
+    with_model("action a() { await false }")
+        .quod("test m.while --checks assert")
+        .prints("no tests: no action can be taken");
+}

@@ -56,6 +56,40 @@ fn an_atomic_block_runs_whole_or_not_at_all() {
 }
 
 #[test]
+fn the_checks_of_a_wait_fail_in_their_turn() {
+    twins(
+        "var x, y : 0..1 := 1; process P { atomic { x := 1 / y; await 1 / y = 1 } }",
+        (":= 1;", ":= 0;"),
+        "P.division.1",
+    );
+    twins(
+        "var x, y : 0..1 := 1; process P { atomic { x := 0; await 1 / y = 1 } }",
+        (":= 1;", ":= 0;"),
+        "P.division.1",
+    );
+    let text =
+        "var a[2] : 0..1; var i : 0..2; process P { atomic { assume i = 1; await a[i] = 0 } }";
+    twins(text, ("= 0 }", "= 1 }"), "main.deadlock.1");
+}
+
+#[test]
+fn old_values_and_parameters_and_constant_loops() {
+    let text = "var a[2] : 0..1; var k : 0..2 := 2; ensures old(k) < 2 -> a[k] = old(a[k]); process P { assert k = 2 }";
+    twins(text, ("assert k = 2", "assert k = 1"), "P.assert.1");
+    twins(text, ("old(k) < 2 -> a[k]", "0"), "main.ensures.1");
+    twins(
+        "procedure p(b) { b := !b; assert !b } process P { p(true) }",
+        ("b := !b", "havoc b"),
+        "p.assert.1",
+    );
+    twins(
+        "x := 0; process P { while false do skip; x := 1 } ltl p : next x = 1;",
+        ("false", "x = 1"),
+        "p.ltl.1",
+    );
+}
+
+#[test]
 fn a_choice_waits_for_the_first_step_of_a_block() {
     let text = "x := 0; process a { choose { await x = 1 } or { await x = 0 } }";
     twins(text, ("{ await x = 1", "{ skip; await x = 1"), "main.deadlock.1");
@@ -146,6 +180,7 @@ fn temporal_operators_and_a_variable_named_next() {
 fn fairness_is_weak_and_on_request() {
     let text = "x := 0; y := 0; process a { while true do y := 1 - y } process b { x := 1 } ltl p : eventually x = 1;";
     assert_eq!([refuted(text, ""), refuted(text, "--fair")], ["p.ltl.1", ""]);
+    with_model(text).quod("check m.while").prints("b could move all through the cycle");
     assert_eq!(refuted(&text.replace("process b", "fair process b"), ""), "");
     assert_eq!(refuted(&text.replace("process a", "fair process a"), ""), "p.ltl.1");
     assert_eq!(

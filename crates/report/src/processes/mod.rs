@@ -110,7 +110,7 @@ impl<'a> Report<'a> {
 }
 
 fn reason(obstacles: &[Obstacle], ending: Ending) -> Reason {
-    const SMALLER: &str = "make the model smaller: fewer processes, narrower ranges, shorter channels, more `atomic`, and `var` for what one process uses";
+    const SMALLER: &str = "make the model smaller: narrower ranges, shorter arrays and channels, and fewer processes and steps";
     const RANGE: &str = "give it a range with `var`; without one, only safety can be proved";
     let cause = |obstacle: &Obstacle| match obstacle {
         Obstacle::Time if ending == Ending::Interrupted => {
@@ -126,9 +126,10 @@ fn reason(obstacles: &[Obstacle], ending: Ending) -> Reason {
         ),
         Obstacle::AnyStart(name) => (
             format!("`{name}` starts with any integer"),
-            "assign to it in the set-up, or bound it with `requires`".into(),
+            "assign to it in the set-up, or bound it on both sides with `requires`".into(),
         ),
         Obstacle::AnyValue(name) => (format!("`{name}` may be given any integer"), RANGE.into()),
+        Obstacle::Grows(name) => (format!("`{name}` keeps growing"), RANGE.into()),
         Obstacle::TooLarge(Some(name)) => {
             (format!("`{name}` grows too large for a state"), RANGE.into())
         }
@@ -136,8 +137,9 @@ fn reason(obstacles: &[Obstacle], ending: Ending) -> Reason {
             ("a number grows beyond 63 bits".into(), "give the variables ranges with `var`".into())
         }
         Obstacle::LongStep => (
-            "one step has too many outcomes, or a loop in it does not end".into(),
-            "split the `atomic` block, or narrow its choices".into(),
+            "the set-up or one step has too many outcomes, or a loop in it does not end".into(),
+            "look at the loops and the `havoc` in the set-up, in `atomic` blocks and in actions"
+                .into(),
         ),
         Obstacle::Undefined => (
             "in some state the formula divides by zero, or reads outside an array".into(),
@@ -158,7 +160,8 @@ fn reason(obstacles: &[Obstacle], ending: Ending) -> Reason {
         ),
     };
     let (reasons, mut advice): (Vec<String>, Vec<String>) = obstacles.iter().map(cause).unzip();
-    advice.retain(|it| !it.is_empty());
+    let is_endless = obstacles.iter().any(|it| matches!(it, Obstacle::Grows(_)));
+    advice.retain(|it| !(it.is_empty() || is_endless && it.starts_with("raise")));
     advice.dedup();
     Reason {
         reason: reasons.join("; "),

@@ -134,12 +134,17 @@ impl Schedule<'_> {
         let waiting = self.blocked.iter().map(|it| {
             format!("{} at `{}`", it.process, abridged(it.at, detail.limit(TABLE_WIDTH)))
         });
+        let unfair = self.run.starved.first().map(|&it| {
+            let name = &self.model.processes[it].name;
+            format!("{name} could move all through the cycle, and never does; `--fair` or `fair process` rules that out")
+        });
         let table = table(self.model, self.run, detail.limit(BRIEF_MOVES).min(MAX_MOVES));
         shown
             .note("start", start)
             .note("steps", table)
             .note("blocked", waiting)
             .note("then", ending)
+            .note("help", unfair)
     }
 }
 

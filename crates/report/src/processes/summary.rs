@@ -15,6 +15,8 @@ use crate::{Detail, Report};
 pub(crate) struct Summary<'a> {
     processes: Vec<&'a str>,
     fair: Vec<&'a str>,
+    #[serde(skip)]
+    is_decided: bool,
     searches: Vec<Search<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<Tests<'a>>,
@@ -94,6 +96,7 @@ impl<'a> Summary<'a> {
                 .map(|it| it.name.as_str())
                 .collect(),
             searches: searches.collect(),
+            is_decided: outcome.open().is_empty(),
             tests: None,
             no_tests: None,
         }
@@ -132,15 +135,10 @@ impl<'a> Summary<'a> {
             all if all == self.processes.len() => "weak fairness".into(),
             _ => format!("weak fairness to {}", names(&self.fair, detail)),
         };
-        lines.extend((!self.processes.is_empty()).then(|| {
-            (
-                "checked",
-                format!(
-                    "every interleaving of {}, with {fairness}",
-                    names(&self.processes, detail)
-                ),
-            )
-        }));
+        let (heading, scope) =
+            if self.is_decided { ("checked", "every interleaving of ") } else { ("processes", "") };
+        let processes = format!("{scope}{}, with {fairness}", names(&self.processes, detail));
+        lines.extend((!self.processes.is_empty()).then_some((heading, processes)));
         lines
     }
 }
@@ -163,7 +161,9 @@ impl Tests<'_> {
                 grouped(MAX_STATES)
             );
         }
-        coverage.extend(self.sampled_inputs.then_some("; an `int` input took only -1 to 2"));
+        coverage.extend(
+            self.sampled_inputs.then_some("; an input with over 256 values took only samples"),
+        );
         let size = format!(
             "{} of {} in all, the longest of {}",
             counted(self.count, "test"),
@@ -192,6 +192,7 @@ impl<'a> Report<'a> {
         let Some(summary) = &mut self.model else { return };
         summary.no_tests = made.as_ref().err().map(|why| match why {
             Refusal::Time => "the run ended before they were made",
+            Refusal::Empty => "no action can be taken, or too much can happen before the first to list it all",
             Refusal::NoActions => "a test is a sequence of actions, and the model declares no `action`",
             Refusal::Unlisted => "the model starts with, or chooses, any integer, so its outputs cannot all be known; give that a range",
         });

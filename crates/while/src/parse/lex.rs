@@ -208,7 +208,9 @@ fn stray(character: char, span: Span) -> Error {
     let help = match character {
         '&' | '|' => "the connectives are `&&` and `||`",
         '#' => "a comment starts with `//`",
-        '.' => "numbers are integers, and a quantifier is written `forall i : F`",
+        '.' => {
+            "numbers are integers, a quantifier is written `forall i : F`, and a range is only for a model with a `process`"
+        }
         '?' => "write `assume F`, or `if F then a else b`",
         '^' | '²' | '³' => "write a power as a product, or define a function for it",
         char::REPLACEMENT_CHARACTER => "save the file as UTF-8",

@@ -27,8 +27,9 @@ impl Parser<'_> {
     pub(in crate::parse) fn temporal_prefix(&mut self) -> Result<Option<E>> {
         // `next` is a common name for a variable, and is one where no formula follows.
         let after = self.ahead(1).kind;
-        let is_variable =
-            infix(after).is_some() || matches!(after, Kind::Fixed(")" | "[" | "]" | "," | ";"));
+        let is_variable = infix(after).is_some()
+            || matches!(after, Kind::Fixed(")" | "[" | "]" | "," | ";"))
+            || self.ahead(1).span.text(self.text) == "until";
         let name = match self.peek().span.text(self.text) {
             _ if !self.is_temporal => return Ok(None),
             "always" | ALWAYS => ALWAYS,
