@@ -32,7 +32,7 @@ impl Use {
             self.written
                 .extend(operation.target().filter(|it| it.index.is_none()).map(|it| it.variable));
             let bodies = operation.bodies();
-            let before = (!bodies.is_empty()).then(|| self.written.clone()).unwrap_or_default();
+            let before = if bodies.is_empty() { Set::new() } else { self.written.clone() };
             let after = bodies.into_iter().map(|body| {
                 self.written = before.clone();
                 self.run(body);
