@@ -55,6 +55,9 @@ pub fn parse_files(paths: &[impl AsRef<Path>], options: &Options) -> Result<Prog
         std::fs::File::open(path)
             .and_then(|file| file.take(source::MAX_TEXT as u64 + 1).read_to_end(&mut text))
             .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?;
+        let own = options.by_file.get(path).cloned();
+        let own = own.map(|(flags, standard)| Options { flags, standard, ..options.clone() });
+        let options = own.as_ref().unwrap_or(options);
         let loaded = load::load(&mut program, path, text, path.is_file(), options)?;
         parse::unit(&mut program, loaded, options, &mut shared)?;
     }

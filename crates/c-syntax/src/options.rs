@@ -1,9 +1,11 @@
 //! How to read the input.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::Target;
+use crate::tree::ContractUse;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -19,6 +21,10 @@ pub struct Options {
     pub prelude: String,
     /// Whether ACSL annotations are read. If not, they are comments.
     pub annotations: bool,
+    /// For some files, the `flags` and `standard` that they have instead.
+    pub by_file: BTreeMap<PathBuf, (Vec<PreprocessorFlag>, Option<String>)>,
+    /// The functions whose CBMC contracts are used.
+    pub contracts: Vec<(String, ContractUse)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +50,8 @@ impl Options {
             standard: None,
             prelude: String::new(),
             annotations: true,
+            by_file: BTreeMap::new(),
+            contracts: Vec::new(),
         }
     }
 }

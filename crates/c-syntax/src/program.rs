@@ -14,6 +14,7 @@ pub struct Program {
     pub names: Names,
     pub sources: Sources,
     pub acsl: acsl::Specification,
+    pub wrappers: Vec<Wrapper>,
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) stmts: Vec<Stmt>,
@@ -29,6 +30,7 @@ impl Program {
             names: Names::default(),
             sources: Sources::default(),
             acsl: acsl::Specification::default(),
+            wrappers: Vec::new(),
             symbols: Vec::new(),
             exprs: Vec::new(),
             stmts: Vec::new(),
@@ -44,6 +46,33 @@ impl Program {
     /// Every symbol of every unit, locals included.
     pub fn symbols(&self) -> impl ExactSizeIterator<Item = (SymbolId, &Symbol)> {
         self.symbols.iter().enumerate().map(|(index, symbol)| (SymbolId(index as u32), symbol))
+    }
+
+    /// Leaves the function only declared.
+    pub fn take_definition(&mut self, id: SymbolId) -> Option<Box<Function>> {
+        match std::mem::replace(&mut self.symbols[id.index()].definition, Definition::None) {
+            Definition::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Gives `id` the body that was taken from `old`, and its name and place. The linker keeps its own.
+    pub fn define_as(&mut self, id: SymbolId, old: SymbolId, body: Box<Function>) {
+        self.rename(id, self[old].name);
+        let (span, ty, symbol) = (self[old].span, self[old].ty, &mut self.symbols[id.index()]);
+        (symbol.span, symbol.ty, symbol.definition) = (span, ty, Definition::Function(body));
+    }
+
+    /// For reports. The linker keeps the old name.
+    pub fn rename(&mut self, id: SymbolId, name: Name) {
+        let symbol = &mut self.symbols[id.index()];
+        symbol.attributes.asm_label.get_or_insert(std::mem::replace(&mut symbol.name, name));
+    }
+
+    /// Makes it external, and known to the linker by `label`.
+    pub fn relabel(&mut self, id: SymbolId, label: &str) {
+        let (label, symbol) = (self.names.intern(label.as_bytes()), &mut self.symbols[id.index()]);
+        (symbol.linkage, symbol.attributes.asm_label) = (Linkage::External, Some(label));
     }
 
     /// Every expression of every unit, in no particular order.

@@ -46,6 +46,7 @@ pub struct Origins {
     pub undefined_functions: Vec<SymbolId>,
     /// Every object that is used and never defined.
     pub undefined_objects: Vec<SymbolId>,
+    pub(crate) substitutions: Vec<crate::substitution::Substitution>,
     /// Where the assumptions that lowering marked are made.
     pub(crate) assumptions: FxHashMap<AssumptionId, Made>,
     /// The call that each `Clobber` stands for.

@@ -30,6 +30,8 @@ pub(crate) fn choose(
     functions: &[SymbolId],
     options: &Options,
 ) -> Result<Vec<(SymbolId, Start)>, Error> {
+    let is_subject = |id: &SymbolId| !options.has_one_subject || tree[*id].unit.index() == 0;
+    let functions = &Vec::from_iter(functions.iter().copied().filter(is_subject));
     let is_main = |id: SymbolId| &tree[tree[id].name] == "main";
     let has_contract = |id: SymbolId| tree.acsl.contract(id).is_some();
     let main = functions.iter().copied().find(|&id| is_main(id));

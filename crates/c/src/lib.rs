@@ -8,6 +8,7 @@
 
 mod compiled;
 mod entries;
+mod inventory;
 mod link;
 mod lower;
 mod mentions;
@@ -19,14 +20,17 @@ mod reach;
 mod reproducer;
 mod residual;
 mod shape;
+mod substitution;
 mod survey;
 
 use std::path::Path;
 
 pub use compiled::{Compiled, Local, Origins, Source};
+pub use inventory::{Inventory, inventory};
 pub use naming::{name_memory, type_reached};
-pub use options::{Entries, Options, Property, Purpose};
+pub use options::{Entries, Harness, Options, Property, Purpose};
 pub use parts::{layouts, links, source_parts, telling_tokens};
+pub use quod_c_syntax::tree::ContractUse;
 pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};
 pub use reproducer::{Reproducer, TestCase, reproducer, test};
 pub use residual::residual;
@@ -49,11 +53,13 @@ fn compile_with(
     parse: impl FnOnce(&SyntaxOptions) -> Result<quod_c_syntax::Program, Error> + Send,
     options: &Options,
 ) -> Result<Compiled, Error> {
-    let work = || {
+    with_large_stack(|| {
         // SV-COMP's properties say all that is to be checked.
         let annotations = options.syntax.annotations && options.property.is_none();
-        let syntax = parse(&SyntaxOptions { annotations, ..options.syntax.clone() })?;
-        let (mut program, origins) = lower::lower(&syntax, options)?;
+        let mut syntax = parse(&SyntaxOptions { annotations, ..options.syntax.clone() })?;
+        let substitutions = substitution::apply(&mut syntax, options)?;
+        let (mut program, mut origins) = lower::lower(&syntax, options)?;
+        origins.substitutions = substitutions;
         if cfg!(debug_assertions)
             && let Err(fault) = quod_ir::validate(&program)
         {
@@ -72,7 +78,10 @@ fn compile_with(
             add_hidden_check(&mut program);
         }
         Ok(Compiled { program, syntax, origins })
-    };
+    })
+}
+
+fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let thread =

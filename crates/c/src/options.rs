@@ -1,6 +1,7 @@
 //! What to lower, and which checks to spell out.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use quod_ir::{CheckKind, Compromises};
 
@@ -18,6 +19,20 @@ pub struct Options {
     pub purpose: Purpose,
     /// Those whose assumptions are to be marked.
     pub compromises: Compromises,
+    pub harness: Harness,
+    /// Whether the default entries are only those of the first file, which the others support.
+    pub has_one_subject: bool,
+}
+
+/// How the files are linked for a proof.
+#[derive(Clone, Debug, Default)]
+pub struct Harness {
+    /// Those of the files whose functions replace any others of their names.
+    pub stubs: Vec<PathBuf>,
+    /// The functions that lose their bodies, outside those files.
+    pub removed: Vec<String>,
+    /// Whether a function that no file defines may be a `static` one of another.
+    pub exports_static: bool,
 }
 
 /// Where executions start.
@@ -60,6 +75,8 @@ impl Default for Options {
             property: None,
             purpose: Purpose::Check,
             compromises: Compromises::new(),
+            harness: Harness::default(),
+            has_one_subject: false,
         }
     }
 }

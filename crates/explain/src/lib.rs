@@ -25,7 +25,7 @@ use quod_ir::{EntryId, Inferred, Program};
 use quod_solver::KeepGoing;
 use quod_while::Language;
 pub use render::Format;
-pub use views::{MODEL_VIEWS, VIEWS, View, model_view, saved_proof};
+pub use views::{MODEL_VIEWS, VIEWS, View, model_view, saved_proof, values_at};
 
 pub struct Request<'a> {
     pub program: &'static Program,

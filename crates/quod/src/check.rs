@@ -1,6 +1,5 @@
 //! `quod check` and `quod test`: verify, write reproducers and tests, report.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,16 +7,21 @@ use std::time::Instant;
 use quod_c::Compiled;
 use quod_driver::Results;
 use quod_ledger::Status;
-use quod_report::{Detail, Report, Reproducers, printable};
+use quod_report::{Report, Reproducers, printable};
 
-use crate::arguments::{CheckArguments, Format, Stage, TestArguments};
+use crate::arguments::{CheckArguments, Stage, TestArguments};
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
+use crate::publish::print;
 use crate::session::{Findings, Session, Testing};
-use crate::{model, output, property, replay, reproducers, suite};
+use crate::{baseline, model, output, project, property, replay, reproducers, suite};
 
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
-    run(&arguments, None, start)
+    match project::Layout::find(&arguments.verify.program.files) {
+        _ if arguments.project.job => project::do_job(arguments, |it| run(it, None, start)),
+        Some(layout) => project::check(&layout, &arguments, start),
+        None => run(&arguments, None, start),
+    }
 }
 
 pub fn test(
@@ -32,6 +36,16 @@ fn run(
     testing: Option<Testing>,
     start: Instant,
 ) -> Result<Code, Error> {
+    let own = &arguments.project;
+    if !own.job {
+        if own.shard.is_some() || !own.proof.is_empty() {
+            return Err(Error::input(
+                "`--shard` and `--proof` are only for checking a project",
+                "name a folder, a quod.toml or a compile_commands.json",
+            ));
+        }
+        baseline::prepare(arguments)?;
+    }
     let clock = Clock::new(start, arguments.verify.program.timeout);
     clock.catch_signals()?;
     let criterion = testing.and_then(|it| it.criterion);
@@ -115,22 +129,4 @@ fn name_memory(compiled: &Compiled, results: &mut Results) {
             quod_c::name_memory(compiled, Arc::make_mut(counterexample));
         }
     }
-}
-
-pub fn print(
-    mut report: Report<'_>,
-    answer: Option<String>,
-    arguments: &CheckArguments,
-    clock: &Clock,
-) -> Result<Code, Error> {
-    report.set_answer(answer);
-    let detail = if arguments.verbose { Detail::Full } else { Detail::Brief };
-    let text = match arguments.format {
-        Format::Text => report.to_text(detail, output::colour_of(&io::stdout())),
-        Format::Json => report.to_json(),
-    };
-    quod_solver::kill_children();
-    clock.release_signals();
-    output::print(&text)?;
-    Ok(report.verdict().into())
 }

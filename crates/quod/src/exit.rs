@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::{panic, process, thread};
 
 use quod_ledger::Verdict;
-use quod_report::Diagnostic;
+use quod_report::digest::Digest;
+use quod_report::{Colour, Diagnostic};
 use signal_hook::consts::SIGABRT;
 
 use crate::output;
@@ -45,7 +46,19 @@ impl Error {
     }
 
     pub fn report(self) -> Code {
-        let (diagnostic, code) = match self {
+        let (diagnostic, code) = self.explain();
+        output::diagnose(&diagnostic);
+        code
+    }
+
+    /// For a report that goes on without this part.
+    pub fn into_digest(self) -> Digest {
+        let kind = if matches!(self, Self::Input(_)) { "input" } else { "internal" };
+        Digest::failed(kind, &self.explain().0, Colour::On)
+    }
+
+    fn explain(self) -> (Diagnostic, Code) {
+        match self {
             Self::Input(diagnostic) => (*diagnostic, Code::BAD_INPUT),
             Self::Internal(cause) => {
                 let diagnostic = Diagnostic::error("internal error")
@@ -53,9 +66,7 @@ impl Error {
                     .help("this is a fault in Quod, not in your program; please report it");
                 (diagnostic, Code::INTERNAL)
             }
-        };
-        output::diagnose(&diagnostic);
-        code
+        }
     }
 }
 

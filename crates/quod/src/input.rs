@@ -83,6 +83,10 @@ pub fn read_as(path: PathBuf, bytes: &[u8], options: Options) -> Result<&'static
     Ok(Box::leak(Box::new(Input { paths: vec![path], options, lowered })))
 }
 
+pub fn is_c(path: &Path) -> bool {
+    path.extension().is_some_and(|found| ["c", "i", "h"].iter().any(|&c| found == c))
+}
+
 pub fn is_saved_proof(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "proof")
 }
@@ -110,7 +114,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     Ok(to_text(&bytes))
 }
 
-fn to_text(bytes: &[u8]) -> String {
+pub fn to_text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').into()
 }
 
@@ -142,6 +146,10 @@ fn compile_small(
 pub fn refuse_options_for_c(path: &Path, options: &Options) -> Result<(), Error> {
     let (syntax, default) = (&options.syntax, SyntaxOptions::default());
     let given = [
+        (
+            "an option for harnesses",
+            !options.harness.removed.is_empty() || options.harness.exports_static,
+        ),
         ("`--property`", options.property.is_some()),
         ("`--harness`", matches!(options.entries, Entries::Harness(_))),
         ("a preprocessor flag", !syntax.flags.is_empty()),
@@ -165,14 +173,16 @@ pub fn unreadable(path: &Path, cause: std::io::Error) -> Error {
 pub fn vet(path: &Path) -> Result<(), Error> {
     let name = path.display();
     let unreadable = |cause| unreadable(path, cause);
-    let is_c = path.extension().is_some_and(|found| ["c", "i", "h"].iter().any(|&c| found == c));
     let refuse = |cause: &str, help| Err(Error::input(format!("{name} {cause}"), help));
     let metadata = fs::metadata(path).map_err(unreadable)?;
     if metadata.is_dir() {
-        return refuse("is a directory", "name the files in it, as with `DIRECTORY/*.c`");
+        return refuse(
+            "is a directory",
+            "name the files in it, as with `DIRECTORY/*.c`; `quod check` also takes one folder alone",
+        );
     } else if !metadata.is_file() {
         return refuse("is not a regular file", "save the program in a `.c` file");
-    } else if !is_c && Language::of(path).is_none() {
+    } else if !is_c(path) && Language::of(path).is_none() {
         let help =
             "Quod reads C from `.c`, `.i` and `.h` files, and `.while`, `.key` and `.cfa` files";
         return refuse("has an unknown extension", help);
@@ -204,7 +214,7 @@ pub fn describe_small(error: quod_while::Error, path: &Path, text: &str) -> Erro
     Error::Input(Box::new(diagnostic.help(error.help.unwrap_or_default())))
 }
 
-fn describe(error: quod_c::Error) -> Error {
+pub fn describe(error: quod_c::Error) -> Error {
     let mut lines = error.message.lines();
     let excerpt = error.position.map(|position| Excerpt {
         file: position.file.to_string_lossy().into(),

@@ -65,6 +65,24 @@ pub fn fingerprints(input: &Input) -> Fingerprints {
         options.property.map(|property| format!("property {}", crate::property::name(property))),
     );
     words.extend(options.checks_cycles().then(|| "cycles".into()));
+    let quod_c::Harness { stubs, removed, exports_static } = &options.harness;
+    words.extend(
+        stubs
+            .iter()
+            .map(|it| format!("stubs {}", it.display()))
+            .chain(removed.iter().map(|it| format!("removed {it}"))),
+    );
+    words.extend(
+        exports_static.then(|| "exports".into()).into_iter().chain(
+            options.has_one_subject.then(|| format!("subject {}", input.paths[0].display())),
+        ),
+    );
+    words.extend(options.syntax.contracts.iter().map(|(name, purpose)| {
+        format!(
+            "{} {name}",
+            if *purpose == quod_c::ContractUse::Enforce { "enforced" } else { "replaced" }
+        )
+    }));
     match &options.entries {
         Entries::Default => {}
         Entries::Functions(names) => {

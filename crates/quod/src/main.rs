@@ -6,7 +6,9 @@
 //! - Nothing is looked for or started until it is needed.
 
 mod arguments;
+mod baseline;
 mod check;
+mod child;
 mod clock;
 mod doctor;
 mod exit;
@@ -15,12 +17,16 @@ mod files;
 mod infer;
 mod input;
 mod ledger;
+mod lsp;
+mod manual;
 mod mark;
 mod model;
 mod output;
 mod owned;
 mod progress;
+mod project;
 mod property;
+mod publish;
 mod replay;
 mod reproducers;
 mod residual;
@@ -47,6 +53,10 @@ fn main() {
         Command::Explain(arguments) => explain::explain(*arguments, start),
         Command::Mark(arguments) => mark::mark(arguments, start),
         Command::Serve(arguments) => serve::serve(arguments),
+        Command::Lsp(arguments) => lsp::serve(arguments),
+        Command::Values(arguments) => lsp::values(arguments, start),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { directory } => manual::pages(&directory),
         Command::Doctor(arguments) => doctor::doctor(arguments),
     };
     exit::with(outcome.unwrap_or_else(exit::Error::report))

@@ -59,6 +59,10 @@ impl ProgressLine {
         });
     }
 
+    pub fn update_project(&mut self, proof: &str, done: usize, total: usize) {
+        self.show(|| format!(", in {:.40}: {done} of {total} proofs done", printable(proof)));
+    }
+
     pub fn update_model(&mut self, outcome: &Outcome) {
         self.show(|| {
             let states = grouped(outcome.explorations.iter().map(|it| it.states).sum());

@@ -43,6 +43,12 @@ pub fn write_all(
         let Status::Refuted { counterexample, .. } = status else { continue };
         if written.contains_key(check) {
             continue;
+        } else if !compiled.syntax.wrappers.is_empty() {
+            written.insert(
+                *check,
+                Err("the execution goes through a CBMC contract, which no compiler takes".into()),
+            );
+            continue;
         }
         let (counterexample, place) = (counterexample.clone(), directory.to_owned());
         let work = move || generate(input, compiled, &counterexample, place);

@@ -83,6 +83,7 @@ impl<'a> Session<'a> {
             ));
         }
         let (mut options, mut goal) = (arguments.program.options()?, None);
+        arguments.linking.apply(&mut options);
         if let Some(path) = &arguments.property {
             goal = testing.map(|_| test_comp::read(path)).transpose()?.flatten();
             let (property, entries) = match &goal {
@@ -117,7 +118,15 @@ impl<'a> Session<'a> {
     }
 
     pub fn read(&self) -> Result<Result<&'static Input, Ending>, Error> {
-        let (paths, options) = (self.arguments.program.files.clone(), self.options.clone());
+        let (mut paths, options) = (self.arguments.program.files.clone(), self.options.clone());
+        paths.extend(
+            options
+                .harness
+                .stubs
+                .iter()
+                .filter(|it| !self.arguments.program.files.contains(it))
+                .cloned(),
+        );
         match self.clock.race("front end", Duration::ZERO, || input::read(paths, options))? {
             Ok(input) => input.map(Ok),
             Err(ending) => Ok(Err(ending)),

@@ -99,7 +99,7 @@ fn entry_states(items: &[&Trusted]) -> String {
     text
 }
 
-fn trusted_heading(kind: &str) -> &str {
+pub(crate) fn trusted_heading(kind: &str) -> &str {
     match kind {
         "no-body" => "functions with no body",
         "undefined-object" => "objects that are never defined",

@@ -74,13 +74,17 @@ impl Diagnostic {
         self.note("help", text.as_ref().lines())
     }
 
-    /// It ends with a newline.
+    pub(crate) fn title_and_excerpt(&self) -> (&str, Option<&Excerpt>) {
+        (&self.title, self.excerpts.first())
+    }
+
     /// The line and the cause, on one line.
     pub fn summary(&self) -> String {
         let line = self.excerpts.first().map(|it| format!("line {}: ", it.line));
         line.unwrap_or_default() + &self.title
     }
 
+    /// It ends with a newline.
     pub fn render(&self, colour: Colour) -> String {
         let mut title = self.level.clone().primary_title(printable(&self.title));
         if let Some(code) = self.code {

@@ -1,4 +1,4 @@
-//! Presents what is known of each check: as text for people, and as JSON for scripts.
+//! Presents what is known of each check: as text and HTML for people, and as JSON, SARIF and JUnit for tools.
 //!
 //! Invariants:
 //! - It does no I/O, and knows nothing of how a result was reached.
@@ -10,6 +10,7 @@ mod correctness;
 mod counterexample;
 mod diagnosis;
 mod diagnostic;
+pub mod digest;
 mod gather;
 mod inferred;
 mod json;

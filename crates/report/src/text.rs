@@ -85,19 +85,11 @@ impl Report<'_> {
         blocks.extend(self.testing(detail));
 
         let mut text: String = blocks.iter().map(|block| block.render(colour) + "\n").collect();
-        let style = |style: Style| if colour == Colour::On { style.bold() } else { Style::new() };
-        let mut line = |style: Style, heading: &str, rest: &str| {
-            text += &format!("{style}{heading}{style:#}: {}\n", printable(rest));
-        };
-        for (heading, rest) in self.boundary(detail) {
-            line(style(Style::new()), heading, &rest);
-        }
-        let hue = match self.verdict {
-            Verdict::Proved => AnsiColor::BrightGreen,
-            Verdict::Refuted => AnsiColor::BrightRed,
-            Verdict::Open => AnsiColor::Yellow,
-        };
-        line(style(hue.on_default()), verdict_name(self.verdict), &self.summary(&groups));
+        text.extend(
+            self.boundary(detail).iter().map(|(heading, rest)| headed(heading, rest, None, colour)),
+        );
+        text +=
+            &headed(verdict_name(self.verdict), &self.summary(&groups), Some(self.verdict), colour);
         text.extend(self.answer.iter().map(|answer| format!("{answer}\n")));
         text
     }
@@ -172,15 +164,10 @@ impl Report<'_> {
             (groups.conditional.values().map(Vec::len).sum(), "conditional"),
             (groups.proved.len(), "proved"),
         ];
-        let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts = counts.enumerate().map(|(index, &(count, status))| match index {
-            0 => format!("{} {status}", counted(count, "check")),
-            _ => format!("{count} {status}"),
-        });
         let outcome = match (self.checks.len(), self.verdict) {
             (0, Verdict::Proved) => "there is nothing to check".into(),
             (0, _) => format!("{} before the program was read", cause_of_ending(self.ending).0),
-            _ => counts.collect::<Vec<_>>().join(", "),
+            _ => tally(counts),
         };
         let warnings = match self.warnings.len() {
             0 => String::new(),
@@ -205,15 +192,50 @@ pub(crate) fn searched(reason: &Reason) -> Option<String> {
 }
 
 pub(crate) fn list(checks: &[&Check], detail: Detail) -> Vec<String> {
+    rows(checks, |check| (check.place.to_string(), check.kind, check.text), detail)
+}
+
+/// A line for each check, from its place, kind and text.
+pub(crate) fn rows<T>(
+    checks: &[&T],
+    cells: impl Fn(&T) -> (String, &str, &str),
+    detail: Detail,
+) -> Vec<String> {
     let (shown, hidden) = checks.split_at(checks.len().min(detail.limit(CHECKS)));
-    let places: Vec<_> = shown.iter().map(|check| check.place.to_string()).collect();
-    let place_width = places.iter().map(|place| place.chars().count()).max().unwrap_or(0);
-    let kind_width = shown.iter().map(|check| check.kind.len()).max().unwrap_or(0);
-    let lines = shown.iter().zip(places).map(|(check, place)| {
-        let (kind, code) = (check.kind, abridged(check.text, CODE_WIDTH));
-        format!("{place:place_width$}  {kind:kind_width$}  {code}")
+    let rows: Vec<_> = shown.iter().map(|&check| cells(check)).collect();
+    let place_width = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0);
+    let kind_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+    let lines = rows.iter().map(|(place, kind, text)| {
+        format!("{place:place_width$}  {kind:kind_width$}  {}", abridged(text, CODE_WIDTH))
     });
     lines.chain(rest(hidden.len())).collect()
+}
+
+/// Such as "1 check refuted, 2 proved".
+pub(crate) fn tally(counts: [(usize, &str); 4]) -> String {
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts = counts.enumerate().map(|(index, &(count, status))| match index {
+        0 => format!("{} {status}", counted(count, "check")),
+        _ => format!("{count} {status}"),
+    });
+    counts.collect::<Vec<_>>().join(", ")
+}
+
+/// A line of the boundary, or with a `verdict` the last.
+pub(crate) fn headed(
+    heading: &str,
+    rest: &str,
+    verdict: Option<Verdict>,
+    colour: Colour,
+) -> String {
+    let style = match verdict {
+        Some(Verdict::Proved) => AnsiColor::BrightGreen.on_default(),
+        Some(Verdict::Refuted) => AnsiColor::BrightRed.on_default(),
+        Some(Verdict::Open) => AnsiColor::Yellow.on_default(),
+        None => Style::new(),
+    };
+    let style = if colour == Colour::On { style.bold() } else { Style::new() };
+    format!("{style}{heading}{style:#}: {}\n", printable(rest))
 }
 
 pub(crate) fn names(items: &[impl AsRef<str>], detail: Detail) -> String {

@@ -35,6 +35,9 @@ impl Parser<'_> {
                     self.add_statement(StmtKind::Bind(binding), self.program[binding.value].span),
                 );
             }
+            if let (Some(name), Some(parameters)) = (declarator.name, &declarator.parameters) {
+                self.cbmc_contract(name, declarator.ty, parameters)?;
+            }
             let starts_body = |parameters: &mut Box<super::declarator::Parameters>| {
                 self.peek() == Tok::LBrace
                     || !parameters.has_prototype

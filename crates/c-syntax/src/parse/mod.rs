@@ -5,6 +5,7 @@ mod acsl;
 mod asm;
 mod attribute;
 mod builtin;
+mod cbmc;
 mod cursor;
 mod declaration;
 mod declarator;
@@ -64,6 +65,7 @@ pub(crate) struct Parser<'a> {
     open_records: Vec<RecordId>,
     va_list: Option<TypeId>,
     logic: acsl::Logic,
+    contracts: Vec<cbmc::Contract>,
     shared: &'a mut Shared,
 }
 
@@ -108,6 +110,7 @@ pub(crate) fn unit(
         open_records: Vec::new(),
         va_list: None,
         logic: acsl::Logic::default(),
+        contracts: Vec::new(),
         shared,
     };
     parser.translation_unit().map_err(|error| *error)
@@ -122,7 +125,16 @@ impl Parser<'_> {
                 self.scopes.declare(name, Meaning::Typedef(TypeId::int(kind)));
             }
         }
+        let (size, difference) =
+            (self.program.target().size_type, self.program.target().ptrdiff_type);
+        for (name, kind) in
+            [("size_t", size), ("ssize_t", difference), ("bool", crate::types::IntKind::Bool)]
+        {
+            let name = self.program.names.intern(format!("__CPROVER_{name}").as_bytes());
+            self.scopes.declare(name, Meaning::Typedef(TypeId::int(kind)));
+        }
         self.external_declarations(Tok::End)?;
+        self.define_wrappers()?;
         self.link_contracts();
         for (name, target) in std::mem::take(&mut self.pragmas.weak) {
             if let Some(linked) = self.linked.get(&name) {

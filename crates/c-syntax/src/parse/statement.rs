@@ -153,6 +153,7 @@ impl Parser<'_> {
     }
 
     fn loop_body(&mut self) -> Result<StmtId> {
+        self.skip_loop_contract()?;
         self.body().open_loops += 1;
         let body = self.substatement()?;
         self.body().open_loops -= 1;
@@ -178,6 +179,7 @@ impl Parser<'_> {
                 let body = self.loop_body()?;
                 self.expect(Tok::While)?;
                 let condition = self.parenthesized(Self::controlling_expression)?;
+                self.skip_loop_contract()?;
                 self.expect(Tok::Semicolon)?;
                 StmtKind::DoWhile { body, condition }
             }

@@ -92,7 +92,7 @@ impl Sources {
     }
 
     /// The file of a token, and its bytes there; or only its line, if the file cannot be read.
-    fn place(&self, token: u32) -> (FileId, Result<Range<usize>, u32>) {
+    pub(super) fn place(&self, token: u32) -> (FileId, Result<Range<usize>, u32>) {
         let stream = self.stream(token);
         if let Some(origin) = stream.origin(token) {
             return (origin.file, Ok(origin.bytes.clone()));

@@ -2,6 +2,7 @@
 
 mod align;
 mod file;
+mod generated;
 mod locate;
 mod rewrite;
 mod tokens;
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 
 use file::Text;
 pub(crate) use file::{MAX_TEXT, normalize, read_regular};
+pub(crate) use generated::Generated;
 use memchr::memmem;
 pub use rewrite::Edit;
 
@@ -138,6 +140,13 @@ impl Sources {
     pub fn line(&self, file: FileId, line: u32) -> Option<Cow<'_, str>> {
         let text = self.file_text(file)?;
         Some(String::from_utf8_lossy(&text.bytes[text.line(line)?]))
+    }
+
+    /// All that was read: the preprocessor's outputs, and the files that are not the system's.
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        let own =
+            (0..).zip(&self.files).filter(|it| !it.1.is_system).map(|it| self.bytes(FileId(it.0)));
+        self.streams.iter().filter_map(|it| it.output.as_deref()).chain(own)
     }
 
     fn file_text(&self, file: FileId) -> Option<&Text> {

@@ -161,3 +161,21 @@ pub struct Annotation {
     /// The token that follows it: the start of the declaration or statement that it precedes.
     pub before: Span,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContractUse {
+    /// The body is checked against it.
+    Enforce,
+    /// It stands for the body.
+    Replace,
+}
+
+/// A function that was made from a CBMC contract, to be called in the place of `function`.
+#[derive(Clone, Copy, Debug)]
+pub struct Wrapper {
+    pub function: Name,
+    pub purpose: ContractUse,
+    pub wrapper: SymbolId,
+    /// What it calls for the body. It is only declared.
+    pub original: SymbolId,
+}

@@ -110,8 +110,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn emit(&mut self, action: Action) {
+        self.check_frame(&action);
+        let new = action.target().filter(|_| matches!(action, Action::Allocate { .. }));
         let span = self.current_span();
         self.frame.blocks[self.frame.current.index()].statements.push(Statement { action, span });
+        new.into_iter().for_each(|new| self.may_watch(new));
     }
 
     /// Runs `emit` with no source span: for bookkeeping, which traces do not show.

@@ -91,7 +91,9 @@ impl<'a> Lowerer<'a> {
 
     pub fn make_call(&mut self, callee: Callee, call: &Call) -> Term {
         match (callee, self.frame.model) {
-            (Callee::Function(function), None) => self.call_function(function, call),
+            (Callee::Function(function), None) => self
+                .call_predicate(function, call)
+                .unwrap_or_else(|| self.call_function(function, call)),
             (Callee::Function(function), Some(outer)) => {
                 self.call_within_model(function, outer, call)
             }

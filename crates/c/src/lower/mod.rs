@@ -61,6 +61,7 @@ struct Lowerer<'a> {
     links: &'a Links,
     mentions: &'a Mentions,
     annotations: acsl::Annotations<'a>,
+    contracts: models::Contracts,
     /// From all entries together.
     reach: &'a Reach,
     surveys: Surveys,
@@ -142,6 +143,7 @@ pub(crate) fn lower(
         links: &links,
         mentions: &mentions,
         annotations: acsl::Annotations::new(alignment, checked),
+        contracts: Default::default(),
         reach: &reach,
         surveys,
         terms: &terms,
@@ -188,6 +190,7 @@ pub(crate) fn lower(
         destructors,
     };
     lowerer.declare_assumptions()?;
+    lowerer.prepare_contracts();
     lowerer.lower_entries(&entries);
     lowerer.expose_all();
     lowerer.lower_facts();
@@ -205,7 +208,11 @@ impl Lowerer<'_> {
         let tree = self.user;
         for &function in functions {
             let name = &tree[tree[function].name];
-            if !self.procedures.contains_key(&(function, None)) && !models::is_error_call(name) {
+            let is_subject = !self.options.has_one_subject || tree[function].unit.index() == 0;
+            if is_subject
+                && !self.procedures.contains_key(&(function, None))
+                && !models::is_error_call(name)
+            {
                 self.program.unreached.push(name.to_owned());
             }
         }

@@ -113,6 +113,8 @@ impl Writer<'_> {
         };
         !is_usable
             || !path.is_file()
+            // One command has one set of flags.
+            || self.options.syntax.by_file.contains_key(&path)
             || sources.has_ghost_code(unit)
             || self.edits.iter().any(|edit| sources.unit_of(edit.span) == unit)
     }
@@ -183,6 +185,13 @@ impl Writer<'_> {
             if !symbol.is_implicit && (is_watched || is_diverted) && !flags.contains(&flag) {
                 flags.push(flag);
             }
+        }
+        for (name, ty) in
+            [("size_t", "__SIZE_TYPE__"), ("ssize_t", "__PTRDIFF_TYPE__"), ("bool", "_Bool")]
+        {
+            let name = format!("__CPROVER_{name}");
+            let is_used = self.tree.sources.each_token().any(|it| it.1 == name.as_bytes());
+            flags.extend(is_used.then(|| format!("-D{name}={ty}")));
         }
         flags.extend(syntax.standard.iter().map(|standard| format!("-std={standard}")));
         flags

@@ -14,7 +14,13 @@ use crate::compiled::Delivery;
 use crate::link::linker_name;
 use crate::shape::{Prototype, Shape};
 
-const ASSERTIONS: [&str; 3] = ["assert", "__CPROVER_assert", "__VERIFIER_assert"];
+const ASSERTIONS: [&str; 5] = [
+    "assert",
+    "__CPROVER_assert",
+    "__CPROVER_precondition",
+    "__CPROVER_postcondition",
+    "__VERIFIER_assert",
+];
 const ASSUMPTIONS: [&str; 3] = ["assume", "__CPROVER_assume", "__VERIFIER_assume"];
 const ERRORS: [&str; 2] = ["reach_error", "__VERIFIER_error"];
 
@@ -55,6 +61,7 @@ impl Writer<'_> {
                     "void",
                     &format!("    quod_fail(\"{name} is called\");\n"),
                 );
+            } else if self.supply_builtin(id) {
             } else if is_called
                 || self.logic.stubbed.contains(&id)
                 || results.is_some()

@@ -7,6 +7,7 @@
 mod acsl;
 mod allocators;
 mod build;
+mod cbmc;
 mod entry;
 mod folding;
 mod functions;
@@ -105,6 +106,7 @@ fn write(
     }
     writer.supply_annotations(plain.as_ref().is_some_and(|main| main.judges_check));
     writer.supply_functions();
+    writer.substitute();
     match plain {
         Some(main) => writer.define_main(main.unit, main.declarations, main.body),
         None => writer.call_entry(),

@@ -104,6 +104,26 @@ fn checks(request: &Request<'_>) -> impl Iterator<Item = CheckId> {
     })
 }
 
+/// What holds before a line of the first file, if that is in the entry's function and a fixpoint is reached.
+pub fn values_at(request: &Request<'_>, line: u32) -> Option<String> {
+    let flow = Flow::of(request);
+    let is_there = |block: &BlockId| {
+        let span = source::first_span(&flow.program, (flow.procedure, *block))
+            .map(|it| flow.program.sources.spans[it]);
+        span.is_some_and(|it| (it.file, it.line) == (quod_ir::FileId(0), line))
+    };
+    let point = flow.points.iter().map(|it| it.0).find(is_there)?;
+    let analysis = iterate(request, &flow, request.domains);
+    let (program, proved) = (request.program, analysis.proved.as_ref()?);
+    // Nothing is known after what is not modelled.
+    let is_modelled =
+        |it: &CheckId| program.checks[*it].kind != CheckKind::Unmodelled || proved.contains(it);
+    checks_of(program, program.entries[request.entry].harness)
+        .into_iter()
+        .all(|it| is_modelled(&it))
+        .then(|| analysis.at(point).to_owned())
+}
+
 pub fn fixpoint(request: &Request<'_>, document: &mut Document) -> Result<()> {
     let flow = Flow::of(request);
     let analysis = iterate(request, &flow, request.domains);

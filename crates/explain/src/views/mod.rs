@@ -10,6 +10,7 @@ mod search;
 mod states;
 mod trace;
 
+pub use abstraction::values_at;
 pub use calculus::saved_proof;
 pub use model::{MODEL_VIEWS, model_view};
 use quod_engines::watch::{self, Method, Record};

@@ -2,20 +2,23 @@
 
 mod compiler;
 mod domains;
+mod harness;
 mod model;
 mod program;
+mod project;
 mod teaching;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use quod_report::printable;
 
 use crate::exit::{self, Code};
 use crate::output;
-pub use program::ProgramArguments;
+pub use program::{ProgramArguments, standard};
+pub use project::Shard;
 pub use teaching::{ExplainArguments, MarkArguments, ServeArguments};
 
 /// Proves or refutes every check in a C or While program, its contracts included.
@@ -28,7 +31,7 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Decide every check
+    /// Decide every check of a program, or of a project: a folder, a quod.toml or a compile_commands.json
     #[command(after_help = "Exit status: 0 all proved, 1 some refuted, 2 bad usage or input, \
                             3 some conditional or open, 4 internal error")]
     Check(Box<CheckArguments>),
@@ -58,6 +61,18 @@ pub enum Command {
     Mark(MarkArguments),
     /// Start the workbench, for proofs and views in the browser
     Serve(ServeArguments),
+    /// Start the language server, for editors
+    Lsp(LspArguments),
+    /// For the language server: say what is known before a line
+    #[command(hide = true)]
+    Values(ValuesArguments),
+    /// Print a script that completes Quod's commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a directory
+    Man {
+        #[arg(value_name = "DIR")]
+        directory: PathBuf,
+    },
     /// Say which compiler, headers and solvers were found, and how to get the missing ones
     Doctor(DoctorArguments),
 }
@@ -78,7 +93,7 @@ pub struct TestArguments {
 pub struct CheckArguments {
     /// The format of the report
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: ReportFormat,
     /// Where reproducers and tests go [default: quod-out]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -92,6 +107,8 @@ pub struct CheckArguments {
     pub verify: VerifyArguments,
     #[command(flatten, next_help_heading = "Models of processes")]
     pub model: model::ModelArguments,
+    #[command(flatten, next_help_heading = "Projects and CI")]
+    pub project: project::ProjectArguments,
 }
 
 #[derive(Args)]
@@ -129,6 +146,8 @@ pub struct VerifyArguments {
     pub ledger: Vec<PathBuf>,
     #[command(flatten)]
     pub program: ProgramArguments,
+    #[command(flatten, next_help_heading = "Harnesses")]
+    pub linking: harness::HarnessArguments,
     #[command(flatten, next_help_heading = "Abstract interpretation")]
     pub domains: domains::DomainArguments,
 }
@@ -161,6 +180,24 @@ pub struct RunArguments {
 }
 
 #[derive(Args)]
+pub struct LspArguments {
+    /// Talk over standard input and output, as it always does
+    #[arg(long, hide = true)]
+    stdio: bool,
+    /// Options for each check, such as `-I DIR`, `--checks` and `--timeout`
+    #[arg(last = true, value_name = "OPTION")]
+    pub options: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct ValuesArguments {
+    #[arg(long)]
+    pub line: u32,
+    #[command(flatten)]
+    pub program: ProgramArguments,
+}
+
+#[derive(Args)]
 pub struct DoctorArguments {
     /// The compiler to try
     #[arg(long, value_name = "COMPILER", default_value = "cc")]
@@ -176,6 +213,15 @@ pub enum Stage {
 pub enum Format {
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Sarif,
+    Junit,
+    Html,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -224,4 +270,25 @@ pub fn parse() -> Command {
         }
         Err(help) => help.exit(),
     }
+}
+
+pub fn definition() -> clap::Command {
+    CommandLine::command()
+}
+
+/// `words` follow the command's name. The error is its cause, on one line.
+pub fn parse_as<T: FromArgMatches>(
+    command: &str,
+    words: &[OsString],
+) -> Result<(T, ArgMatches), String> {
+    let line = ["quod", command].map(OsString::from).into_iter().chain(words.iter().cloned());
+    let parsed = definition().try_get_matches_from(compiler::respell(line)).and_then(|mut all| {
+        let (_, own) = all.remove_subcommand().unwrap_or_default();
+        Ok((T::from_arg_matches(&own)?, own))
+    });
+    parsed.map_err(|error| {
+        let text = error.to_string();
+        let cause = text.lines().take_while(|it| !it.is_empty()).map(str::trim);
+        Vec::from_iter(cause).join(" ").trim_start_matches("error: ").into()
+    })
 }

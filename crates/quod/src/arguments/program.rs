@@ -10,6 +10,7 @@ use quod_ir::CheckKind;
 
 use super::compiler::PreprocessorFlags;
 use crate::exit::Error;
+use crate::project::Unit;
 
 #[derive(Args)]
 pub struct ProgramArguments {
@@ -38,6 +39,9 @@ pub struct ProgramArguments {
     std: Option<String>,
     #[command(flatten, next_help_heading = "Reading C")]
     flags: PreprocessorFlags,
+    /// In a project: how each of the files is compiled. The entries are those of the first.
+    #[arg(skip)]
+    pub units: Vec<Unit>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -63,17 +67,33 @@ impl ProgramArguments {
             Some(DataModel::Ilp32) => Target::ILP32,
             Some(DataModel::Lp64) | None => Target::LP64,
         };
-        let syntax = SyntaxOptions {
+        let mut syntax = SyntaxOptions {
             cc: self.cc.clone(),
             flags: self.flags.0.clone(),
             standard: self.std.clone(),
             ..SyntaxOptions::new(target)
         };
+        if let Some((first, others)) = self.units.split_first() {
+            let own = first.reading(&syntax);
+            let others = others.iter().map(|it| (it.path.clone(), it.reading(&syntax)));
+            syntax.by_file = others.filter(|it| it.1 != own).collect();
+            (syntax.flags, syntax.standard) = own;
+        }
         let asks_termination = self.checks.iter().any(|choice| {
             matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == CheckKind::Termination.name())
         });
         let checks = every_kind().filter(|kind| self.is_on(kind.name())).collect();
-        Ok(Options { syntax, checks, asks_termination, ..Options::default() })
+        Ok(Options {
+            syntax,
+            checks,
+            asks_termination,
+            has_one_subject: !self.units.is_empty(),
+            ..Options::default()
+        })
+    }
+
+    pub fn names_a_target(&self) -> bool {
+        self.target.or(self.data_model).is_some()
     }
 
     /// The words of a `--checks` option that means the same, if one was given.
@@ -136,7 +156,7 @@ fn triple(text: &str) -> Result<DataModel, &'static str> {
     }
 }
 
-fn standard(text: &str) -> Result<String, &'static str> {
+pub fn standard(text: &str) -> Result<String, &'static str> {
     let year = text.strip_prefix("gnu").or_else(|| text.strip_prefix('c'));
     let iso = text.strip_prefix("iso9899:");
     let is_known = matches!(year, Some("89" | "90" | "99" | "9x" | "11" | "1x" | "17" | "18"))

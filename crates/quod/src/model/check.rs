@@ -11,10 +11,10 @@ use quod_report::{Report, printable};
 
 use super::{Source, refuse_options, suite};
 use crate::arguments::CheckArguments;
-use crate::check::print;
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
 use crate::progress::ProgressLine;
+use crate::publish::print;
 use crate::{output, reproducers};
 
 /// The part of the time that goes to checking, where tests are generated afterwards.

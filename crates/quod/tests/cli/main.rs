@@ -3,6 +3,8 @@
 mod annotated;
 mod assumed;
 mod bad_input;
+mod baseline;
+mod cbmc;
 mod compromises;
 mod contracts;
 mod doubts;
@@ -10,15 +12,18 @@ mod endings;
 mod examples;
 mod explain;
 mod files;
+mod formats;
 mod infer;
 mod inference;
 mod ledger;
+mod lsp;
 mod mark;
 mod model_tests;
 mod models;
 #[path = "../support/native.rs"]
 mod native;
 mod options;
+mod projects;
 mod reports;
 mod residual;
 mod run;

@@ -32,7 +32,11 @@ impl<'a> Lowerer<'a> {
     ) -> Option<Outcome> {
         let span = call.span;
         match spelled {
-            "assert" | "__CPROVER_assert" | "__VERIFIER_assert" => {
+            "assert"
+            | "__CPROVER_assert"
+            | "__CPROVER_precondition"
+            | "__CPROVER_postcondition"
+            | "__VERIFIER_assert" => {
                 let condition = self.condition_argument(call)?;
                 self.assertion(spelled, condition, span, "the assertion is false");
             }
@@ -72,7 +76,7 @@ impl<'a> Lowerer<'a> {
         Some(if call.result.is_scalar() { (self.zero(call.result), call.result) } else { NOTHING })
     }
 
-    fn condition_argument(&self, call: &Call) -> Option<Term> {
+    pub(super) fn condition_argument(&self, call: &Call) -> Option<Term> {
         let argument = call.arguments.first().filter(|argument| argument.shape.is_scalar())?;
         Some(self.truth(argument.value, argument.shape))
     }
@@ -84,7 +88,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An assertion that is not checked aborts when it fails.
-    fn assertion(&mut self, name: &str, condition: Term, span: Span, failure: &str) {
+    pub(super) fn assertion(&mut self, name: &str, condition: Term, span: Span, failure: &str) {
         if !self.is_checked_assertion(name) {
             return self.when(self.terms.not(condition), |this| this.finish(Exit::Stop(None)));
         }

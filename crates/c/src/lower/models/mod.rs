@@ -4,6 +4,8 @@
 //! are cloned for each call, so that their checks belong to that call.
 
 mod bits;
+mod cbmc;
+mod contracts;
 mod control;
 mod ctype;
 mod environment;
@@ -21,6 +23,7 @@ use quod_c_syntax::types::Integer;
 use quod_ir::StaticId;
 use quod_logic::Term;
 
+pub(super) use contracts::Contracts;
 pub(super) use control::is_error_call;
 pub(super) use streams::stream_number;
 
@@ -108,6 +111,8 @@ impl<'a> Lowerer<'a> {
     fn primitive(&mut self, spelled: &str, model: ModelCall<'a>, call: &Call) -> Option<Outcome> {
         let name = plain_name(spelled);
         (self.control_model(spelled, model, call))
+            .or_else(|| self.cbmc_model(spelled, model, call))
+            .or_else(|| self.contract_model(spelled, model, call))
             .or_else(|| self.library_primitive(name, model, call))
             .or_else(|| self.heap_model(name, model, call))
             .or_else(|| self.output_model(name, model, call))

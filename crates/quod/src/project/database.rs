@@ -1,0 +1,141 @@
+//! `compile_commands.json`. Only flags are taken from it: nothing that it names is run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use quod_c::PreprocessorFlag;
+use serde::Deserialize;
+
+use super::unit::{Flag, Unit, shortened};
+use crate::exit::Error;
+use crate::{arguments, input};
+
+const HELP: &str = "make it again: `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`, or `bear -- make`";
+/// The starts of the flags that choose another machine, or another layout of types.
+const FOREIGN: [&str; 13] = [
+    "-funsigned-char",
+    "-fno-signed-char",
+    "-fshort-",
+    "-fpack-struct",
+    "-funsigned-bitfields",
+    "-mx32",
+    "-m16",
+    "-mthumb",
+    "-mcpu=",
+    "-mmcu=",
+    "-mabi=",
+    "-target",
+    "--target=",
+];
+
+#[derive(Deserialize)]
+struct Entry {
+    directory: PathBuf,
+    file: PathBuf,
+    arguments: Option<Vec<String>>,
+    #[serde(default)]
+    command: String,
+}
+
+pub fn within(folder: &Path) -> Option<PathBuf> {
+    [folder.into(), folder.join("build")]
+        .map(|it: PathBuf| it.join("compile_commands.json"))
+        .into_iter()
+        .find(|it| it.is_file())
+}
+
+/// Its C files.
+pub fn read(path: &Path) -> Result<Vec<Unit>, Error> {
+    let text = input::to_text(&fs::read(path).map_err(|cause| input::unreadable(path, cause))?);
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Error::input(format!("{} is not a compilation database: {cause}", path.display()), HELP)
+    };
+    let entries: Vec<Entry> = serde_json::from_str(&text).map_err(|cause| refuse(&cause))?;
+    let unit = |Entry { directory, file, arguments, command }| {
+        let directory = path.parent().unwrap_or(path).join(directory);
+        let words = arguments.or_else(|| shlex::split(&command)).filter(|it| !it.is_empty());
+        let words = words.ok_or_else(|| {
+            refuse(&format!("{} has no command that can be read", file.display()))
+        })?;
+        Ok(unit_of(&directory, &file, expanded(&directory, words)?))
+    };
+    entries
+        .into_iter()
+        .filter(|it| it.file.extension().is_some_and(|it| it == "c"))
+        .map(unit)
+        .collect()
+}
+
+/// Without the compiler, and with what `@FILE` and `-Wp,` hold.
+fn expanded(directory: &Path, words: Vec<String>) -> Result<Vec<String>, Error> {
+    let mut all = Vec::new();
+    for word in words.into_iter().skip(1).filter(|it| it != "-Xclang" && it != "-Xpreprocessor") {
+        if let Some(file) =
+            word.strip_prefix('@').map(|it| directory.join(it)).filter(|it| it.is_file())
+        {
+            let text =
+                fs::read_to_string(&file).map_err(|cause| input::unreadable(&file, cause))?;
+            all.extend(shlex::split(&text).ok_or_else(|| {
+                Error::input(format!("{} has an open quotation", file.display()), HELP)
+            })?);
+        } else if let Some(list) = word.strip_prefix("-Wp,") {
+            all.extend(list.split(',').map(str::to_owned));
+        } else {
+            all.push(word);
+        }
+    }
+    Ok(all)
+}
+
+fn unit_of(directory: &Path, file: &Path, words: Vec<String>) -> Unit {
+    let place = |path: &str| shortened(&directory.join(path));
+    let (mut unit, mut words) =
+        (Unit { path: shortened(&directory.join(file)), ..Unit::default() }, words.iter());
+    while let Some(word) = words.next() {
+        // The last few are known only so that their values are not taken for flags.
+        let options = [
+            "-I",
+            "-iquote",
+            "-isystem",
+            "-idirafter",
+            "-include-pch",
+            "-include",
+            "-imacros",
+            "-D",
+            "-U",
+            "-o",
+            "-MF",
+            "-MT",
+            "-MQ",
+            "-Xlinker",
+        ];
+        if let Some((option, attached)) =
+            options.into_iter().find_map(|it| Some((it, word.strip_prefix(it)?)))
+        {
+            let value = if attached.is_empty() {
+                words.next().map_or("", String::as_str)
+            } else {
+                attached
+            };
+            unit.flags.push(Flag(match option {
+                "-I" | "-iquote" => PreprocessorFlag::IncludeDir(place(value)),
+                "-isystem" | "-idirafter" => PreprocessorFlag::SystemDir(place(value)),
+                "-include" | "-imacros" => PreprocessorFlag::Include(
+                    Some(place(value)).filter(|it| it.is_file()).unwrap_or(value.into()),
+                ),
+                "-D" => PreprocessorFlag::Define(value.into()),
+                "-U" => PreprocessorFlag::Undefine(value.into()),
+                _ => continue,
+            }));
+        } else if let Some(standard) =
+            word.strip_prefix("-std=").or((word == "-ansi").then_some("c89"))
+        {
+            unit.standard = arguments::standard(standard).ok();
+        } else if word == "-m32" || word == "-m64" {
+            unit.is_32_bit = word == "-m32";
+        } else if FOREIGN.iter().any(|it| word.starts_with(it)) {
+            unit.foreign_flag = Some(word.clone());
+        }
+    }
+    unit
+}

@@ -1,0 +1,136 @@
+//! CBMC's harnesses: its builtins, stubs, `static` functions and contracts.
+
+use crate::native;
+use crate::sandbox::{Sandbox, first};
+
+const HEADERS: &str = "#include <stdlib.h>\n#include <string.h>\n";
+
+/// `sound` must be proved, and with `broken` in its place refuted.
+#[track_caller]
+fn twins(text: &str, (sound, broken): (&str, &str), options: &str) {
+    assert!(text.contains(sound));
+    let run = |text: &str| {
+        Sandbox::with(format!("{HEADERS}{text}"))
+            .quod(&format!("check a.c --harness harness {options}"))
+    };
+    run(text).exits(0);
+    run(&text.replace(sound, broken)).exits(1);
+}
+
+#[test]
+fn the_builtins_know_objects() {
+    let with = |claim| {
+        format!(
+            "void harness(void) {{ size_t n; __CPROVER_assume(4 <= n && n < 99); char *p = malloc(n), q[2] = {{0}}; if (p) {{ {claim} }} }}"
+        )
+    };
+    for (claim, change) in [
+        ("__CPROVER_assert(__CPROVER_w_ok(p + 1, n - 1), \"\");", ("n - 1", "n")),
+        ("__CPROVER_assert(__CPROVER_r_ok(q, 2), \"\");", ("r_ok(q", "r_ok(NULL")),
+        ("__CPROVER_assert(__CPROVER_same_object(p, p + 3), \"\");", ("p + 3", "q")),
+        (
+            "__CPROVER_assert(__CPROVER_OBJECT_SIZE(p + 2) - __CPROVER_POINTER_OFFSET(p + 2) == n - 2, \"\");",
+            ("n - 2", "n"),
+        ),
+        ("__CPROVER_havoc_slice(q, 1); __CPROVER_assert(q[1] == 0, \"\");", ("q[1]", "q[0]")),
+        (
+            "__CPROVER_havoc_object(p + 1); __CPROVER_assert(q[0] == 0, \"\");",
+            ("(p + 1)", "(q + 1)"),
+        ),
+    ] {
+        twins(&with(claim), change, "");
+    }
+}
+
+#[test]
+fn freed_or_constant_memory_is_never_proved_writable() {
+    for setup in ["char *p = malloc(1); if (!p) return; free(p);", "char *p = (char *)\"a\";"] {
+        let text = format!(
+            "{HEADERS}void harness(void) {{ {setup} __CPROVER_assert(__CPROVER_w_ok(p, 1), \"\"); }}"
+        );
+        Sandbox::with(text).quod("check a.c --harness harness --timeout 2").exits(3);
+    }
+}
+
+#[test]
+fn stubs_and_static_functions_link_as_in_cbmc_and_natively() {
+    let library = "static int size(void) { return 1; }\nstatic int share(int x) { return 100 / size() + x; }\nint api(void) { return share(0); }\n";
+    let harness =
+        |name| format!("int {name}(int);\nvoid harness(void) {{ unsigned char x; {name}(x); }}\n");
+    for (name, option) in [("__CPROVER_file_local_a_c_share", ""), ("share", "--export-static")] {
+        let sandbox = Sandbox::with(library)
+            .and("h.c", harness(name))
+            .and("stub.c", "int __CPROVER_file_local_a_c_size(void) { return 0; }\n");
+        let line = format!("check a.c h.c --harness harness --format json {option}");
+        assert_eq!(first(&sandbox.quod(&line).exits(0).json(), "proved")["function"], "share");
+        for change in ["--stubs stub.c", "--remove-function-body size"] {
+            let report = sandbox.quod(&format!("{line} {change}")).exits(1).json();
+            assert_eq!(native::faults(&report, sandbox.path()), [""; 0], "{change}");
+        }
+    }
+    let unexported = Sandbox::with(library).and("h.c", harness("share"));
+    unexported.quod("check a.c h.c --harness harness").prints("functions with no body: share");
+}
+
+const BUMP: &str = "
+int calls, other;
+int bump(int *p, int *q, size_t n)
+__CPROVER_requires(1 <= n && n <= 8 && __CPROVER_is_fresh(p, n * sizeof *p) && __CPROVER_is_fresh(q, sizeof *q))
+__CPROVER_requires(p[0] < 100)
+__CPROVER_assigns(p[0]; n > 1: *q; calls)
+__CPROVER_ensures(p[0] == __CPROVER_old(p[0]) + 1)
+__CPROVER_ensures(n > 1 ==> __CPROVER_return_value == 7)
+{ int step[1] = {1}; p[0] += step[0]; calls = 1; if (n > 1) *q = 0; return 7; }
+";
+
+#[test]
+fn an_enforced_contract_binds_the_body() {
+    let text = format!("{BUMP}void harness(void) {{ int *p, *q; size_t n; bump(p, q, n); }}");
+    for change in [
+        ("= {1}", "= {2}"),
+        ("return 7", "return 6"),
+        ("p[0] < 100", "1"),
+        ("1 <= n", "0 <= n"),
+        ("if (n > 1) *q", "*q"),
+        ("calls = 1", "other = 1"),
+        ("*q = 0", "p[1] = 0"),
+        ("*q = 0", "free(q)"),
+    ] {
+        twins(&text, change, "--enforce-contract bump");
+    }
+}
+
+#[test]
+fn a_replaced_call_is_its_contract_and_no_more() {
+    let text = format!(
+        "{BUMP}void harness(void) {{ int a[2] = {{5, 6}}, b = 3; int r = bump(a, &b, 2); __CPROVER_assert(a[0] == 6 && a[1] == 6 && r == 7 && !other, \"\"); }}"
+    );
+    for change in [
+        ("{5, 6}", "{500, 6}"),
+        ("&b, 2", "&b, 3"),
+        ("&b, 2", "a + 1, 2"),
+        ("!other", "b == 3"),
+        ("!other", "calls == 1"),
+    ] {
+        twins(&text, change, "--replace-call-with-contract bump");
+    }
+}
+
+#[test]
+fn a_contract_that_cannot_be_used_is_refused() {
+    let with = |clauses| {
+        Sandbox::with(format!("void f(int *p) {clauses} {{}}\nvoid harness(void) {{ f(0); }}\n"))
+    };
+    with("")
+        .quod("check a.c --harness harness --enforce-contract f")
+        .refuses("`f` has no contract");
+    with("__CPROVER_frees(p)")
+        .quod("check a.c --harness harness --enforce-contract f")
+        .refuses("does not know `__CPROVER_frees`");
+}
+
+#[test]
+fn loop_contracts_are_not_trusted() {
+    let text = "void harness(void) { int i = 0; while (i < 9) __CPROVER_assigns(i) __CPROVER_loop_invariant(i == 0) __CPROVER_decreases(9 - i) i++; __CPROVER_assert(i == 9, \"\"); }";
+    twins(text, ("i == 9", "i == 0"), "");
+}
