@@ -16,6 +16,8 @@ pub const LINE: f64 = 20.0;
 const LABEL_WIDTH: usize = 44;
 const SHORT_EDGE: f64 = 90.0;
 const MARGIN: f64 = 8.0;
+/// The layout moves bends up and down by whole pixels, and panics if one lands on the next. With a fraction here, none can.
+const ROW_GAP: f64 = 16.3;
 
 #[derive(Default)]
 pub struct Drawing {
@@ -47,7 +49,7 @@ impl Drawing {
                 Point::zero(),
                 size,
                 Point::zero(),
-                Point::new(44.0, 16.0),
+                Point::new(44.0, ROW_GAP),
             );
             layout.add_node(element)
         };

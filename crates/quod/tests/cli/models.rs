@@ -350,3 +350,14 @@ fn spin_reads_a_model_with_no_declarations() {
         with_model(&text).shell(line).exits(0).prints(errors);
     }
 }
+
+#[test]
+fn a_crowded_state_graph_is_drawn() {
+    for name in ["alternating_bit", "alternating_bit_broken", "philosophers", "ticket_lock"] {
+        let file = crate::sandbox::repository().join(format!("examples/{name}.while"));
+        Sandbox::with("")
+            .quod(&format!("explain states {} --format svg", file.display()))
+            .exits(0)
+            .prints(">s9<");
+    }
+}
