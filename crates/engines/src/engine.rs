@@ -10,6 +10,7 @@ use quod_ir::{CheckId, ProcedureId, Program, Table, World};
 use quod_ledger::{Goal, Ledger};
 use quod_solver::{Backend, KeepGoing};
 
+use crate::symbolic::{Cell, cells_of};
 use crate::{CONCRETE, DEDUCTIVE};
 
 pub trait Engine: Sync {
@@ -90,6 +91,7 @@ pub struct Subject<'p> {
     pub program: &'p Program,
     shapes: Table<ProcedureId, OnceLock<Shape>>,
     interpreter: OnceLock<Interpreter<'p>>,
+    cells: OnceLock<Vec<Cell>>,
     memos: OnceLock<Box<Memo>>,
     pub(crate) journal: Option<crate::watch::Journal>,
 }
@@ -124,6 +126,7 @@ impl<'p> Subject<'p> {
             program,
             shapes,
             interpreter: OnceLock::new(),
+            cells: OnceLock::new(),
             memos: OnceLock::new(),
             journal: None,
         }
@@ -146,6 +149,10 @@ impl<'p> Subject<'p> {
             order: Order::of(&self.program.procedures[procedure]),
             liveness: Liveness::of(self.program, procedure),
         })
+    }
+
+    pub(crate) fn cells(&self) -> &[Cell] {
+        self.cells.get_or_init(|| cells_of(self.program))
     }
 
     pub fn interpreter(&self) -> &Interpreter<'p> {

@@ -87,3 +87,17 @@ fn horn_clauses_have_a_solution_just_if_the_query_cannot_be_reached() {
     };
     assert!((0..=5).all(holds_at) && !holds_at(6));
 }
+
+#[test]
+fn a_shift_by_an_unknown_count_depends_on_both_operands_and_nothing_else() {
+    let terms = Terms::new();
+    let [x, y] = [0, 1].map(|it| terms.symbol(Symbol(it), Sort::bits(32)));
+    let [m, n] = [2, 3].map(|it| terms.resize(terms.symbol(Symbol(it), Sort::bits(5)), 32, false));
+    let differ = terms.ne(terms.lshr(x, m), terms.lshr(y, n));
+    let is_unsat = |same: &[Term]| {
+        let condition = terms.and(differ, terms.all(same.iter().copied()));
+        matches!(over_integers().check(&terms.table(), condition, None), Answer::Unsat)
+    };
+    let same = [terms.eq(x, y), terms.eq(m, n)];
+    assert!(is_unsat(&same) && !is_unsat(&same[..1]) && !is_unsat(&same[1..]));
+}

@@ -4,6 +4,7 @@
 mod atoms;
 mod bounds;
 mod cases;
+mod cursors;
 mod equalities;
 mod field;
 mod fitting;
@@ -83,6 +84,7 @@ fn infer(task: &Task<'_>, observe: Observer<'_>) -> Result<(), Halt> {
     })?;
     pool.offer(Guesser::Table, |fitter, _| fitter.table())?;
     pool.offer(Guesser::Cases, |fitter, _| [fitter.bounds_by_case(), fitter.clauses()].concat())?;
+    pool.offer(Guesser::Cursors, |fitter, _| fitter.cursors())?;
     for (nth, (milliseconds, has_global_guidance)) in (0..).zip(HORN_ATTEMPTS) {
         let attempt =
             Attempt { patience: Duration::from_millis(milliseconds), has_global_guidance };

@@ -20,6 +20,7 @@ pub enum Guesser {
     Bounds,
     Cases,
     Table,
+    Cursors,
     Horn,
     /// The guesses that have failed, with more effort.
     Retry,
@@ -97,7 +98,9 @@ impl<'a> Pool<'a> {
         mut list: Vec<Guess>,
         effort: Effort,
     ) -> Result<(), Halt> {
-        list.append(&mut self.unproved);
+        // Cursors fit no samples, so they must not push the likelier guesses out.
+        let first = if guesser == Guesser::Cursors { 0 } else { list.len() };
+        list.splice(first..first, self.unproved.drain(..));
         let guesses = Guesses { terms: self.terms.table().clone(), list: list.clone() };
         let accepted = self.submit(guesser, guesses, effort)?;
         list.retain(|guess| !accepted.contains(guess));

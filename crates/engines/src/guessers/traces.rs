@@ -170,6 +170,7 @@ impl Tracer<'_> {
             (Word::Earlier(_), Some(earlier)) => earlier.next(),
             (Word::Now(id) | Word::Earlier(id), _) => column.number(machine.read(id)),
             (Word::Result, _) => column.number(result?),
+            (Word::Cell { .. }, _) => None,
         });
         let row: Row = values.collect::<Option<_>>()?;
         if let Some((previous, _)) = visits.last.back() {

@@ -4,6 +4,7 @@ use quod_ir::object;
 use quod_logic::{Kind, OBJECT_BITS, Term};
 use rustc_hash::FxHashMap;
 
+use super::cells::Cell;
 use super::executor::{Executor, SYMBOLIC_WORK, Strategy};
 use super::guesses::{Site, Word};
 use super::state::State;
@@ -85,12 +86,16 @@ impl Executor<'_> {
         instances
     }
 
-    fn word(&self, state: &State, moment: Moment<'_>, word: Word) -> Option<Instance> {
+    fn word(&mut self, state: &State, moment: Moment<'_>, word: Word) -> Option<Instance> {
         let terms = self.terms;
         let value = match word {
             Word::Now(id) => self.variable(state, id),
             Word::Earlier(id) => self.variable(moment.earlier?, id),
             Word::Result => moment.result?,
+            Word::Cell { number, is_earlier } => {
+                let cell = self.task.subject.cells()[number as usize];
+                return Some(self.cell(if is_earlier { moment.earlier? } else { state }, cell));
+            }
         };
         let mut is_faithful = Term::TRUE;
         if terms.sort(value).is_pointer() {
@@ -101,5 +106,14 @@ impl Executor<'_> {
             is_faithful = terms.not(terms.or(is_in(object::FIXED), is_in(object::WILD)));
         }
         Some(Instance { value: state.facts.refine(terms, value), is_faithful })
+    }
+
+    /// A load means something only within a live object that the state has.
+    fn cell(&mut self, state: &State, Cell { address, access, sort, .. }: Cell) -> Instance {
+        let (terms, pointer) = (self.terms, self.evaluate(state, address));
+        let bytes = terms.bits(self.program.pointer_width, access.bytes().into());
+        let judgement = self.memory.accessible(state, pointer, bytes, false);
+        let is_faithful = terms.and(judgement.passes, terms.not(judgement.is_unknown));
+        Instance { value: self.memory.load(state, pointer, access, sort), is_faithful }
     }
 }

@@ -27,6 +27,11 @@ pub enum Word {
     /// The value when the loop was entered, or when the procedure that returns was called.
     Earlier(VariableId),
     Result,
+    /// What the subject's cell of this number holds. A guess with one also says that it can be read.
+    Cell {
+        number: u32,
+        is_earlier: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +69,7 @@ impl Word {
             Word::Now(id) => id.0,
             Word::Earlier(id) => count + id.0,
             Word::Result => 2 * count,
+            Word::Cell { number, is_earlier } => 2 * (count + 1 + number) + u32::from(is_earlier),
         })
     }
 
@@ -72,7 +78,8 @@ impl Word {
         match number {
             _ if number < count => Word::Now(VariableId(number)),
             _ if number < 2 * count => Word::Earlier(VariableId(number - count)),
-            _ => Word::Result,
+            _ if number < 2 * (count + 1) => Word::Result,
+            _ => Word::Cell { number: number / 2 - count - 1, is_earlier: number % 2 == 1 },
         }
     }
 }
@@ -148,7 +155,11 @@ pub fn is_meaningful(
         (Word::Now(id), _) => is_there(id, false).then(|| workspace.scope.sort(id)),
         (Word::Earlier(id), _) => is_there(id, true).then(|| workspace.scope.sort(id)),
         (Word::Result, Site::Return(procedure)) => program.procedures[procedure].result,
-        (Word::Result, _) => None,
+        (Word::Cell { number, .. }, Site::Head(procedure, _)) => {
+            let cell = task.subject.cells().get(number as usize)?;
+            (cell.procedure == procedure && is_there(cell.pointer, false)).then_some(cell.sort)
+        }
+        (Word::Result | Word::Cell { .. }, _) => None,
     };
     let mut is_meaningful = table.sort(term) == Sort::Bool;
     let done = |seen: &FxHashSet<Term>, term| seen.contains(&term);

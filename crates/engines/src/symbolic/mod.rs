@@ -8,6 +8,7 @@
 mod algebra;
 mod annotations;
 mod arithmetic;
+mod cells;
 mod claims;
 mod control;
 mod discharge;
@@ -34,6 +35,7 @@ mod view;
 mod witness;
 
 pub use algebra::is_product;
+pub use cells::{Cell, cells_of};
 pub use executor::{Executor, Halt, Limits, Strategy, Workspace};
 pub use generalise::Frames;
 pub use guesses::{Guess, Guesses, Hypotheses, Site, Word, is_meaningful};

@@ -13,7 +13,7 @@ const MAX_TERMS: usize = 20_000;
 const MAX_BITS: u64 = 512;
 /// Narrower words are fields of wider ones, and seldom in range as they stand.
 const USUAL_WIDTH: u32 = 16;
-/// The program's symbols are even and fresh ones odd. Arrays have this bit.
+/// The program's symbols are even and fresh ones odd. Arrays have this bit, and the last few are for shifts.
 const ARRAY: u32 = 1 << 31;
 
 /// An integer term with a range that it is always in.
@@ -122,6 +122,18 @@ impl<'a> Encoding<'a> {
             number = self.fit(&number, width, self.is_signed);
         }
         self.numbers.insert(term, number);
+    }
+
+    /// `word >> count`, known only to be the same wherever they are. That is how a byte is read at an unknown offset.
+    pub fn some_shift(&mut self, word: Term, count: Term, width: u32) -> Option<Number> {
+        let (integers, word, count) =
+            (self.integers, self.exact(word, false), self.exact(count, false));
+        // With that, each pair of operands has an index of its own.
+        (count.high < width.into()).then_some(())?;
+        let index =
+            integers.int_add(integers.int_mul(word.term, integers.integer(width)), count.term);
+        let results = integers.symbol(Symbol(u32::MAX - width), Sort::Array);
+        Some(self.ranged(integers.read(results, index), (BigInt::ZERO, word.high)))
     }
 
     pub fn fresh(&mut self) -> Term {

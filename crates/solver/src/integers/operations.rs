@@ -73,6 +73,7 @@ impl Encoding<'_> {
             Add | Sub | Mul => self.ring(op, &a, &b),
             UDiv | URem | SDiv | SRem => self.division(op, left, right),
             Shl => self.shifted_up(&a, count()?),
+            LShr if bits.is_none() => self.some_shift(left, right, width)?,
             LShr | AShr => {
                 let (count, exact) = (count()?, self.exact(left, op == AShr));
                 self.shifted_down(&exact, count)
