@@ -13,6 +13,7 @@ mod format;
 mod heap;
 mod input_strings;
 mod library;
+mod locale;
 mod math;
 mod output;
 mod streams;
@@ -119,6 +120,7 @@ impl<'a> Lowerer<'a> {
             .or_else(|| self.bits_model(spelled, call))
             .or_else(|| self.math_model(name, call))
             .or_else(|| self.ctype_model(name, call))
+            .or_else(|| self.locale_model(name, call))
     }
 
     fn deliver(&mut self, (value, shape): Outcome, call: &Call) -> Term {
