@@ -33,6 +33,10 @@ pub enum PreprocessorFlag {
     IncludeDir(PathBuf),
     /// `-isystem DIR`
     SystemDir(PathBuf),
+    /// `-iquote DIR`
+    QuoteDir(PathBuf),
+    /// `-idirafter DIR`
+    LastDir(PathBuf),
     /// `-include FILE`
     Include(PathBuf),
     /// `-D NAME` or `-D NAME=VALUE`
@@ -59,5 +63,21 @@ impl Options {
 impl Default for Options {
     fn default() -> Self {
         Self::new(Target::LP64)
+    }
+}
+
+impl PreprocessorFlag {
+    /// As a compiler takes it.
+    pub fn words(&self) -> Vec<OsString> {
+        let (option, path) = match self {
+            Self::IncludeDir(path) => ("-I", path),
+            Self::SystemDir(path) => ("-isystem", path),
+            Self::QuoteDir(path) => ("-iquote", path),
+            Self::LastDir(path) => ("-idirafter", path),
+            Self::Include(path) => ("-include", path),
+            Self::Define(definition) => return vec![format!("-D{definition}").into()],
+            Self::Undefine(name) => return vec![format!("-U{name}").into()],
+        };
+        vec![option.into(), crate::preprocess::operand(path).into()]
     }
 }

@@ -21,6 +21,7 @@ _Bool __CPROVER_is_fresh(const void *, size_t);
 _Bool __CPROVER_pointer_equals(const void *, const void *);
 _Bool __CPROVER_pointer_in_range_dfcc(const void *, const void *, const void *);
 void __quod_conditions(_Bool);
+void __quod_end_conditions(void);
 void __quod_precondition(_Bool);
 void __quod_postcondition(_Bool);
 void __quod_may_write(const void *, size_t);

@@ -46,15 +46,7 @@ fn command(input: &Input, options: &Options, keep_comments: bool) -> Command {
         command.args(["-C", "-dD"]);
     }
     command.args(options.standard.iter().map(|standard| format!("-std={standard}")));
-    for flag in &options.flags {
-        match flag {
-            PreprocessorFlag::IncludeDir(dir) => command.arg("-I").arg(operand(dir)),
-            PreprocessorFlag::SystemDir(dir) => command.arg("-isystem").arg(operand(dir)),
-            PreprocessorFlag::Include(file) => command.arg("-include").arg(operand(file)),
-            PreprocessorFlag::Define(definition) => command.arg(format!("-D{definition}")),
-            PreprocessorFlag::Undefine(name) => command.arg(format!("-U{name}")),
-        };
-    }
+    command.args(options.flags.iter().flat_map(PreprocessorFlag::words));
     command.args(["-x", "c"]);
     if input.piped.is_some() {
         let directory = input.path.parent().filter(|dir| !dir.as_os_str().is_empty());
@@ -68,7 +60,7 @@ fn command(input: &Input, options: &Options, keep_comments: bool) -> Command {
 }
 
 /// A compiler reads `-x.c` as an option, and `@x.c` as a file of options.
-fn operand(path: &Path) -> std::path::PathBuf {
+pub(crate) fn operand(path: &Path) -> std::path::PathBuf {
     match path.as_os_str().as_encoded_bytes() {
         [b'-' | b'@', ..] => Path::new(".").join(path),
         _ => path.to_owned(),

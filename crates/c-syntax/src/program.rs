@@ -15,6 +15,8 @@ pub struct Program {
     pub sources: Sources,
     pub acsl: acsl::Specification,
     pub wrappers: Vec<Wrapper>,
+    /// The text of the contract that each was made from.
+    pub(crate) wrapped_clauses: Vec<Vec<u8>>,
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) stmts: Vec<Stmt>,
@@ -31,6 +33,7 @@ impl Program {
             sources: Sources::default(),
             acsl: acsl::Specification::default(),
             wrappers: Vec::new(),
+            wrapped_clauses: Vec::new(),
             symbols: Vec::new(),
             exprs: Vec::new(),
             stmts: Vec::new(),

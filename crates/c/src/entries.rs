@@ -61,7 +61,13 @@ pub(crate) fn choose(
             (functions.iter().copied().filter(is_entry).collect(), Start::Function)
         }
     };
-    Ok(chosen.into_iter().map(|id| (id, if is_main(id) { Start::Main } else { start })).collect())
+    let start_of = |id| match options.enforced() {
+        // The contract will stand for calls in any state.
+        Some(_) => Start::Function,
+        None if is_main(id) => Start::Main,
+        None => start,
+    };
+    Ok(chosen.into_iter().map(|id| (id, start_of(id))).collect())
 }
 
 /// Several files may each have a `static` function of one name.

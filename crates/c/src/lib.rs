@@ -60,6 +60,12 @@ fn compile_with(
         let substitutions = substitution::apply(&mut syntax, options)?;
         let (mut program, mut origins) = lower::lower(&syntax, options)?;
         origins.substitutions = substitutions;
+        if let Some(name) = options.enforced().filter(|&name| {
+            program.procedures.values().all(|it| it.function.as_ref() != Some(name))
+        }) {
+            return Err(Error::new(format!("the harness never calls `{name}`"))
+                .with_help("call it, so that its contract is checked"));
+        }
         if cfg!(debug_assertions)
             && let Err(fault) = quod_ir::validate(&program)
         {

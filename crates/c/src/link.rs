@@ -16,7 +16,7 @@ pub(crate) struct Links {
 
 /// Of two symbols with one name, the linker takes the stronger.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
+pub(crate) enum Strength {
     Declared,
     InlineOnly,
     Weak,
@@ -86,7 +86,7 @@ pub(crate) fn linker_name(tree: &Program, id: SymbolId) -> Name {
     tree[id].attributes.asm_label.unwrap_or(tree[id].name)
 }
 
-fn strength(tree: &Program, id: SymbolId) -> Strength {
+pub(crate) fn strength(tree: &Program, id: SymbolId) -> Strength {
     let symbol = &tree[id];
     match &symbol.definition {
         Definition::None if symbol.attributes.alias.is_none() => Strength::Declared,

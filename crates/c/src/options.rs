@@ -65,6 +65,13 @@ pub enum Purpose {
     Run,
 }
 
+impl Options {
+    /// The function whose CBMC contract is enforced.
+    pub(crate) fn enforced(&self) -> Option<&String> {
+        self.syntax.contracts.iter().find(|it| it.1 == crate::ContractUse::Enforce).map(|it| &it.0)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

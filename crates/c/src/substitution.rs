@@ -1,10 +1,11 @@
 //! What a harness does to linking: stubs, bodies that are removed, `static` functions that are
 //! reached from outside, and the wrappers of contracts. Each is a change of a symbol's linkage and label.
 
-use quod_c_syntax::tree::{ContractUse, Definition, Linkage, Storage, SymbolId};
+use quod_c_syntax::tree::{ContractUse, Definition, Linkage, Storage, Symbol, SymbolId};
 use quod_c_syntax::{Error, Program, Span};
 
 use crate::Options;
+use crate::link::linker_name;
 
 /// A change that a reproducer must make too.
 #[derive(Clone, Debug)]
@@ -82,10 +83,19 @@ fn install_wrappers(tree: &mut Program, options: &Options) -> Result<(), Error> 
         let found = found.ok_or_else(|| {
             refuse("contract", "write `__CPROVER_requires(...)` and the like after its declaration")
         })?;
-        let same = tree
-            .symbols()
-            .filter(|(_, it)| it.name == found.function && it.storage == Storage::Function);
-        let same: Vec<_> = same.map(|it| it.0).collect();
+        let functions = || tree.symbols().filter(|it| it.1.storage == Storage::Function);
+        let is_own = |it: &Symbol| it.name == found.function && it.unit == tree[found.wrapper].unit;
+        let is_static = functions().any(|(_, it)| is_own(it) && it.linkage == Linkage::Internal);
+        // A `static` function of that name in another file is another function.
+        let is_linked = |id: SymbolId| {
+            !is_static
+                && tree[id].linkage == Linkage::External
+                && linker_name(tree, id) == found.function
+        };
+        let same = Vec::from_iter(
+            functions().filter(|&(id, it)| is_own(it) || is_linked(id)).map(|it| it.0),
+        );
+        let label = if is_static { format!("__quod_static_{name}") } else { name.clone() };
         let mut bodies =
             Vec::from_iter(same.iter().filter_map(|&id| Some((id, tree.take_definition(id)?))));
         match (bodies.pop(), purpose) {
@@ -102,7 +112,7 @@ fn install_wrappers(tree: &mut Program, options: &Options) -> Result<(), Error> 
             (_, ContractUse::Replace) => {}
         }
         tree.rename(found.wrapper, found.function);
-        same.into_iter().chain([found.wrapper]).for_each(|id| tree.relabel(id, name));
+        same.into_iter().chain([found.wrapper]).for_each(|id| tree.relabel(id, &label));
     }
     Ok(())
 }

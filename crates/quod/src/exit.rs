@@ -57,7 +57,7 @@ impl Error {
         Digest::failed(kind, &self.explain().0, Colour::On)
     }
 
-    fn explain(self) -> (Diagnostic, Code) {
+    pub fn explain(self) -> (Diagnostic, Code) {
         match self {
             Self::Input(diagnostic) => (*diagnostic, Code::BAD_INPUT),
             Self::Internal(cause) => {

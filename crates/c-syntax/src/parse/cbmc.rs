@@ -85,9 +85,21 @@ impl Parser<'_> {
         for contract in std::mem::take(&mut self.contracts) {
             let wanted =
                 self.options.contracts.iter().find(|it| it.0 == self.program[contract.name]);
-            let is_done = self.program.wrappers.iter().any(|it| it.function == contract.name);
-            if let Some(&(_, purpose)) = wanted.filter(|_| !is_done) {
-                self.define_wrapper(&contract, purpose)?;
+            let Some(&(_, purpose)) = wanted else { continue };
+            let tokens = contract.clauses.iter().flat_map(|it| it.1.start - 2..it.1.end);
+            let text = Vec::from_iter(tokens.map(|at| self.program.sources.copy_of(at).spelling))
+                .join(&b' ');
+            match self.program.wrappers.iter().position(|it| it.function == contract.name) {
+                Some(earlier) if self.program.wrapped_clauses[earlier] == text => {}
+                Some(_) => {
+                    let message =
+                        format!("`{}` has another contract too", &self.program[contract.name]);
+                    return Err(self.error(Span::token(contract.clauses[0].1.start - 2), message));
+                }
+                None => {
+                    self.define_wrapper(&contract, purpose)?;
+                    self.program.wrapped_clauses.push(text);
+                }
             }
         }
         Ok(())
@@ -196,6 +208,7 @@ impl Parser<'_> {
             draft.anchor = tokens.end;
             self.write(draft, ");");
         }
+        self.write(draft, "__quod_end_conditions();");
     }
 
     /// Notes where each target is. Gives the code that writes any values there, unless it `is_enforced`.
@@ -333,6 +346,15 @@ impl Parser<'_> {
     /// An expression, with `a ==> b` as C, and a variable for each `old`.
     fn copy(&mut self, draft: &mut Draft, tokens: Range<u32>) {
         let mut outer: Vec<_> = self.outer(tokens.clone()).collect();
+        // These bind less tightly than `==>`.
+        if let Some(&at) = outer
+            .iter()
+            .find(|&&at| matches!(self.kind_at(at), Tok::Comma | Tok::Question | Tok::Colon))
+        {
+            self.copy(draft, tokens.start..at);
+            draft.tokens.push(self.program.sources.copy_of(at));
+            return self.copy(draft, at + 1..tokens.end);
+        }
         if let Some(&at) = outer
             .iter()
             .find(|&&at| [self.kind_at(at), self.kind_at(at + 1)] == [Tok::EqEq, Tok::Gt])

@@ -149,6 +149,11 @@ impl Sources {
         self.streams.iter().filter_map(|it| it.output.as_deref()).chain(own)
     }
 
+    /// The files that are not the system's.
+    pub fn own_paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|it| !it.is_system).map(|it| it.path.as_path())
+    }
+
     fn file_text(&self, file: FileId) -> Option<&Text> {
         let file = &self.files[file.index()];
         file.text.get_or_init(|| read_regular(&file.path).map(Text::new)).as_ref()

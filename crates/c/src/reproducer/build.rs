@@ -198,14 +198,8 @@ impl Writer<'_> {
     }
 
     fn preprocessor_flags(&self) -> Vec<String> {
-        let words = |flag: &PreprocessorFlag| match flag {
-            PreprocessorFlag::IncludeDir(directory) => vec!["-I".into(), operand(directory)],
-            PreprocessorFlag::SystemDir(directory) => vec!["-isystem".into(), operand(directory)],
-            PreprocessorFlag::Include(file) => vec!["-include".into(), operand(file)],
-            PreprocessorFlag::Define(definition) => vec![format!("-D{definition}")],
-            PreprocessorFlag::Undefine(name) => vec![format!("-U{name}")],
-        };
-        self.options.syntax.flags.iter().flat_map(words).collect()
+        let words = self.options.syntax.flags.iter().flat_map(PreprocessorFlag::words);
+        words.map(|it| it.to_string_lossy().into_owned()).collect()
     }
 
     fn linker_flags(&self) -> Vec<String> {

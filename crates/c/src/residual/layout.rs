@@ -19,7 +19,10 @@ pub fn source(tree: &Tree, options: &Options, edits: &[Edit]) -> Vec<u8> {
         if tree.sources.was_preprocessed(unit) { tidied(&text, folds_headers) } else { text }
     };
     // The short form is preprocessed a second time, which must change nothing.
-    let flags = options.flags.iter().filter(|it| matches!(it, PreprocessorFlag::SystemDir(_)));
+    let flags = options
+        .flags
+        .iter()
+        .filter(|it| matches!(it, PreprocessorFlag::SystemDir(_) | PreprocessorFlag::LastDir(_)));
     let options =
         Options { flags: flags.cloned().collect(), annotations: false, ..options.clone() };
     let tokens = |text: Vec<u8>| {

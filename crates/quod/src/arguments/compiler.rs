@@ -11,13 +11,14 @@ use quod_c::PreprocessorFlag;
 pub fn respell(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
     arguments.scan(false, |only_files, argument| {
         *only_files |= argument == "--";
-        let respelled = ["-include", "-isystem", "-std"].iter().find_map(|option| {
-            let value = argument.as_bytes().strip_prefix(option.as_bytes())?;
-            let separator = if matches!(value, [] | [b'=', ..]) { "" } else { "=" };
-            let mut respelled = OsString::from(format!("-{option}{separator}"));
-            respelled.push(OsStr::from_bytes(value));
-            Some(respelled)
-        });
+        let respelled =
+            ["-include", "-isystem", "-iquote", "-idirafter", "-std"].iter().find_map(|option| {
+                let value = argument.as_bytes().strip_prefix(option.as_bytes())?;
+                let separator = if matches!(value, [] | [b'=', ..]) { "" } else { "=" };
+                let mut respelled = OsString::from(format!("-{option}{separator}"));
+                respelled.push(OsStr::from_bytes(value));
+                Some(respelled)
+            });
         Some(respelled.filter(|_| !*only_files).unwrap_or(argument))
     })
 }
@@ -39,6 +40,12 @@ struct Unordered {
     /// Look for system headers in this directory; also spelled `-isystem`
     #[arg(long, value_name = "DIR")]
     isystem: Vec<PathBuf>,
+    /// Look here first for headers in quotes; also spelled `-iquote`
+    #[arg(long, value_name = "DIR")]
+    iquote: Vec<PathBuf>,
+    /// Look here after the system's directories; also spelled `-idirafter`
+    #[arg(long, value_name = "DIR")]
+    idirafter: Vec<PathBuf>,
 }
 
 /// In command-line order, which decides between a `-D` and a `-U` of one name.
@@ -57,6 +64,10 @@ impl FromArgMatches for PreprocessorFlags {
             .extend(at("undefine").zip(given.undefine.into_iter().map(PreprocessorFlag::Undefine)));
         flags.extend(at("include").zip(given.include.into_iter().map(PreprocessorFlag::Include)));
         flags.extend(at("isystem").zip(given.isystem.into_iter().map(PreprocessorFlag::SystemDir)));
+        flags.extend(at("iquote").zip(given.iquote.into_iter().map(PreprocessorFlag::QuoteDir)));
+        flags.extend(
+            at("idirafter").zip(given.idirafter.into_iter().map(PreprocessorFlag::LastDir)),
+        );
         flags.sort_by_key(|&(index, _)| index);
         Ok(Self(flags.into_iter().map(|(_, flag)| flag).collect()))
     }

@@ -17,10 +17,10 @@ pub struct HarnessArguments {
     #[arg(long)]
     export_static: bool,
     /// Check this function against its __CPROVER contract
-    #[arg(long, value_name = "NAME", requires = "harness")]
+    #[arg(long, value_name = "NAME", requires = "harness", conflicts_with_all = ["function", "property"])]
     enforce_contract: Option<String>,
     /// Let this function's __CPROVER contract stand for each call of it
-    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "harness")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "harness", conflicts_with_all = ["function", "property"])]
     replace_call_with_contract: Vec<String>,
 }
 

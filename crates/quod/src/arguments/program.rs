@@ -92,6 +92,10 @@ impl ProgramArguments {
         })
     }
 
+    pub fn names_a_standard(&self) -> bool {
+        self.std.is_some()
+    }
+
     pub fn names_a_target(&self) -> bool {
         self.target.or(self.data_model).is_some()
     }

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 pub use values::values;
 
 use self::snapshot::Snapshot;
-use crate::arguments::{self, InferArguments, LspArguments};
+use crate::arguments::{self, LspArguments, ValuesArguments};
 use crate::exit::{Code, Error};
 
 const ANNOTATE: &str = "quod.annotate";
@@ -33,14 +33,7 @@ struct Server<'scope, 'env> {
 }
 
 pub fn serve(LspArguments { options, .. }: LspArguments) -> Result<Code, Error> {
-    let words = [&options[..], &["a.c".into()]].concat();
-    arguments::parse_as::<InferArguments>("infer", &words)
-        .and_then(
-            |it| if it.0.write { Err("`--write` is not for a server".into()) } else { Ok(()) },
-        )
-        .map_err(|cause| {
-            Error::input(cause, "give only options that say how to read and check a program")
-        })?;
+    parse(&options)?;
     let scratch = tempfile::tempdir()
         .map_err(|cause| Error::Internal(format!("cannot make a temporary directory: {cause}")))?;
     let (connection, _) = Connection::stdio();
@@ -65,6 +58,15 @@ pub fn serve(LspArguments { options, .. }: LspArguments) -> Result<Code, Error> 
         let ending = server.listen();
         server.documents.values().for_each(|it| it.outdate());
         ending.map_err(misuse)
+    })
+}
+
+/// The options must suit every command that the server runs.
+fn parse(options: &[OsString]) -> Result<ValuesArguments, Error> {
+    let parsed =
+        arguments::parse_as("values", &[options, &["--line=1".into(), "a.c".into()]].concat());
+    parsed.map(|it| it.0).map_err(|cause| {
+        Error::input(cause, "give only options that say how to read and check a program")
     })
 }
 

@@ -11,11 +11,13 @@ use std::{fs, io, thread};
 
 use percent_encoding::percent_decode_str;
 use quod_c::PreprocessorFlag;
+use quod_report::Colour;
 use quod_report::digest::Digest;
 use quod_while::Language;
 use serde_json::{Value, json};
 
 use super::{diagnostics, text};
+use crate::exit::Error;
 use crate::project::database;
 use crate::{child, input};
 
@@ -168,45 +170,42 @@ impl Snapshot {
             fs::create_dir_all(self.scratch.join("source"))?;
             crate::files::write(&copy, self.text.as_bytes())?;
         }
+        let flags = self
+            .flags()
+            .map_err(|error| io::Error::other(error.explain().0.render(Colour::Off)))?;
         let words =
-            [&[command.into()], &self.flags()[..], &self.options, own, &[copy.clone().into()]]
-                .concat();
+            [&[command.into()], &flags[..], &self.options, own, &[copy.clone().into()]].concat();
         Ok((child::run(&words, b"", &mut || self.is_current())?, copy.to_string_lossy().into()))
     }
 
     /// Its own directory, and the flags that the nearest compilation database has for it.
-    fn flags(&self) -> Vec<OsString> {
+    fn flags(&self) -> Result<Vec<OsString>, Error> {
         let Some(directory) = self.path.parent().filter(|_| input::is_c(&self.path)) else {
-            return Vec::new();
+            return Ok(Vec::new());
         };
         let units = directory
             .ancestors()
             .find_map(database::within)
-            .and_then(|it| database::read(&it).ok());
+            .map(|it| database::read(&it))
+            .transpose()?;
         let is_own = |path: &Path| {
             path.file_name() == self.path.file_name()
                 && path.canonicalize().ok() == self.path.canonicalize().ok()
         };
-        let unit = units.into_iter().flatten().find(|it| is_own(&it.path)).unwrap_or_default();
-        let flags = [PreprocessorFlag::IncludeDir(directory.into())]
+        let mut unit = units.into_iter().flatten().find(|it| is_own(&it.path)).unwrap_or_default();
+        let given = super::parse(&self.options)?.program;
+        unit.vet(&given)?;
+        let flags = [PreprocessorFlag::QuoteDir(directory.into())]
             .into_iter()
             .chain(unit.flags.into_iter().map(|it| it.0));
-        let words = flags.map(|flag| match flag {
-            PreprocessorFlag::IncludeDir(path) => {
-                OsString::from_iter(["-I".into(), path.into_os_string()])
-            }
-            PreprocessorFlag::SystemDir(path) => {
-                OsString::from_iter(["--isystem=".into(), path.into_os_string()])
-            }
-            PreprocessorFlag::Include(path) => {
-                OsString::from_iter(["--include=".into(), path.into_os_string()])
-            }
-            PreprocessorFlag::Define(text) => format!("-D{text}").into(),
-            PreprocessorFlag::Undefine(name) => format!("-U{name}").into(),
-        });
-        words
-            .chain(unit.standard.map(|it| format!("--std={it}").into()))
+        let standard = unit
+            .standard
+            .filter(|_| !given.names_a_standard())
+            .map(|it| format!("--std={it}").into());
+        Ok(flags
+            .flat_map(|it| it.words())
+            .chain(standard)
             .chain(unit.is_32_bit.then(|| "--data-model=ILP32".into()))
-            .collect()
+            .collect())
     }
 }

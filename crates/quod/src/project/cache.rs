@@ -1,7 +1,10 @@
 //! Two files for each proof: its last report, which holds while nothing that went into it has changed,
 //! and a ledger, from which the functions that an edit did not touch are resumed.
 
+use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use quod_report::digest::Digest;
@@ -10,7 +13,7 @@ use quod_store::digest;
 use quod_while::Language;
 
 use super::plan::Work;
-use crate::{files, ledger};
+use crate::{files, input, ledger};
 
 const FORMAT: &str = "quod-cache 1";
 
@@ -18,6 +21,8 @@ pub struct Slot {
     /// Without an extension.
     path: PathBuf,
     state: String,
+    sources: Vec<PathBuf>,
+    reproducers: PathBuf,
     has_ledger: bool,
 }
 
@@ -29,33 +34,50 @@ impl Slot {
         // Another Quod, or another solver, may decide more.
         let tools =
             [env::current_exe().ok()].into_iter().chain(Tool::ALL.map(|it| it.locate().ok()));
-        let sizes = Vec::from_iter(tools.map(|it| Some(fs::metadata(it?).ok()?.len())));
+        let stamps =
+            Vec::from_iter(tools.map(|it| fs::metadata(it?).ok().map(|it| (it.len(), it.mtime()))));
         Some(Self {
             path: folder.join(&digest(format!("{name}\n{}", identity.options).as_bytes())[..32]),
-            state: format!("{} {sizes:?} {out:?}\n{}", env!("CARGO_PKG_VERSION"), identity.state),
+            state: format!("{stamps:?} {out:?}\n{}", identity.state),
+            sources: identity.files.clone(),
+            reproducers: out.join(super::folder_name(name)),
             has_ledger: Language::of(&work.files[0]).is_none(),
         })
     }
 
-    /// It covers both what the report was made from and what it says, so damage is a miss like any other.
+    /// It covers what the report was made from, what it says and what it points to, so damage is a miss like any other.
     fn seal(&self, report: &str) -> String {
-        format!("{FORMAT} {}", digest(format!("{}\n{report}", self.state).as_bytes()))
+        let written = fs::read_dir(&self.reproducers)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path())
+            .filter(|it| input::is_c(it));
+        let written =
+            BTreeSet::from_iter(written.map(|it| fs::read(it).ok().map(|bytes| digest(&bytes))));
+        format!("{FORMAT} {}", digest(format!("{}\n{written:?}\n{report}", self.state).as_bytes()))
     }
 
     pub fn report(&self) -> Option<Digest> {
         let text = fs::read_to_string(self.path.with_extension("report")).ok()?;
         let (_, report) =
             text.split_once('\n').filter(|(seal, report)| *seal == self.seal(report))?;
-        let found: Digest = serde_json::from_str(report).ok()?;
-        let mut reproducers =
-            found.checks.iter().filter_map(|it| it.counterexample.as_ref()?.reproducer.as_ref());
-        reproducers.all(|it| Path::new(it).is_file()).then_some(found)
+        serde_json::from_str(report).ok()
     }
 
-    /// A cache that cannot be written only costs time.
-    pub fn save(&self, report: &Digest) {
-        if !report.is_unchecked() && report.ending != "interrupted" {
+    /// If a file has changed since the run's `start`, the proof may have read other text than was hashed.
+    pub fn save(&self, report: &Digest, start: SystemTime) {
+        let changed = |it: fs::Metadata| {
+            SystemTime::UNIX_EPOCH + Duration::new(it.ctime().max(0) as u64, it.ctime_nsec() as u32)
+        };
+        let is_steady = self
+            .sources
+            .iter()
+            .filter_map(|it| fs::metadata(it).ok())
+            .all(|it| changed(it) < start);
+        if is_steady && !report.is_unchecked() && report.ending != "interrupted" {
             let report = super::answer(report);
+            // A cache that cannot be written only costs time.
             let _ = files::write(
                 &self.path.with_extension("report"),
                 format!("{}\n{report}", self.seal(&report)).as_bytes(),

@@ -8,11 +8,11 @@ use serde::Deserialize;
 
 use super::unit::{Flag, Unit, shortened};
 use crate::exit::Error;
-use crate::{arguments, input};
+use crate::input;
 
 const HELP: &str = "make it again: `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`, or `bear -- make`";
 /// The starts of the flags that choose another machine, or another layout of types.
-const FOREIGN: [&str; 13] = [
+const FOREIGN: &[&str] = &[
     "-funsigned-char",
     "-fno-signed-char",
     "-fshort-",
@@ -24,8 +24,31 @@ const FOREIGN: [&str; 13] = [
     "-mcpu=",
     "-mmcu=",
     "-mabi=",
+    "-mbig-endian",
+    "-march=arm",
+    "-march=mips",
+    "-march=rv",
+    "-arch",
     "-target",
     "--target=",
+];
+/// The starts of the names of cross compilers.
+const CROSS: &[&str] = &[
+    "aarch64",
+    "arm",
+    "avr",
+    "iccarm",
+    "m68k",
+    "mips",
+    "msp430",
+    "powerpc",
+    "riscv",
+    "s390",
+    "sdcc",
+    "sparc",
+    "xtensa",
+    "i686-w64",
+    "x86_64-w64",
 ];
 
 #[derive(Deserialize)]
@@ -57,7 +80,19 @@ pub fn read(path: &Path) -> Result<Vec<Unit>, Error> {
         let words = words.ok_or_else(|| {
             refuse(&format!("{} has no command that can be read", file.display()))
         })?;
-        Ok(unit_of(&directory, &file, expanded(&directory, words)?))
+        let is_cross = |word: &&String| {
+            !word.starts_with('-')
+                && !word.ends_with(".c")
+                && CROSS
+                    .iter()
+                    .any(|it| word.rsplit('/').next().is_some_and(|name| name.starts_with(it)))
+        };
+        // It may come after a launcher, such as `ccache`.
+        let (compiler, unit) = (
+            words.iter().take(2).find(is_cross).cloned(),
+            unit_of(&directory, &file, expanded(&directory, words)),
+        );
+        Ok(Unit { foreign_flag: unit.foreign_flag.or(compiler), ..unit })
     };
     entries
         .into_iter()
@@ -67,24 +102,19 @@ pub fn read(path: &Path) -> Result<Vec<Unit>, Error> {
 }
 
 /// Without the compiler, and with what `@FILE` and `-Wp,` hold.
-fn expanded(directory: &Path, words: Vec<String>) -> Result<Vec<String>, Error> {
+fn expanded(directory: &Path, words: Vec<String>) -> Vec<String> {
     let mut all = Vec::new();
     for word in words.into_iter().skip(1).filter(|it| it != "-Xclang" && it != "-Xpreprocessor") {
-        if let Some(file) =
-            word.strip_prefix('@').map(|it| directory.join(it)).filter(|it| it.is_file())
-        {
-            let text =
-                fs::read_to_string(&file).map_err(|cause| input::unreadable(&file, cause))?;
-            all.extend(shlex::split(&text).ok_or_else(|| {
-                Error::input(format!("{} has an open quotation", file.display()), HELP)
-            })?);
+        let file = word.strip_prefix('@').map(|it| directory.join(it)).filter(|it| it.is_file());
+        if let Some(more) = file.and_then(|it| shlex::split(&input::to_text(&fs::read(it).ok()?))) {
+            all.extend(more);
         } else if let Some(list) = word.strip_prefix("-Wp,") {
             all.extend(list.split(',').map(str::to_owned));
         } else {
             all.push(word);
         }
     }
-    Ok(all)
+    all
 }
 
 fn unit_of(directory: &Path, file: &Path, words: Vec<String>) -> Unit {
@@ -118,8 +148,10 @@ fn unit_of(directory: &Path, file: &Path, words: Vec<String>) -> Unit {
                 attached
             };
             unit.flags.push(Flag(match option {
-                "-I" | "-iquote" => PreprocessorFlag::IncludeDir(place(value)),
-                "-isystem" | "-idirafter" => PreprocessorFlag::SystemDir(place(value)),
+                "-I" => PreprocessorFlag::IncludeDir(place(value)),
+                "-iquote" => PreprocessorFlag::QuoteDir(place(value)),
+                "-isystem" => PreprocessorFlag::SystemDir(place(value)),
+                "-idirafter" => PreprocessorFlag::LastDir(place(value)),
                 "-include" | "-imacros" => PreprocessorFlag::Include(
                     Some(place(value)).filter(|it| it.is_file()).unwrap_or(value.into()),
                 ),
@@ -130,7 +162,9 @@ fn unit_of(directory: &Path, file: &Path, words: Vec<String>) -> Unit {
         } else if let Some(standard) =
             word.strip_prefix("-std=").or((word == "-ansi").then_some("c89"))
         {
-            unit.standard = arguments::standard(standard).ok();
+            unit.standard = Some(standard.into());
+        } else if word.starts_with('@') {
+            unit.lost_flags = Some(word.clone());
         } else if word == "-m32" || word == "-m64" {
             unit.is_32_bit = word == "-m32";
         } else if FOREIGN.iter().any(|it| word.starts_with(it)) {

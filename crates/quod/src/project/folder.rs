@@ -28,13 +28,25 @@ pub fn read(root: &Path, out: Option<&Path>) -> Result<Vec<Unit>, Error> {
             || entry.file_type().is_dir() && entry.path().canonicalize().ok() == out
     };
     for entry in WalkDir::new(root)
+        .follow_links(true)
         .sort_by_file_name()
         .into_iter()
         .filter_entry(|it| it.depth() == 0 || !is_skipped(it))
     {
-        let entry = entry.map_err(|cause| {
-            input::unreadable(&cause.path().unwrap_or(root).to_owned(), cause.into())
-        })?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            // A link that leads in a circle, or nowhere, hides no source.
+            Err(cause)
+                if cause.loop_ancestor().is_some()
+                    || cause.path().is_some_and(|it| it.is_symlink() && !it.exists()) =>
+            {
+                continue;
+            }
+            Err(cause) => {
+                let path = cause.path().unwrap_or(root).to_owned();
+                return Err(input::unreadable(&path, cause.into()));
+            }
+        };
         let (path, is_file) = (entry.path(), entry.path().is_file());
         match path.extension().and_then(|it| it.to_str()) {
             Some("c") if is_file => sources.push(entry.into_path()),
@@ -53,6 +65,8 @@ pub fn read(root: &Path, out: Option<&Path>) -> Result<Vec<Unit>, Error> {
             _ => {}
         }
     }
+    let mut seen = BTreeSet::new();
+    sources.retain(|it| seen.insert(it.canonicalize().ok()));
     let unit = |source: &PathBuf| {
         let mut nearest = Vec::from_iter(directories.difference(&hiding));
         nearest.sort_by_key(|it| {

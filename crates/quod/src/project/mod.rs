@@ -11,7 +11,7 @@ mod unit;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use job::{answer, do_job};
 use quod_driver::Ending;
@@ -104,7 +104,7 @@ fn run_all(proofs: Vec<Proof>, out: &Path, clock: &Clock) -> Vec<(String, Digest
             }
         };
         if let Some(slot) = slot {
-            slot.save(&digest);
+            slot.save(&digest, SystemTime::now() - clock.elapsed());
         }
         entries -= work.entries;
         done.push((name, digest, false));

@@ -51,6 +51,8 @@ pub struct Identity {
     pub options: String,
     /// The contents of its files, and the options that only its report depends on.
     pub state: String,
+    /// Those files, with their headers.
+    pub files: Vec<PathBuf>,
 }
 
 pub struct Request {
@@ -95,6 +97,14 @@ impl Request {
             return Err(Error::input(
                 "`--dump` and `--property` are not for a project",
                 "name the files of one program",
+            ));
+        }
+        if given.project.update_baseline
+            && (given.verify.harness.is_some() || !given.verify.function.is_empty())
+        {
+            return Err(Error::input(
+                "a baseline cannot be updated from a part of the project",
+                "leave out `--function` and `--harness`",
             ));
         }
         let has_limit = !manifest.has_timeout
@@ -176,7 +186,8 @@ impl Request {
         }
         for (index, Member { unit, inventory }) in members.iter().enumerate() {
             let entries = if named.is_empty() {
-                inventory.entries
+                // With no entry, its proof says which functions nothing reaches.
+                inventory.entries.max(inventory.functions.len().min(1))
             } else {
                 named.iter().filter(|&&it| inventory.functions.contains(it)).count()
             };
@@ -238,18 +249,7 @@ impl Request {
 impl Setting {
     fn survey(&self, mut unit: Unit) -> Result<Member, Error> {
         input::vet(&unit.path)?;
-        if self.arguments.verify.program.names_a_target() {
-            (unit.is_32_bit, unit.foreign_flag) = (false, None);
-        } else if let Some(flag) = &unit.foreign_flag {
-            let cause = format!(
-                "{} is compiled with `{flag}`, which Quod does not model",
-                unit.path.display()
-            );
-            return Err(Error::input(
-                cause,
-                "name a `--target` to check it for that machine all the same",
-            ));
-        }
+        unit.vet(&self.arguments.verify.program)?;
         let (flags, standard) = unit.reading(&self.syntax);
         let target = if unit.is_32_bit { Target::ILP32 } else { self.syntax.target.clone() };
         let mut inventory = match Language::of(&unit.path) {
@@ -258,9 +258,11 @@ impl Setting {
                 &SyntaxOptions { flags, standard: standard.clone(), target, ..self.syntax.clone() },
             )
             .map_err(input::describe)?,
-            Some(_) => {
-                Inventory { contents: input::read_text(&unit.path)?.into(), ..Inventory::default() }
-            }
+            Some(_) => Inventory {
+                files: vec![unit.path.clone()],
+                contents: input::read_text(&unit.path)?.into(),
+                ..Inventory::default()
+            },
         };
         inventory.contents =
             format!("{} {standard:?} {}", quod_store::digest(&inventory.contents), unit.is_32_bit)
@@ -282,6 +284,12 @@ impl Setting {
             .chain(&stubs)
             .map(|it| format!("{:?} {}\n", it.unit, input::to_text(&it.inventory.contents)));
         let identity = Identity {
+            files: members
+                .iter()
+                .copied()
+                .chain(&stubs)
+                .flat_map(|it| it.inventory.files.clone())
+                .collect(),
             options: self.spell(|id| !INDIFFERENT.contains(&id) && !OF_REPORTS.contains(&id)),
             state: format!(
                 "{}{:?}\n{}",

@@ -6,14 +6,19 @@ use std::path::{Component, Path, PathBuf};
 use quod_c::{PreprocessorFlag, SyntaxOptions};
 use serde::{Deserialize, Serialize};
 
+use crate::arguments::{self, ProgramArguments};
+use crate::exit::Error;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Unit {
     pub path: PathBuf,
     pub flags: Vec<Flag>,
     pub standard: Option<String>,
     pub is_32_bit: bool,
-    /// A flag that gives types another layout than any target's.
+    /// A flag, or a compiler, that gives types another layout than any target's.
     pub foreign_flag: Option<String>,
+    /// A file of further flags that cannot be read.
+    pub lost_flags: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,16 +29,51 @@ pub struct Flag(#[serde(with = "Stored")] pub PreprocessorFlag);
 enum Stored {
     IncludeDir(PathBuf),
     SystemDir(PathBuf),
+    QuoteDir(PathBuf),
+    LastDir(PathBuf),
     Include(PathBuf),
     Define(String),
     Undefine(String),
 }
 
 impl Unit {
+    /// Refuses it if Quod would read another program than the compiler does, unless the user has chosen to.
+    pub fn vet(&mut self, given: &ProgramArguments) -> Result<(), Error> {
+        if given.names_a_target() {
+            (self.is_32_bit, self.foreign_flag) = (false, None);
+        }
+        let refuse = |what: String, help| {
+            Err(Error::input(format!("{} is compiled with {what}", self.path.display()), help))
+        };
+        match (&self.lost_flags, &self.foreign_flag, &self.standard) {
+            (Some(file), ..) => {
+                refuse(format!("`{file}`, which cannot be read"), "build the project first")
+            }
+            (_, Some(flag), _) => refuse(
+                format!("`{flag}`, which Quod does not model"),
+                "name a `--target` to check it for that machine all the same",
+            ),
+            (.., Some(standard))
+                if arguments::standard(standard).is_err() && !given.names_a_standard() =>
+            {
+                refuse(
+                    format!("`-std={standard}`, which Quod does not know"),
+                    "name another with `-std`",
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Its flags and standard, where those that were `given` prevail: the last definition does, and the first directory.
     pub fn reading(&self, given: &SyntaxOptions) -> (Vec<PreprocessorFlag>, Option<String>) {
         let is_directory = |it: &PreprocessorFlag| {
-            matches!(it, PreprocessorFlag::IncludeDir(_) | PreprocessorFlag::SystemDir(_))
+            !matches!(
+                it,
+                PreprocessorFlag::Include(_)
+                    | PreprocessorFlag::Define(_)
+                    | PreprocessorFlag::Undefine(_)
+            )
         };
         let (directories, others): (Vec<_>, Vec<_>) =
             self.flags.iter().map(|it| it.0.clone()).partition(is_directory);

@@ -134,3 +134,41 @@ fn loop_contracts_are_not_trusted() {
     let text = "void harness(void) { int i = 0; while (i < 9) __CPROVER_assigns(i) __CPROVER_loop_invariant(i == 0) __CPROVER_decreases(9 - i) i++; __CPROVER_assert(i == 9, \"\"); }";
     twins(text, ("i == 9", "i == 0"), "");
 }
+
+#[test]
+fn a_predicate_is_made_true_only_where_its_clause_needs_it() {
+    let with = |clause| {
+        let text = format!(
+            "#define R __CPROVER_return_value\nint g(void) __CPROVER_ensures(R == 1);\nint *make(void) __CPROVER_ensures({clause});\nvoid harness(void) {{ *make() = 1; }}"
+        );
+        Sandbox::with(text)
+            .quod("check a.c --harness harness --replace-call-with-contract make,g --timeout 1")
+    };
+    with("__CPROVER_is_fresh(R, 4) || R == 0").exits(3).prints("may hold without it");
+    with("g() && __CPROVER_is_fresh(R, 4)").exits(3).prints("within a clause of another");
+    twins(
+        "int *make(void) __CPROVER_ensures(1 ==> __CPROVER_is_fresh(__CPROVER_return_value, 4));\nvoid harness(void) { *make() = 1; }",
+        (", 4)", ", 3)"),
+        "--replace-call-with-contract make",
+    );
+}
+
+#[test]
+fn a_contract_is_enforced_in_every_state_and_as_cbmc_reads_it() {
+    let text = "const int g = 0; int f(int a) __CPROVER_ensures(a ? __CPROVER_return_value == 0 : 0 ==> 1) { return g; }\nvoid harness(void) { f(1); }";
+    twins(text, ("const int g", "int g"), "--enforce-contract f");
+    twins(text, ("return g", "return 1"), "--enforce-contract f");
+}
+
+#[test]
+fn a_contract_is_that_of_one_function() {
+    let sandbox = Sandbox::with("int f(void) __CPROVER_ensures(__CPROVER_return_value == 1);\nint b(void);\nvoid harness(void) { __CPROVER_assert(f() == b(), \"\"); }")
+        .and("b.c", "static int f(void) { return 2; }\nint b(void) { return f(); }")
+        .and("other.c", "int f(void) __CPROVER_ensures(__CPROVER_return_value == 2);")
+        .and("idle.c", "int f(void) __CPROVER_ensures(0) { return 0; }\nvoid harness(void) {}");
+    sandbox.quod("check a.c b.c --harness harness --replace-call-with-contract f").exits(1);
+    sandbox
+        .quod("check a.c other.c --harness harness --replace-call-with-contract f")
+        .refuses("another contract too");
+    sandbox.quod("check idle.c --harness harness --enforce-contract f").refuses("never calls `f`");
+}

@@ -270,3 +270,68 @@ fn an_interrupted_project_reports_what_it_has_and_caches_none_of_it() {
     assert_ne!(report["verdict"], "proved");
     sandbox.shell("! ls quod-out/.cache/*.report").exits(0);
 }
+
+#[test]
+fn a_file_that_changes_a_program_with_no_call_is_linked() {
+    for (program, other) in [
+        ("__attribute__((weak)) int n(void) { return 1; }", "int n(void) { return VALUE; }"),
+        ("int g; static int n(void) { return g - 5; }", "int g = 5 + VALUE;"),
+        (
+            "int g = 1; static int n(void) { return g; }",
+            "extern int g; __attribute__((constructor)) static void set(void) { g = VALUE; }",
+        ),
+        ("int shared, n(void);", "int shared; int n(void) { return VALUE; }"),
+    ] {
+        let sandbox = Sandbox::with(format!("{program}\nint main(void) {{ return 10 / n(); }}\n"))
+            .and("b.c", other);
+        sandbox.quod("check . -DVALUE=2").exits(0);
+        sandbox.quod("check . -DVALUE=0").exits(1);
+    }
+}
+
+#[test]
+fn no_source_is_left_out_in_silence() {
+    let sandbox =
+        Sandbox::with("static int f(int x) { return 1 / x; }\nint (*const op)(int) = f;\n")
+            .and(".real/b.c", OVERFLOWS);
+    sandbox.quod("check .").prints("1 function not reached");
+    sandbox
+        .shell("ln -s .real src && ln -s . circle && ln -s gone nowhere && \"$QUOD\" check .")
+        .exits(1)
+        .prints("in 2 proofs");
+}
+
+#[test]
+fn no_flag_of_a_database_is_changed_in_silence() {
+    let with = |command: &str| {
+        let entries = json!([{ "directory": ".", "file": "a.c", "command": command }]).to_string();
+        Sandbox::with("#include \"n.h\"\nint main(void) { return 1 / N; }\n")
+            .and("i/n.h", "#define N 1\n")
+            .and("q/n.h", "#define N 0\n")
+            .and("compile_commands.json", entries)
+            .quod("check .")
+    };
+    with("cc -Ii -idirafter q a.c").exits(0);
+    with("cc -Ii -iquote q a.c").exits(1);
+    with("cc -Ii @gone a.c").exits(2).prints("`@gone`, which cannot be read");
+    with("cc -Ii -std=c2y a.c").exits(2).prints("`-std=c2y`");
+    with("ccache /opt/arm-none-eabi-gcc -Ii a.c")
+        .exits(2)
+        .prints("arm-none-eabi-gcc`, which Quod does not model");
+}
+
+#[test]
+fn the_cache_has_no_report_of_other_text_or_with_another_reproducer() {
+    // This compiler edits the file between the survey and the proof.
+    let editing = "cc \"$@\" && if [ -e fixed.txt ]; then mv fixed.txt a.c; fi";
+    let [broken, fixed] =
+        [0, 1].map(|n| format!("#define N {n}\nint main(void) {{ int n = N; return 1 / n; }}\n"));
+    let sandbox = Sandbox::with(&broken).and("fixed.txt", fixed).and_script("editing", editing);
+    sandbox.quod("check . --cc ./editing").exits(0);
+    sandbox.and("a.c", broken).quod("check . --cc ./editing").exits(1);
+
+    let sandbox = Sandbox::with("int f(int x) { return x > 0 && x < 9 ? 1 / (x - N) : 0; }\n");
+    let reports =
+        [3, 7, 3].map(|n| sandbox.quod(&format!("check . -DN={n} --format json")).exits(1).json());
+    assert_eq!(native::faults(&reports[2], sandbox.path()), [""; 0]);
+}

@@ -95,8 +95,6 @@ pub struct Counterexample {
     detail: Option<String>,
     inputs: Vec<Input>,
     pub trace: Vec<Step>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reproducer: Option<String>,
     #[serde(flatten)]
     rest: Map<String, Value>,
 }

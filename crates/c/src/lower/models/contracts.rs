@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use quod_c_syntax::tree::{ContractUse, Definition, ExprId, ExprKind, Storage, SymbolId};
+use quod_c_syntax::tree::{
+    BinaryOp, ContractUse, Definition, ExprId, ExprKind, StmtKind, Storage, SymbolId,
+};
+use quod_c_syntax::{Program, Span};
 use quod_ir::{Action, Assumed, CheckKind, Fill, Origin, Property, Variable, VariableId, object};
 use quod_logic::{OBJECT_BITS, Sort, Term};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Call, Lowerer, ModelCall, NOTHING, Outcome, Shape};
 use crate::Source;
@@ -16,22 +19,53 @@ use crate::reach::Reach;
 const MAX_FRESH: usize = 8;
 const PREDICATES: [&str; 3] =
     ["__CPROVER_is_fresh", "__CPROVER_pointer_in_range_dfcc", "__CPROVER_pointer_equals"];
+const MISPLACED: &str =
+    "this predicate outside a contract, or in an assumed clause that may hold without it";
 
 #[derive(Default)]
 pub(in crate::lower) struct Contracts {
     /// Globals of the IR, by what they are for.
     state: FxHashMap<(&'static str, usize), VariableId>,
-    /// Whether each function applies one of the predicates, or calls one that does.
-    is_predicate: FxHashMap<SymbolId, bool>,
+    /// What `predicate_calls_wrapper` has found.
+    predicates: FxHashMap<SymbolId, Option<bool>>,
     /// The names of the functions that the enforced one may call, with its own.
     framed: BTreeSet<String>,
     /// How many targets its frame has, and how many of those have been lowered.
     targets: (usize, usize),
+    /// The calls that, if they give false, make false the clause or the result that they are part of.
+    decisive: FxHashSet<Span>,
+}
+
+fn decisive_calls(tree: &Program) -> FxHashSet<Span> {
+    let is_assume =
+        |callee| tree.callee(callee).is_some_and(|id| &tree[tree[id].name] == "__CPROVER_assume");
+    let assumed = tree.expressions().filter_map(|(_, it)| match &it.kind {
+        ExprKind::Call { callee, arguments } if is_assume(*callee) => arguments.first().copied(),
+        _ => None,
+    });
+    let results = tree
+        .statements()
+        .filter_map(|it| if let StmtKind::Return(result) = it.kind { result } else { None });
+    let (mut pending, mut calls) = (Vec::from_iter(assumed.chain(results)), FxHashSet::default());
+    while let Some(id) = pending.pop() {
+        match tree[id].kind {
+            ExprKind::Call { .. } => _ = calls.insert(tree[id].span),
+            ExprKind::Convert { operand, .. } | ExprKind::Or(_, operand) => pending.push(operand),
+            ExprKind::And(a, b)
+            | ExprKind::Binary(BinaryOp::BitAnd, a, b)
+            | ExprKind::Conditional { then: a, otherwise: b, .. } => pending.extend([a, b]),
+            _ => {}
+        }
+    }
+    calls
 }
 
 impl<'a> Lowerer<'a> {
     pub(in crate::lower) fn prepare_contracts(&mut self) {
         let tree = self.user;
+        if !tree.wrappers.is_empty() {
+            self.contracts.decisive = decisive_calls(tree);
+        }
         for it in &tree.wrappers {
             match it.purpose {
                 ContractUse::Replace => self.trust(
@@ -95,12 +129,20 @@ impl<'a> Lowerer<'a> {
         let (terms, pointer, size) = (self.terms, Shape::Pointer, self.size_shape());
         match spelled {
             "__quod_conditions" => {
+                let is_nested = self.flag("judging");
+                self.when(is_nested, |this| {
+                    this.unmodelled(call.span, "a contract that is used within a clause of another")
+                });
+                self.set_flag("judging", Term::TRUE);
                 self.set_flag("assuming", self.condition_argument(call)?);
                 for number in 0..MAX_FRESH {
                     let (seen, _) = self.kept_pointer("fresh", number);
                     self.assign(seen, self.null());
                 }
             }
+            "__quod_end_conditions" => ["judging", "assuming"]
+                .into_iter()
+                .for_each(|role| self.set_flag(role, Term::FALSE)),
             "__quod_precondition" | "__quod_postcondition" => {
                 let failure = format!("the {} does not hold", &spelled["__quod_".len()..]);
                 self.assertion(spelled, self.condition_argument(call)?, call.span, &failure);
@@ -177,6 +219,9 @@ impl<'a> Lowerer<'a> {
         test: impl FnOnce(&mut Self) -> Term,
     ) -> Outcome {
         let (is_assuming, holds) = (self.flag("assuming"), self.temporary(Sort::Bool));
+        let is_judging = self.flag("judging");
+        self.when(self.terms.not(is_judging), |this| this.unmodelled(call.span, MISPLACED));
+        self.demand_decisive(call, true);
         self.assign(holds, Term::TRUE);
         self.when(self.terms.not(is_assuming), |this| {
             let value = test(this);
@@ -193,6 +238,14 @@ impl<'a> Lowerer<'a> {
             }
         });
         self.truth_value(self.read(holds))
+    }
+
+    /// To make a predicate true would lose the executions in which it is false and the clause holds.
+    fn demand_decisive(&mut self, call: &Call, can_be_made_true: bool) {
+        if !can_be_made_true || !self.contracts.decisive.contains(&call.span) {
+            let is_assuming = self.flag("assuming");
+            self.when(is_assuming, |this| this.unmodelled(call.span, MISPLACED));
+        }
     }
 
     fn make_fresh(&mut self, size: Term, model: ModelCall<'a>) -> (usize, Term) {
@@ -253,8 +306,12 @@ impl<'a> Lowerer<'a> {
         let Definition::Function(body) = &tree[function].definition else { return None };
         if tree.wrappers.is_empty()
             || tree.wrappers.iter().any(|it| [it.wrapper, it.original].contains(&function))
-            || !self.is_predicate(function)
         {
+            return None;
+        }
+        let calls_wrapper = self.predicate_calls_wrapper(function)?;
+        self.demand_decisive(call, !calls_wrapper);
+        if calls_wrapper {
             return None;
         }
         let places = body.parameters.iter().zip(&call.arguments).filter_map(|(parameter, it)| {
@@ -275,14 +332,15 @@ impl<'a> Lowerer<'a> {
         Some(result)
     }
 
-    /// A predicate has no effect but through those, so it calls no wrapper.
-    fn is_predicate(&mut self, function: SymbolId) -> bool {
+    /// `None` if it applies no predicate. One that calls a wrapper is ordinary code.
+    fn predicate_calls_wrapper(&mut self, function: SymbolId) -> Option<bool> {
         let tree = self.user;
-        *self.contracts.is_predicate.entry(function).or_insert_with(|| {
+        *self.contracts.predicates.entry(function).or_insert_with(|| {
             let mut reach = Reach::default();
             reach.extend(tree, self.links, &mut self.surveys, [function]);
-            reach.symbols.iter().any(|&id| PREDICATES.contains(&&tree[tree[id].name]))
-                && !tree.wrappers.iter().any(|it| reach.symbols.contains(&it.wrapper))
+            let is_predicate =
+                reach.symbols.iter().any(|&id| PREDICATES.contains(&&tree[tree[id].name]));
+            is_predicate.then(|| tree.wrappers.iter().any(|it| reach.symbols.contains(&it.wrapper)))
         })
     }
 
@@ -307,17 +365,13 @@ impl<'a> Lowerer<'a> {
             Action::Assign { target, .. }
             | Action::Havoc { target, .. }
             | Action::Load { target, .. } => {
-                let is_shared = |it: &&(VariableId, SymbolId)| {
+                let is_shared = |it: &(VariableId, SymbolId)| {
                     it.0 == target && self.user[it.1].linkage != quod_c_syntax::tree::Linkage::None
                 };
-                return self
-                    .origins
-                    .globals
-                    .iter()
-                    .find(is_shared)
-                    .is_some()
-                    .then(|| self.require_in_frame(Term::FALSE))
-                    .unwrap_or_default();
+                if self.origins.globals.iter().any(is_shared) {
+                    self.require_in_frame(Term::FALSE);
+                }
+                return;
             }
             _ => return,
         };
