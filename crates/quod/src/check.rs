@@ -1,6 +1,5 @@
 //! `quod check` and `quod test`: verify, write reproducers and tests, report.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -69,7 +68,7 @@ fn run(
         ));
     }
     let session = Session::new(&arguments.verify, testing, &clock)?;
-    let directory = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
+    let directory = arguments.directory();
     if testing.is_some() {
         suite::prepare(directory, session.goal.is_some())?;
     } else if arguments.out.is_some() {

@@ -9,14 +9,14 @@ mod project;
 mod teaching;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use quod_report::printable;
 
 use crate::exit::{self, Code};
-use crate::output;
+use crate::{output, reproducers};
 pub use program::{ProgramArguments, standard};
 pub use project::Shard;
 pub use teaching::{ExplainArguments, MarkArguments, ServeArguments};
@@ -109,6 +109,13 @@ pub struct CheckArguments {
     pub model: model::ModelArguments,
     #[command(flatten, next_help_heading = "Projects and CI")]
     pub project: project::ProjectArguments,
+}
+
+impl CheckArguments {
+    /// That of `--out`, or the default.
+    pub fn directory(&self) -> &Path {
+        self.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY))
+    }
 }
 
 #[derive(Args)]

@@ -1,6 +1,5 @@
 //! `quod check` and `quod test`.
 
-use std::path::Path;
 use std::time::Duration;
 
 use quod_driver::{EngineOptions, Settings};
@@ -13,9 +12,9 @@ use super::{Source, refuse_options, suite};
 use crate::arguments::CheckArguments;
 use crate::clock::Clock;
 use crate::exit::{Code, Error};
+use crate::output;
 use crate::progress::ProgressLine;
 use crate::publish::print;
-use crate::{output, reproducers};
 
 /// The part of the time that goes to checking, where tests are generated afterwards.
 const CHECKING: f64 = 0.6;
@@ -39,10 +38,7 @@ pub fn check(
         ("--ledger", !verify.ledger.is_empty()),
         ("--engine test", verify.engine.iter().any(|it| it == quod_concolic::ENGINE)),
     ])?;
-    let (command, directory) = (
-        source.command(),
-        arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY)),
-    );
+    let (command, directory) = (source.command(), arguments.directory());
     let model: &Model = match clock.race("front end", Duration::ZERO, move || source.compile())? {
         Ok(compiled) => compiled?,
         Err(ending) => {

@@ -7,8 +7,10 @@ use super::Unit;
 /// A file that could be read.
 pub struct Member {
     pub unit: Unit,
-    /// Its `contents` are a hash of them.
+    /// Without its `contents`.
     pub inventory: quod_c::Inventory,
+    /// Of those contents, and of how they are read.
+    pub fingerprint: String,
 }
 
 pub struct Library<'a> {

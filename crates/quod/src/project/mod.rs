@@ -62,7 +62,7 @@ pub fn check(layout: &Layout, arguments: &CheckArguments, start: Instant) -> Res
     let clock = Clock::new(start, request.limit);
     clock.catch_signals()?;
     baseline::prepare(arguments)?;
-    let out = arguments.out.as_deref().unwrap_or(Path::new(reproducers::DEFAULT_DIRECTORY));
+    let out = arguments.directory();
     let digest = match clock.race("front end", Duration::ZERO, move || request.proofs())? {
         Ok(proofs) => {
             let proofs = proofs?;

@@ -1,4 +1,4 @@
-//! Divides a project into proofs: the tables of its manifest, or else one for each file that has an entry.
+//! Divides a project into proofs: the tables of its manifest, or else one for each file that defines a function.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -69,7 +69,9 @@ pub struct Request {
 struct Setting {
     words: Vec<OsString>,
     arguments: CheckArguments,
-    matches: ArgMatches,
+    /// The options that its results depend on, and those that only its report does.
+    of_results: String,
+    of_report: String,
     syntax: SyntaxOptions,
     /// The table's own; zero for none.
     timeout: Duration,
@@ -140,7 +142,10 @@ impl Request {
             syntax: arguments.verify.program.options()?.syntax,
             words,
             arguments,
-            matches,
+            of_results: spell(&matches, |id| {
+                !INDIFFERENT.contains(&id) && !OF_REPORTS.contains(&id)
+            }),
+            of_report: spell(&matches, |id| OF_REPORTS.contains(&id)),
             timeout,
         })
     }
@@ -152,7 +157,7 @@ impl Request {
             .iter()
             .map(|path| setting.survey(Unit { path: path.clone(), ..Unit::default() }));
         let members = members.collect::<Result<Vec<_>, _>>()?;
-        Ok(Work { units: Vec::new(), entries: 1, ..setting.work(&Vec::from_iter(&members))? })
+        Ok(Work { units: Vec::new(), ..setting.work(&Vec::from_iter(&members))? })
     }
 
     fn by_file(&self) -> Result<Vec<Proof>, Error> {
@@ -166,9 +171,8 @@ impl Request {
         for (path, member) in surveyed {
             match member {
                 // A build often compiles one file twice, to the same effect.
-                Ok(member) => members.extend(
-                    seen.insert((path, member.inventory.contents.clone())).then_some(member),
-                ),
+                Ok(member) => members
+                    .extend(seen.insert((path, member.fingerprint.clone())).then_some(member)),
                 Err(error) => {
                     proofs.push(Proof { name: path.to_string_lossy().into(), work: Err(error) })
                 }
@@ -184,7 +188,7 @@ impl Request {
                 "check its spelling",
             ));
         }
-        for (index, Member { unit, inventory }) in members.iter().enumerate() {
+        for (index, Member { unit, inventory, .. }) in members.iter().enumerate() {
             let entries = if named.is_empty() {
                 // With no entry, its proof says which functions nothing reaches.
                 inventory.entries.max(inventory.functions.len().min(1))
@@ -264,10 +268,10 @@ impl Setting {
                 ..Inventory::default()
             },
         };
-        inventory.contents =
-            format!("{} {standard:?} {}", quod_store::digest(&inventory.contents), unit.is_32_bit)
-                .into();
-        Ok(Member { unit, inventory })
+        // The texts of a whole project would be too much to keep.
+        let contents = quod_store::digest(&std::mem::take(&mut inventory.contents));
+        let fingerprint = format!("{contents} {standard:?} {}", unit.is_32_bit);
+        Ok(Member { unit, inventory, fingerprint })
     }
 
     fn work(&self, members: &[&Member]) -> Result<Work, Error> {
@@ -278,25 +282,12 @@ impl Setting {
             .iter()
             .map(|path| self.survey(Unit { path: path.clone(), ..members[0].unit.clone() }));
         let stubs = stubs.collect::<Result<Vec<_>, _>>()?;
-        let files = members
-            .iter()
-            .copied()
-            .chain(&stubs)
-            .map(|it| format!("{:?} {}\n", it.unit, input::to_text(&it.inventory.contents)));
+        let all = || members.iter().copied().chain(&stubs);
+        let contents = all().map(|it| format!("{:?} {}\n", it.unit, it.fingerprint));
         let identity = Identity {
-            files: members
-                .iter()
-                .copied()
-                .chain(&stubs)
-                .flat_map(|it| it.inventory.files.clone())
-                .collect(),
-            options: self.spell(|id| !INDIFFERENT.contains(&id) && !OF_REPORTS.contains(&id)),
-            state: format!(
-                "{}{:?}\n{}",
-                self.spell(|id| OF_REPORTS.contains(&id)),
-                self.timeout,
-                String::from_iter(files)
-            ),
+            files: all().flat_map(|it| it.inventory.files.clone()).collect(),
+            options: self.of_results.clone(),
+            state: format!("{}{:?}\n{}", self.of_report, self.timeout, String::from_iter(contents)),
         };
         let data_model = members[0].unit.is_32_bit.then(|| "--data-model=ILP32".into());
         Ok(Work {
@@ -316,26 +307,17 @@ impl Setting {
                 .then_some(identity),
         })
     }
+}
 
-    fn spell(&self, is_wanted: impl Fn(&str) -> bool) -> String {
-        let options = arguments::definition()
-            .find_subcommand("check")
-            .into_iter()
-            .flat_map(|it| it.get_arguments())
-            .map(|it| it.get_id().to_string())
-            .collect::<Vec<_>>();
-        let given = options.iter().filter(|id| {
-            is_wanted(id) && self.matches.value_source(id) == Some(ValueSource::CommandLine)
-        });
-        given
-            .map(|id| {
-                format!(
-                    "{id} {:?}\n",
-                    Vec::from_iter(self.matches.get_raw(id).into_iter().flatten())
-                )
-            })
-            .collect()
-    }
+/// Those of the wanted options that were given, with their values.
+fn spell(matches: &ArgMatches, is_wanted: impl Fn(&str) -> bool) -> String {
+    let quod = arguments::definition();
+    let options = quod.find_subcommand("check").into_iter().flat_map(|it| it.get_arguments());
+    let given = options
+        .map(|it| it.get_id().as_str())
+        .filter(|id| is_wanted(id) && matches.value_source(id) == Some(ValueSource::CommandLine));
+    let values = |id| Vec::from_iter(matches.get_raw(id).into_iter().flatten());
+    given.map(|id| format!("{id} {:?}\n", values(id))).collect()
 }
 
 /// Those that `--proof` and `--shard` ask for.
