@@ -12,6 +12,8 @@ pub struct Options {
     pub target: Target,
     /// The compiler that preprocesses.
     pub cc: OsString,
+    /// What it needs beside the target's `cc_flags`, such as `-mcpu=cortex-m4`.
+    pub machine_flags: Vec<String>,
     /// In command-line order, which matters between `-D` and `-U`.
     pub flags: Vec<PreprocessorFlag>,
     /// The value of `-std=`, such as `c99`. The default is `gnu17`.
@@ -50,6 +52,7 @@ impl Options {
         Self {
             target,
             cc: "cc".into(),
+            machine_flags: Vec::new(),
             flags: Vec::new(),
             standard: None,
             prelude: String::new(),

@@ -138,7 +138,7 @@ int __builtin_clrsb(int);
 int __builtin_clrsbl(long);
 int __builtin_clrsbll(long long);
 unsigned short __builtin_bswap16(unsigned short);
-unsigned __builtin_bswap32(unsigned);
+unsigned __attribute__((mode(SI))) __builtin_bswap32(unsigned __attribute__((mode(SI))));
 unsigned __attribute__((mode(DI))) __builtin_bswap64(unsigned __attribute__((mode(DI))));
 void *__builtin_alloca_with_align(size_t, size_t);
 void __builtin_prefetch(const void *, ...);

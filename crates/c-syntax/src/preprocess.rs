@@ -40,7 +40,7 @@ pub(crate) fn run(input: &Input, options: &Options, keep_comments: bool) -> Resu
 
 fn command(input: &Input, options: &Options, keep_comments: bool) -> Command {
     let mut command = Command::new(&options.cc);
-    command.args(["-E", "-w"]).args(options.target.cc_flags);
+    command.args(["-E", "-w"]).args(options.target.cc_flags).args(&options.machine_flags);
     if keep_comments {
         // With the definitions, so that macros can be expanded within annotations.
         command.args(["-C", "-dD"]);
@@ -80,6 +80,9 @@ fn first_error(diagnostics: &str, input: &Input, options: &Options) -> Option<Er
                 .any(|prefix| header.starts_with(prefix));
             let help = match (is_multilib, options.target.cc_flags.contains(&"-m32")) {
                 (true, true) => "install the 32-bit headers: gcc-multilib on Debian and Ubuntu",
+                _ if !options.target.is_x86() => {
+                    "name its directory with -I, or with --cc a cross compiler that has its C library"
+                }
                 _ => "name its directory with -I, or install the package that provides it",
             };
             Error::new(format!("cannot find the header `{header}`")).with_help(help)

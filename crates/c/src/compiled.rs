@@ -88,8 +88,10 @@ pub(crate) struct ClobberingCall {
 pub(crate) enum Delivery {
     /// Through its pointer arguments.
     InPlace,
-    /// Likewise, and a result that is not zero stands for the first argument: `fgets`.
-    Returned,
+    /// Likewise, and a result that is not zero stands for the argument with this index: `fgets`.
+    Returned(usize),
+    /// A result that is not zero stands for the one object that it writes, which the library keeps.
+    Owned { is_stream: bool },
     /// In a new block, which is stored through the first argument: `asprintf`, and `getline`, which
     /// also frees the old block and stores the size through the second.
     Allocated { replaces: bool },

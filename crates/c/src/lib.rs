@@ -28,10 +28,12 @@ use std::path::Path;
 pub use compiled::{Compiled, Local, Origins, Source};
 pub use inventory::{Inventory, inventory};
 pub use naming::{name_memory, type_reached};
-pub use options::{Entries, Harness, Options, Property, Purpose};
+pub use options::{Device, Entries, Harness, Options, Property, Purpose};
 pub use parts::{layouts, links, source_parts, telling_tokens};
 pub use quod_c_syntax::tree::ContractUse;
-pub use quod_c_syntax::{Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target};
+pub use quod_c_syntax::{
+    ByteOrder, Error, Options as SyntaxOptions, Position, PreprocessorFlag, Target,
+};
 pub use reproducer::{Reproducer, TestCase, reproducer, test};
 pub use residual::residual;
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use quod_c_syntax::ByteOrder;
 use quod_c_syntax::types::{TypeId, TypeKind};
 use quod_ledger::{Counterexample, MemoryChoices, ObjectSource, ShownValue};
 
@@ -33,7 +32,8 @@ pub fn name_memory(compiled: &Compiled, counterexample: &mut Counterexample) {
         if sort.width() == read.width {
             read.name = place.text;
             if !sort.is_pointer() {
-                read.value = shape.representation().display(sort, sort.truncate(read.bits));
+                let bits = compiled.program.in_memory_order(sort.truncate(read.bits), read.width);
+                read.value = shape.representation().display(sort, bits);
             }
         }
     }
@@ -62,12 +62,8 @@ fn whole_number(
     if !is_part || sort.is_pointer() || epoch != last_epoch {
         return None;
     }
-    let mut parts: Vec<_> =
-        (offset..offset + size).map(|at| bytes.get(&(epoch, at)).copied().unwrap_or(0)).collect();
-    if compiled.syntax.target().byte_order == ByteOrder::Little {
-        parts.reverse();
-    }
-    let bits = parts.into_iter().fold(0, |bits, byte| bits << 8 | u128::from(byte));
+    let parts = (offset..offset + size).map(|at| bytes.get(&(epoch, at)).copied().unwrap_or(0));
+    let bits = parts.rev().fold(0, |bits, byte| bits << 8 | u128::from(byte));
     Some(ShownValue { offset, width: sort.width(), bits, ..read.clone() })
 }
 

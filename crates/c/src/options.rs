@@ -1,6 +1,7 @@
 //! What to lower, and which checks to spell out.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
 
 use quod_ir::{CheckKind, Compromises};
@@ -22,6 +23,20 @@ pub struct Options {
     pub harness: Harness,
     /// Whether the default entries are only those of the first file, which the others support.
     pub has_one_subject: bool,
+    pub devices: Vec<Device>,
+}
+
+/// Memory-mapped registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Device {
+    pub address: u64,
+    pub size: u64,
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#x}:{:#x}", self.address, self.size)
+    }
 }
 
 /// How the files are linked for a proof.
@@ -84,11 +99,24 @@ impl Default for Options {
             compromises: Compromises::new(),
             harness: Harness::default(),
             has_one_subject: false,
+            devices: Vec::new(),
         }
     }
 }
 
 impl Options {
+    /// Why the C that Quod writes for a native run would not take the program's executions.
+    pub fn obstacle_to_native_runs(&self) -> Option<String> {
+        let target = &self.syntax.target;
+        match (target.is_x86(), self.devices.is_empty()) {
+            (false, _) => {
+                Some(format!("a native run does not have the types of {}", target.triple))
+            }
+            (_, false) => Some("a native run does not have the devices of `--mmio`".into()),
+            _ => None,
+        }
+    }
+
     /// Whether loops and recursions are to be checked for termination, given the property.
     pub fn checks_cycles(&self) -> bool {
         self.purpose == Purpose::Check

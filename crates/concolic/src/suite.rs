@@ -134,7 +134,7 @@ fn tests_of(search: Search, shared: &Shared) -> Vec<Test> {
 fn main_check(program: &Program, run: &Run) -> Option<CheckId> {
     let rank = |&(&check, &is_unverified): &(&CheckId, &bool)| {
         let kind = program.checks[check].kind;
-        (!is_unverified, kind != CheckKind::Ensures, !CheckKind::ALL.contains(&kind))
+        (!is_unverified, kind != CheckKind::Ensures, !kind.is_run_time())
     };
     run.trace.meets.iter().min_by_key(rank).map(|(&check, _)| check)
 }

@@ -139,6 +139,14 @@ impl<'a> Crew<'a> {
         }
     }
 
+    /// Whether all that can still be gained is to do without the entry's assumption.
+    pub fn has_only_conditions_left(&self) -> bool {
+        let goal = Goal { entry: self.entry, world: World::Separate };
+        self.subject.program.entries[self.entry].assumption.is_some()
+            && self.subject.program.specification.is_empty()
+            && self.ledger.wanted(goal).is_empty()
+    }
+
     fn is_at_work(&self, is_meant: fn(&dyn Engine) -> bool) -> bool {
         self.jobs.iter().any(|job| is_meant(job.engine) && job.stage != Stage::Returned)
     }

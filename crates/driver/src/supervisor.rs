@@ -31,6 +31,9 @@ const STALL: Duration = Duration::from_secs(2);
 /// Work on contracts ends once it has decided nothing for this part of its entry's share.
 const STALLED_PART: u32 = 10;
 
+/// How long an entry that has only conditional checks left keeps its turn, while others wait.
+const BEFORE_OTHERS: Duration = Duration::from_millis(150);
+
 /// Decides the checks of `program`, calling `progress` many times a second.
 /// The program is borrowed for ever, because an engine may outlive the call.
 pub fn verify(
@@ -78,6 +81,7 @@ pub(crate) fn supervise(
         lemmas_tried: BTreeSet::new(),
         has_claims: program.checks.values().any(|it| CheckKind::ANNOTATIONS.contains(&it.kind)),
         has_stalled: false,
+        postponed: Some(Vec::new()),
     };
     let ending = match supervisor.run()? {
         Ending::Finished if supervisor.has_stalled => Ending::Stalled,
@@ -103,6 +107,8 @@ struct Supervisor<'a> {
     has_claims: bool,
     /// Whether the work on some entry was ended for want of progress.
     has_stalled: bool,
+    /// The entries that wait until the others are done; `None` once they have their turn.
+    postponed: Option<Vec<EntryId>>,
 }
 
 /// How a turn at an entry ended.
@@ -151,6 +157,15 @@ impl Supervisor<'_> {
                 && ending == Ending::Finished
             {
                 unfinished.push((entry, Duration::ZERO));
+            }
+            if unfinished.is_empty() {
+                unfinished.extend(
+                    self.postponed
+                        .take()
+                        .into_iter()
+                        .flatten()
+                        .map(|entry| (entry, Duration::ZERO)),
+                );
             }
             (pending, unlimited_share) = (unfinished, unlimited_share.saturating_mul(2));
         }
@@ -219,6 +234,14 @@ impl Supervisor<'_> {
                 && self.has_untried_lemmas()
             {
                 break Turn::Cut(BEFORE_LEMMAS);
+            }
+            if let Some(postponed) = &mut self.postponed
+                && sharers > 1
+                && decided_at.elapsed() >= BEFORE_OTHERS
+                && crew.has_only_conditions_left()
+            {
+                postponed.push(entry);
+                break Turn::Finished;
             }
             let is_quiet = |wait| is_past(wait) && decided_at.elapsed() >= wait;
             let is_stalled = is_quiet(STALL);

@@ -21,6 +21,12 @@ pub enum CheckKind {
     Variant,
     Lemma,
     Termination,
+    PointerArithmetic,
+    Alignment,
+    UnsignedWrap,
+    Conversion,
+    Nan,
+    FloatOverflow,
     /// Not shown to users. It fails where an execution meets a construct that is not modelled, and
     /// no check that control can reach from there is proved until this one is.
     Unmodelled,
@@ -39,8 +45,24 @@ impl CheckKind {
         [Requires, Ensures, Assigns, Exits, Behaviors, Invariant, Variant, Lemma, Termination]
     };
 
+    /// The run-time checks that are made only when asked for.
+    pub const OPTIONAL: [Self; 6] = {
+        use CheckKind::*;
+        [PointerArithmetic, Alignment, UnsignedWrap, Conversion, Nan, FloatOverflow]
+    };
+
+    /// Every kind that users can name.
+    pub fn named() -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.into_iter().chain(Self::ANNOTATIONS).chain(Self::OPTIONAL)
+    }
+
+    pub fn is_run_time(self) -> bool {
+        Self::ALL.contains(&self) || Self::OPTIONAL.contains(&self)
+    }
+
     pub fn is_undefined_behaviour(self) -> bool {
         Self::ALL.contains(&self) && !matches!(self, Self::Assert | Self::Leak)
+            || matches!(self, Self::PointerArithmetic | Self::Alignment)
     }
 
     /// Whether it is promised only of calls that meet their preconditions.
@@ -67,6 +89,12 @@ impl CheckKind {
             Self::Variant => "variant",
             Self::Lemma => "lemma",
             Self::Termination => "termination",
+            Self::PointerArithmetic => "pointer-arithmetic",
+            Self::Alignment => "alignment",
+            Self::UnsignedWrap => "unsigned-wrap",
+            Self::Conversion => "conversion",
+            Self::Nan => "nan",
+            Self::FloatOverflow => "float-overflow",
             Self::Unmodelled => "unmodelled",
         }
     }

@@ -39,6 +39,12 @@ pub fn wild_pointer(terms: &Terms, bits: Term) -> Term {
     terms.pointer(terms.ite(terms.is_zero(bits), number(object::NULL), number(object::WILD)), bits)
 }
 
+/// A number of whole bytes, with those in the other order.
+pub fn reversed_bytes(terms: &Terms, value: Term) -> Term {
+    let bytes = (0..terms.width(value)).step_by(8).map(|low| terms.extract(value, low, 8));
+    bytes.reduce(|high, low| terms.concat(high, low)).unwrap_or(value)
+}
+
 impl StaticId {
     pub fn object(self) -> u32 {
         object::FIRST_STATIC + self.0

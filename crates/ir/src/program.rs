@@ -6,9 +6,12 @@ use crate::*;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    /// The target's name, for reports. Memory is little-endian.
+    /// The target's name, for reports.
     pub target: String,
     pub pointer_width: u32,
+    /// Loads and stores are little-endian all the same, and the front end reverses numbers. This
+    /// says that the bytes of a stored pointer are those of its address, reversed.
+    pub is_big_endian: bool,
     pub terms: TermTable,
     pub variables: Table<VariableId, Variable>,
     pub procedures: Table<ProcedureId, Procedure>,
@@ -71,6 +74,8 @@ pub enum Origin {
     /// A Boolean that is true when this allocating function fails.
     AllocationFails(String),
     Volatile,
+    /// A choice of the front end's own, which says nothing to users.
+    Internal,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +111,12 @@ impl Program {
     /// The size of the largest object.
     pub fn max_size(&self) -> u64 {
         u64::MAX >> (65 - self.pointer_width)
+    }
+
+    /// Between a number of whole bytes and the bits that a load of it gives, either way.
+    pub fn in_memory_order(&self, value: u128, width: u32) -> u128 {
+        let is_reversed = self.is_big_endian && width.is_multiple_of(8);
+        if is_reversed { value.swap_bytes() >> (128 - width) } else { value }
     }
 
     /// The static that has this object number.

@@ -69,7 +69,12 @@ fn run(
     }
     let session = Session::new(&arguments.verify, testing, &clock)?;
     let directory = arguments.directory();
-    if testing.is_some() {
+    if let Some(obstacle) = testing.and(session.options.obstacle_to_native_runs()) {
+        return Err(Error::input(
+            format!("tests cannot be built: {obstacle}"),
+            "use `quod check --engine test`, which only searches",
+        ));
+    } else if testing.is_some() {
         suite::prepare(directory, session.goal.is_some())?;
     } else if arguments.out.is_some() {
         reproducers::prepare(directory)?;

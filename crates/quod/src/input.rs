@@ -155,7 +155,8 @@ pub fn refuse_options_for_c(path: &Path, options: &Options) -> Result<(), Error>
         ("a preprocessor flag", !syntax.flags.is_empty()),
         ("`--std`", syntax.standard.is_some()),
         ("`--cc`", syntax.cc != default.cc),
-        ("a target or a data model", syntax.target.triple != default.target.triple),
+        ("a target or a data model", syntax.target != default.target),
+        ("`--mmio`", !options.devices.is_empty()),
     ];
     let Some((option, _)) = given.into_iter().find(|it| it.1) else { return Ok(()) };
     Err(Error::input(

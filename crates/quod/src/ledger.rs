@@ -64,6 +64,8 @@ pub fn fingerprints(input: &Input) -> Fingerprints {
     words.extend(
         options.property.map(|property| format!("property {}", crate::property::name(property))),
     );
+    words.extend(options.syntax.machine_flags.iter().cloned());
+    words.extend(options.devices.iter().map(|device| format!("device {device}")));
     words.extend(options.checks_cycles().then(|| "cycles".into()));
     let quod_c::Harness { stubs, removed, exports_static } = &options.harness;
     words.extend(

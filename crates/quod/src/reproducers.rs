@@ -43,6 +43,9 @@ pub fn write_all(
         let Status::Refuted { counterexample, .. } = status else { continue };
         if written.contains_key(check) {
             continue;
+        } else if let Some(obstacle) = input.options.obstacle_to_native_runs() {
+            written.insert(*check, Err(obstacle + "; `quod run --input` has"));
+            continue;
         } else if !compiled.syntax.wrappers.is_empty() {
             written.insert(
                 *check,

@@ -29,7 +29,9 @@ pub(crate) fn describe<'a>(
     let cut_steps = found.trace.len().saturating_sub(share);
     let calls = found.calls[omitted_calls..].iter().map(|&span| places.of(span));
     // The elements of arrays that were read are among the values shown from memory.
-    let scalars = found.inputs.iter().take(share).filter(|chosen| chosen.sort != Sort::Array);
+    let is_shown = |chosen: &&InputValue| program.inputs[chosen.input].origin != Origin::Internal;
+    let shown = || found.inputs.iter().filter(is_shown);
+    let scalars = shown().take(share).filter(|chosen| chosen.sort != Sort::Array);
     let inputs = scalars.map(|value| input(program, places, value));
     let memory = found.memory.shown.iter().map(|read| Input {
         name: (&read.name).into(),
@@ -41,7 +43,7 @@ pub(crate) fn describe<'a>(
         entry: &program.entries[found.entry].function,
         detail: found.detail.as_deref(),
         inputs: inputs.chain(memory).collect(),
-        omitted_inputs: found.inputs.len().saturating_sub(share),
+        omitted_inputs: shown().count().saturating_sub(share),
         trace: found.trace[cut_steps..].iter().map(|taken| step(program, places, taken)).collect(),
         omitted_steps: found.omitted_steps + cut_steps as u64,
         calls: calls.map(|place| Call { text: place.text(), place }).collect(),
@@ -50,7 +52,7 @@ pub(crate) fn describe<'a>(
             of: if it.is_recursion { "recursion" } else { "loop" },
             function: &it.function,
             period: it.rounds,
-            stem_inputs: it.stem_inputs,
+            stem_inputs: found.inputs.iter().take(it.stem_inputs).filter(is_shown).count(),
             stem_steps: it.stem_steps.saturating_sub(cut_steps),
             recurrent_set: &it.facts,
         }),
@@ -77,6 +79,7 @@ fn input<'a>(program: &'a Program, places: &Places<'a>, chosen: &InputValue) -> 
         Origin::Unwritten => "unwritten",
         Origin::AllocationFails(_) => "allocation",
         Origin::Volatile => "volatile",
+        Origin::Internal => "internal",
     };
     Input {
         name: (&input.name).into(),

@@ -20,7 +20,10 @@ impl Parser<'_> {
 
         let values = || enumerators.iter().map(|&(_, value)| value);
         let signed = values().any(|value| value < 0);
-        let least_bits = attributes.mode_bits().unwrap_or(if attributes.packed { 8 } else { 32 });
+        let target = self.program.target();
+        let is_short = attributes.packed || target.has_short_enums;
+        let least_bits =
+            attributes.mode_bits().unwrap_or(if is_short { 8 } else { target.int_bits() });
         let underlying = [8, 16, 32, 64]
             .map(|bits| Integer { bits, signed })
             .into_iter()

@@ -98,6 +98,7 @@ impl Parser<'_> {
         match prefix {
             b"L" => self.program.target().wchar_type,
             b"u" => IntKind::UShort,
+            b"U" if self.program.target().int_bits() < 32 => IntKind::ULong,
             b"U" => IntKind::UInt,
             _ => IntKind::Char,
         }

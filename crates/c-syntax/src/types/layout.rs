@@ -1,6 +1,7 @@
-//! Where gcc puts the members of a structure or union, under the System V ABIs.
+//! Where gcc puts the members of a structure or union, under the targets' ABIs.
 
 use super::*;
+use crate::target::BitFieldRule;
 use crate::{Layout, Name};
 
 /// A member as it is declared.
@@ -37,7 +38,7 @@ impl Types {
         let limited = |align: u64| align.min(shape.align_limit.unwrap_or(u64::MAX));
         let mut fields = Vec::with_capacity(members.len());
         let mut record_align = shape.align.unwrap_or(1);
-        let mut end = 0u64;
+        let (mut end, rule) = (0u64, self.target.bit_fields);
         for member in members {
             let size = self.size_of(member.ty).unwrap_or(0);
             let natural = self.align_of(member.ty);
@@ -47,7 +48,10 @@ impl Types {
             let mut start = if shape.is_union { 0 } else { end };
             match member.width.map(u64::from) {
                 None => start = start.next_multiple_of(align * 8),
-                Some(0) => start = start.next_multiple_of(natural.max(asked) * 8),
+                Some(0) => {
+                    align = natural.max(asked);
+                    start = start.next_multiple_of(align * 8);
+                }
                 Some(width) => {
                     // With `aligned`, a bit-field that fills an integer is aligned to its size.
                     let is_whole = width.is_power_of_two() && width >= 8 && start % width == 0;
@@ -61,7 +65,7 @@ impl Types {
                     let straddles = (start % unit + width).div_ceil(unit) > size * 8 / unit;
                     if shape.align_limit.is_some() {
                         align = align.max(limited(natural));
-                    } else if straddles && !is_packed {
+                    } else if straddles && !is_packed && rule != BitFieldRule::Dense {
                         start = start.next_multiple_of(unit);
                     }
                 }
@@ -70,8 +74,11 @@ impl Types {
             if end / 8 > self.max_size() {
                 return None;
             }
-            if member.name.is_some() || member.width.is_none() {
+            let is_field = member.name.is_some() || member.width.is_none();
+            if is_field || rule == BitFieldRule::Arm {
                 record_align = record_align.max(align);
+            }
+            if is_field {
                 let bits = member.width.map(|width| BitField { shift: (start % 8) as u32, width });
                 fields.push(Field {
                     name: member.name,
@@ -109,7 +116,7 @@ impl Types {
         match self.kind(ty) {
             _ if self.variant(ty).align.is_some() => self.align_of(ty),
             TypeKind::Array(part, _) | TypeKind::Complex(part) => self.preferred_align(part),
-            _ if self.is_arithmetic(ty) && self.size_of(ty) == Some(8) => 8,
+            _ if self.target.is_x86() && self.is_arithmetic(ty) && self.size_of(ty) == Some(8) => 8,
             _ => self.align_of(ty),
         }
     }

@@ -27,10 +27,18 @@ impl Types {
 
     /// The first standard type with this sign and at least this width.
     pub(crate) fn smallest_int(&self, wanted: Integer) -> Option<IntKind> {
-        IntKind::ALL[IntKind::SChar as usize..].iter().copied().find(|&kind| {
-            self.target.is_signed(kind) == wanted.signed
-                && self.target.int_layout(kind).size * 8 >= u64::from(wanted.bits)
-        })
+        // Where `int` is as wide as `short`, gcc takes `int`.
+        let is_second = |kind| {
+            matches!(kind, IntKind::Short | IntKind::UShort) && self.target.short == self.target.int
+        };
+        IntKind::ALL[IntKind::SChar as usize..]
+            .iter()
+            .copied()
+            .filter(|&kind| !is_second(kind))
+            .find(|&kind| {
+                self.target.is_signed(kind) == wanted.signed
+                    && self.target.int_layout(kind).size * 8 >= u64::from(wanted.bits)
+            })
     }
 
     pub fn float(&self, ty: TypeId) -> Option<FloatFormat> {

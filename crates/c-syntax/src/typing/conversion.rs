@@ -74,7 +74,7 @@ impl Parser<'_> {
     /// The type of `expr` after the integer promotions, which go by the width of a bit-field.
     pub fn promoted_type(&mut self, expr: ExprId) -> TypeId {
         let ty = self.program.types.unqualified(self.program[expr].ty);
-        let int_bits = self.program.target().int.size as u32 * 8;
+        let int_bits = self.program.target().int_bits();
         match (self.bit_field_width(expr), self.program.types.integer(ty)) {
             (Some(bits), Some(Integer { signed, .. })) if bits <= int_bits => {
                 if signed || bits < int_bits { TypeId::INT } else { TypeId::int(IntKind::UInt) }

@@ -2,13 +2,17 @@
 
 use quod_c_syntax::tree::ExprId;
 use quod_c_syntax::types::{BitField, Qualifiers};
-use quod_ir::{Access, Action, CheckKind, Fill, Origin, Property};
-use quod_logic::{Sort, Term};
+use quod_ir::{Access, Action, CheckKind, Property};
+use quod_logic::Term;
 
 use super::Lowerer;
 use super::place::{Memory, Place};
+use crate::Purpose;
 use crate::shape::Shape;
-use crate::{Purpose, Source};
+
+fn unwritten() -> String {
+    "the value is used before it is written".into()
+}
 
 impl Lowerer<'_> {
     fn access(&self, memory: &Memory, shape: Shape) -> Access {
@@ -45,16 +49,19 @@ impl Lowerer<'_> {
         } else if memory.no_wrap != Term::TRUE {
             self.require(CheckKind::Pointer, span, Property::Holds(memory.no_wrap), failure);
         }
-        let size = self.size(match self.shape_of(id) {
-            Shape::Aggregate { size, .. } => size,
-            shape => self.access(memory, shape).bytes().into(),
+        let bytes = self.bytes_accessed(memory, self.shape_of(id));
+        let property = Property::Accessible { pointer, size: self.size(bytes), write };
+        self.when(terms.not(self.is_in_device(memory, bytes)), |this| {
+            this.require(CheckKind::Pointer, span, property, failure)
         });
-        self.require(
-            CheckKind::Pointer,
-            span,
-            Property::Accessible { pointer, size, write },
-            failure,
-        );
+        self.check_alignment(memory, span);
+    }
+
+    fn bytes_accessed(&self, memory: &Memory, shape: Shape) -> u64 {
+        match shape {
+            Shape::Aggregate { size, .. } => size,
+            _ => self.access(memory, shape).bytes().into(),
+        }
     }
 
     pub fn load(&mut self, id: ExprId) -> Term {
@@ -66,33 +73,42 @@ impl Lowerer<'_> {
     /// The value in a place whose access has been checked.
     pub fn fetch(&mut self, place: &Place, id: ExprId) -> Term {
         let (shape, span) = (self.shape_of(id), self.tree[id].span);
-        let failure = || "the value is used before it is written".to_owned();
-        let memory = match *place {
-            Place::Memory(memory) => memory,
+        match *place {
+            Place::Memory(memory) => self.choose(
+                self.is_in_device(&memory, self.bytes_accessed(&memory, shape)).into(),
+                |this| this.volatile_value(shape, memory.bits, span, None),
+                |this| this.fetch_stored(memory, id),
+            ),
             Place::Variable { variable, written } => {
                 if let Some(written) = written {
                     self.require(
                         CheckKind::Uninit,
                         span,
                         Property::Holds(self.read(written)),
-                        failure,
+                        unwritten,
                     );
                 }
-                return self.read(variable);
+                self.read(variable)
             }
-        };
+        }
+    }
+
+    fn fetch_stored(&mut self, memory: Memory, id: ExprId) -> Term {
+        let (shape, span) = (self.shape_of(id), self.tree[id].span);
         let mut value = memory.pointer;
         if shape.is_scalar() {
-            let (pointer, access) = (memory.pointer, self.access(&memory, shape));
-            if !memory.is_read_only {
+            let access = self.access(&memory, shape);
+            for (offset, access) in self.pieces(access).into_iter().filter(|_| !memory.is_read_only)
+            {
+                let pointer = self.terms.advance(memory.pointer, self.size(offset));
                 self.require(
                     CheckKind::Uninit,
                     span,
                     Property::Written { pointer, access },
-                    failure,
+                    unwritten,
                 );
             }
-            value = self.load_bits(pointer, access, shape);
+            value = self.load_bits(memory.pointer, access, shape);
             self.note_value(value, self.tree[id].ty);
         }
         let qualifiers = self.tree.types.qualifiers(self.tree[id].ty);
@@ -103,9 +119,14 @@ impl Lowerer<'_> {
     }
 
     pub fn load_bits(&mut self, pointer: Term, access: Access, shape: Shape) -> Term {
-        let sort =
-            if shape == Shape::Pointer { self.sort(shape) } else { Sort::Bits(access.width) };
-        let bits = self.compute(sort, |target| Action::Load { target, pointer, access });
+        if shape == Shape::Pointer {
+            return self.compute(self.sort(shape), |target| Action::Load {
+                target,
+                pointer,
+                access,
+            });
+        }
+        let bits = self.load_number(pointer, access);
         match shape {
             // Unknown bytes may hold any bits, but a `_Bool` is 0 or 1.
             Shape::Bool => self.terms.bool_to_bits(self.truth(bits, shape), 8),
@@ -129,20 +150,14 @@ impl Lowerer<'_> {
             let name = &self.user[self.user[symbol].name];
             let any = |this: &mut Self| {
                 this.trust("volatile", name.to_owned(), Some(this.user[symbol].span));
-                if let Shape::Aggregate { size, align } = shape {
-                    return this.temporary_object(size, align, Fill::Any);
-                }
-                let source = Source { symbol: Some(symbol), span: Some(span) };
-                let input = this.input(&this.text(span), Origin::Volatile, shape, source);
-                let any = this.arbitrary(shape, input);
-                bits.map_or(any, |bits| this.wrap_to_field(any, bits, shape))
+                this.volatile_value(shape, bits, span, Some(symbol))
             };
             value = self.choose(is_inside.into(), any, |_| value);
         }
         value
     }
 
-    fn wrap_to_field(&self, value: Term, bits: BitField, shape: Shape) -> Term {
+    pub fn wrap_to_field(&self, value: Term, bits: BitField, shape: Shape) -> Term {
         let field = self.terms.resize(value, bits.width, false);
         self.terms.resize(field, self.terms.width(value), shape.is_signed())
     }
@@ -157,15 +172,18 @@ impl Lowerer<'_> {
                 }
                 if self.terms.value(value).is_some() { value } else { self.read(variable) }
             }
-            (Place::Memory(memory), Shape::Aggregate { size, .. }) => {
-                self.copy(memory.pointer, value, size);
-                memory.pointer
-            }
             (Place::Memory(memory), _) => {
-                let (pointer, access) = (memory.pointer, self.access(&memory, shape));
+                let is_stored =
+                    self.terms.not(self.is_in_device(&memory, self.bytes_accessed(&memory, shape)));
+                if let Shape::Aggregate { size, .. } = shape {
+                    self.when(is_stored, |this| this.copy(memory.pointer, value, size));
+                    return self.terms.ite(is_stored, memory.pointer, value);
+                }
                 let stored =
                     memory.bits.map_or(value, |bits| self.terms.resize(value, bits.width, false));
-                self.emit(Action::Store { pointer, value: stored, access });
+                self.when(is_stored, |this| {
+                    this.store(memory.pointer, this.access(&memory, shape), stored)
+                });
                 memory.bits.map_or(value, |bits| self.wrap_to_field(value, bits, shape))
             }
         }

@@ -26,7 +26,9 @@ impl Lowerer<'_> {
                 BinaryOp::Mul => FloatBinary::Mul,
                 _ => FloatBinary::Div,
             };
-            return terms.binary(Op::Float(op, format), a, b);
+            let result = terms.binary(Op::Float(op, format), a, b);
+            self.check_float((result, format), &[(a, format), (b, format)], span);
+            return result;
         }
         let (op, overflows, name) = match op {
             BinaryOp::Add => (Op::Add, Op::AddOverflows, "addition"),
@@ -39,9 +41,12 @@ impl Lowerer<'_> {
             BinaryOp::Shl | BinaryOp::Shr => return self.shift(op, a, b, left, span),
             BinaryOp::PointerAdd | BinaryOp::PointerSub => {
                 let (count, step) = ((b, self.shape(right).is_signed()), self.step_of(left));
-                return self.displace(a, count, step, op == BinaryOp::PointerSub);
+                let moved = self.displace(a, count, step, op == BinaryOp::PointerSub);
+                self.check_formed(moved, self.offset_fits(b, count.1, step), span);
+                return moved;
             }
             BinaryOp::PointerDiff => {
+                self.check_same_object([a, b], span);
                 let (bytes, step) = (self.relate(Relation::Distance, a, b), self.step_of(left));
                 return match terms.value(step) {
                     Some(step) if step.is_power_of_two() => {

@@ -63,7 +63,8 @@ impl Lowerer<'_> {
         let ExprKind::Load(source) = tree[value].kind else { return false };
         let is_copied = |id| is_character(id) && !matches!(tree[id].kind, ExprKind::Symbol(_));
         let matters = self.options.is_on(CheckKind::Uninit) || self.tracks_leaks;
-        if !matters || !is_copied(source) || !is_copied(target) {
+        if !matters || !self.options.devices.is_empty() || !is_copied(source) || !is_copied(target)
+        {
             return false;
         }
         let to = self.place(target);
@@ -87,9 +88,9 @@ impl Lowerer<'_> {
         self.check_access(&place, target, true);
         let mut old = self.fetch(&place, target);
         let widened = self.convert(old, stored, computed, span);
-        self.assume_no_wrap(id, op, [widened, operand], computation);
+        self.expect_no_wrap(id, op, [widened, operand], computation);
         let new = self.operate(op, (widened, computation), (operand, tree[value].ty), span);
-        self.assume_same_number(id, new, computed, tree[target].ty);
+        self.expect_same_number((id, false), new, computed, tree[target].ty);
         let new = self.convert(new, computed, stored, span);
         if postfix && is_used {
             old = self.snapshot(old);

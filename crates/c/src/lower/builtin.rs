@@ -2,7 +2,7 @@
 
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{BinaryOp, Builtin, ExprId};
-use quod_ir::{Access, Action, CheckKind, Property};
+use quod_ir::{Access, CheckKind, Property};
 use quod_logic::{BinaryOp as Op, FloatFormat, Term};
 
 use super::Lowerer;
@@ -48,7 +48,11 @@ impl Lowerer<'_> {
                 else {
                     unreachable!("the other builtins end with a float")
                 };
-                return self.classify(builtin, &values, format);
+                return terms.resize(
+                    self.classify(builtin, &values, format),
+                    self.sort(result).width(),
+                    true,
+                );
             }
         };
         terms.bool_to_bits(condition, self.sort(result).width())
@@ -86,15 +90,14 @@ impl Lowerer<'_> {
 
     /// Stores a scalar for the builtin or model at `span`.
     pub fn store_through(&mut self, pointer: Term, value: Term, span: Span) {
-        let access = Access::whole(self.terms.width(value));
-        let size = self.size(access.bytes().into());
+        let size = self.size(self.terms.width(value).div_ceil(8).into());
         self.require(
             CheckKind::Pointer,
             span,
             Property::Accessible { pointer, size, write: true },
             || "an access through an argument is invalid".into(),
         );
-        self.emit(Action::Store { pointer, value, access });
+        self.store_whole(pointer, value);
     }
 
     /// Fills one slot of a buffer of variadic arguments.
@@ -107,11 +110,7 @@ impl Lowerer<'_> {
             }
             _ => value,
         };
-        self.emit(Action::Store {
-            pointer: slot,
-            value,
-            access: Access::whole(self.terms.width(value)),
-        });
+        self.store_whole(slot, value);
     }
 
     /// The wrapped result of an exact operation, and whether that differs from the exact one.
@@ -170,7 +169,7 @@ impl Lowerer<'_> {
         self.terms.ult(infinity, self.magnitude(value, format))
     }
 
-    /// A test of the last of `values`, or of the last two. It gives an `int`.
+    /// A test of the last of `values`, or of the last two. It gives a signed number.
     pub fn classify(&mut self, builtin: Builtin, values: &[Term], format: FloatFormat) -> Term {
         let (terms, x) = (self.terms, values[values.len() - 1]);
         let bound = |bits| self.magnitude(terms.bits(format.width(), bits), format);

@@ -4,7 +4,7 @@
 use quod_c_syntax::tree::{BinaryOp, ExprId, StmtId, StmtKind};
 use quod_c_syntax::types::TypeId;
 use quod_c_syntax::{Program as Tree, Span};
-use quod_ir::{Compromise, VariableId, count_round, unrolled_loop_text};
+use quod_ir::{CheckKind, Compromise, VariableId, count_round, unrolled_loop_text};
 use quod_logic::{BinaryOp as Op, Sort, Term};
 
 use super::Lowerer;
@@ -55,12 +55,12 @@ impl Lowerer<'_> {
         self.silently(|this| this.assign(marker, is_exact));
     }
 
-    /// A signed operation has an `overflow` check, which is its assumption.
-    pub fn assume_no_wrap(&mut self, id: ExprId, op: BinaryOp, [a, b]: [Term; 2], ty: TypeId) {
+    /// Checks it or assumes it, if the user asks. A signed operation has an `overflow` check for both.
+    pub fn expect_no_wrap(&mut self, id: ExprId, op: BinaryOp, [a, b]: [Term; 2], ty: TypeId) {
         let (terms, shape) = (self.terms, self.shape(ty));
         if !matches!(shape, Shape::Int(_))
             || shape.is_signed()
-            || self.options.compromises.is_empty()
+            || self.options.compromises.is_empty() && !self.asks_for(CheckKind::UnsignedWrap)
         {
             return;
         }
@@ -70,13 +70,24 @@ impl Lowerer<'_> {
             BinaryOp::Mul => terms.not(terms.binary(Op::UnsignedMulOverflows, a, b)),
             _ => return,
         };
+        if terms.value(a).and(terms.value(b)).is_none() {
+            self.check_and_go_on(CheckKind::UnsignedWrap, self.tree[id].span, is_exact, || {
+                "the unsigned result wraps around".into()
+            });
+        }
         self.assume_exact(id, is_exact, ty);
     }
 
-    /// For a conversion that the source does not ask for.
-    pub fn assume_same_number(&mut self, id: ExprId, value: Term, from: Shape, to: TypeId) {
+    /// Likewise for a conversion. One that is explicit is never assumed to be exact.
+    pub fn expect_same_number(
+        &mut self,
+        (id, is_explicit): (ExprId, bool),
+        value: Term,
+        from: Shape,
+        to: TypeId,
+    ) {
         let (Shape::Int(old), Shape::Int(new)) = (from, self.shape(to)) else { return };
-        if self.options.compromises.is_empty() {
+        if self.options.compromises.is_empty() && !self.asks_for(CheckKind::Conversion) {
             return;
         }
         let terms = self.terms;
@@ -87,7 +98,20 @@ impl Lowerer<'_> {
             (false, true) => terms.not(self.sign_of(converted)),
             _ => Term::TRUE,
         };
-        self.assume_exact(id, terms.and(comes_back, keeps_sign), to);
+        let is_exact = terms.and(comes_back, keeps_sign);
+        let is_wider = new.bits > old.bits && (new.signed || !old.signed) || old == new;
+        if !is_wider && terms.value(value).is_none() {
+            let tree = self.tree;
+            self.check_and_go_on(CheckKind::Conversion, tree[id].span, is_exact, || {
+                format!(
+                    "the value does not fit `{}`",
+                    tree.types.display(tree.types.unqualified(to), &tree.names)
+                )
+            });
+        }
+        if !is_explicit {
+            self.assume_exact(id, is_exact, to);
+        }
     }
 
     /// Just before a loop.

@@ -3,7 +3,7 @@
 //! Such an operand is lowered into a block of its own. If that stays empty, the operand has no
 //! effect and no check, so the block is dropped and the operator becomes part of a term.
 
-use quod_c_syntax::tree::{Conversion, ExprId, ExprKind, UnaryOp};
+use quod_c_syntax::tree::{BinaryOp, Conversion, ExprId, ExprKind, UnaryOp};
 use quod_ir::{BlockId, is_null};
 use quod_logic::{Sort, Term};
 
@@ -53,6 +53,11 @@ impl Lowerer<'_> {
             ExprKind::Or(left, right) => self.conjunction(left, right, true),
             ExprKind::Binary(op, left, right) if op.is_comparison() => {
                 let (a, b) = self.pair(op, left, right);
+                if self.shape_of(left) == Shape::Pointer
+                    && !matches!(op, BinaryOp::Eq | BinaryOp::Ne)
+                {
+                    self.check_same_object([a, b], expr.span);
+                }
                 self.compare(op, a, b, self.shape_of(left)).into()
             }
             ExprKind::Convert { conversion: Conversion::ToBool, operand, .. } => self.test(operand),

@@ -19,7 +19,13 @@ impl Lowerer<'_> {
             (_, Shape::Void) => Term::FALSE,
             (_, Shape::Aggregate { .. }) => value,
             (_, Shape::Bool) => terms.bool_to_bits(self.truth(value, from), 8),
-            (Shape::Float(from), Shape::Float(to)) => float(FloatUnary::Convert(to), from),
+            (Shape::Float(from), Shape::Float(to)) => {
+                let result = float(FloatUnary::Convert(to), from);
+                if to.width() < from.width() {
+                    self.check_float((result, to), &[(value, from)], span);
+                }
+                result
+            }
             (Shape::Float(format), Shape::Int(integer)) => {
                 self.require_in_range(value, format, integer, span);
                 float(
@@ -62,10 +68,7 @@ impl Lowerer<'_> {
             Some(address) if self.frame.is_unchecked => {
                 self.terms.constant_pointer(self.width, object::FIXED, address)
             }
-            _ => self.compute(Sort::pointer(self.width), |target| Action::FromAddress {
-                target,
-                address,
-            }),
+            _ => self.pointer_at_run_time(address),
         }
     }
 

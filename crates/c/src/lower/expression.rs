@@ -44,7 +44,11 @@ impl<'a> Lowerer<'a> {
             &ExprKind::Int(bits) | &ExprKind::Float(bits) => terms.constant(self.sort(shape), bits),
             ExprKind::Null => self.null(),
             &ExprKind::Load(place) => self.load(place),
-            &ExprKind::Decay(place) | &ExprKind::AddressOf(place) => self.memory(place).pointer,
+            &ExprKind::Decay(place) | &ExprKind::AddressOf(place) => {
+                let memory = self.memory(place);
+                self.check_address(place, &memory);
+                memory.pointer
+            }
             ExprKind::Convert { conversion: Conversion::ToBool, .. }
             | ExprKind::Unary(UnaryOp::Not, _)
             | ExprKind::And(..)
@@ -52,9 +56,7 @@ impl<'a> Lowerer<'a> {
             &ExprKind::Binary(op, ..) if op.is_comparison() => self.test_value(id, shape),
             &ExprKind::Convert { operand, explicit, .. } => {
                 let value = self.value(operand);
-                if !explicit {
-                    self.assume_same_number(id, value, self.shape_of(operand), expr.ty);
-                }
+                self.expect_same_number((id, explicit), value, self.shape_of(operand), expr.ty);
                 let value = self.convert(value, self.shape_of(operand), shape, expr.span);
                 self.assume_aligned(value, operand, expr.ty);
                 value
@@ -69,7 +71,7 @@ impl<'a> Lowerer<'a> {
             }
             &ExprKind::Binary(op, left, right) => {
                 let (a, b) = self.pair(op, left, right);
-                self.assume_no_wrap(id, op, [a, b], expr.ty);
+                self.expect_no_wrap(id, op, [a, b], expr.ty);
                 self.operate(op, (a, self.tree[left].ty), (b, self.tree[right].ty), expr.span)
             }
             &ExprKind::Conditional { condition, then, otherwise } => {

@@ -111,7 +111,7 @@ impl Lowerer<'_> {
             let size = match tree.types.size_of(symbol.ty) {
                 _ if is_function => 0,
                 Some(size) => size + symbol.extra_size,
-                None => UNKNOWN_SIZE,
+                None => UNKNOWN_SIZE.min(self.program.max_size() / 2),
             };
             let align = symbol.attributes.align.unwrap_or(tree.types.align_of(symbol.ty));
             let object = self.new_static(name, size, align, is_function || self.is_constant(id));
@@ -291,11 +291,8 @@ impl Lowerer<'_> {
             Global::Object(_) if self.terms.value(value) == Some(0) => {}
             Global::Object(object) if is_constant => {
                 let (access, value) = self.item_access(item, value);
-                self.program.statics[object].contents.push(Initial {
-                    offset: item.bit_offset / 8,
-                    access,
-                    value,
-                });
+                let pieces = self.stored_form(item.bit_offset / 8, access, value);
+                self.program.statics[object].contents.extend(pieces);
             }
             Global::Object(object) => {
                 self.program.statics[object].read_only = false;

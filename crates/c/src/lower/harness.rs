@@ -70,6 +70,9 @@ impl Lowerer<'_> {
                     this.emit(Action::Call { target: None, callee, arguments: Vec::new() });
                 }
                 this.set_globals(function, start, &mut inputs);
+                if start == Start::Function {
+                    this.keep_initial_functions(function, &mut inputs);
+                }
                 this.assume_of_globals(start);
                 this.call_entry(function, start, &mut inputs);
             });
@@ -123,27 +126,100 @@ impl Lowerer<'_> {
                 if tree.types.pointee(ty).is_some_and(|to| holds_pointer(tree, to)))
         };
         let loads_pointers = || loads_pointers() || tree.acsl.terms.iter().any(casts_to_pointers);
-        let names = match inputs {
+        let names = match &inputs {
             CallerInputs { pointers, .. } if !pointers.is_empty() => pointers,
             CallerInputs { bytes, .. } if !bytes.is_empty() && loads_pointers() => bytes,
             _ => return None,
         };
+        let kept = match inputs.kept.as_slice() {
+            [] => String::new(),
+            kept => format!(
+                ", and the function pointers in {} have their initial values",
+                kept.join(", ")
+            ),
+        };
         Some(format!(
-            "the pointers that `{}` gets in {} are not null where they are used, point to enough memory and do not alias",
+            "the pointers that `{}` gets in {} are not null where they are used, point to enough memory and do not alias{kept}",
             program.entries[entry].function,
             names.join(", ")
         ))
     }
 
-    /// Gives the global variables that the entry can reach their first values.
-    fn set_globals(&mut self, function: SymbolId, start: Start, inputs: &mut CallerInputs) {
+    /// The objects with static storage that an entry can reach.
+    fn globals_of(&mut self, function: SymbolId) -> Vec<SymbolId> {
         let (tree, mut reach) = (self.user, Reach::default());
         let hooks = self.constructors.iter().chain(&self.destructors).copied();
         reach.extend(tree, self.links, &mut self.surveys, hooks.chain([function]));
         if reach.calls_indirectly {
             reach.extend(tree, self.links, &mut self.surveys, self.reach.addressed.iter().copied());
         }
-        for id in reach.symbols.into_iter().filter(|&id| tree[id].storage == Storage::Static) {
+        reach.symbols.into_iter().filter(|&id| tree[id].storage == Storage::Static).collect()
+    }
+
+    /// A function of the caller's could do anything. So where pointers are separate, the globals
+    /// that start as functions are still those, and the entry's assumption says so.
+    fn keep_initial_functions(&mut self, function: SymbolId, inputs: &mut CallerInputs) {
+        let tree = self.user;
+        if tree.acsl.contract(function).is_some() || self.options.enforced().is_some() {
+            return;
+        }
+        let mut actions = Vec::new();
+        for id in
+            self.globals_of(function).into_iter().filter(|&id| holds_pointer(tree, tree[id].ty))
+        {
+            let kept = self.initial_functions(id);
+            inputs.kept.extend((!kept.is_empty()).then(|| format!("`{}`", &tree[tree[id].name])));
+            actions.extend(kept);
+        }
+        if !actions.is_empty() {
+            // A caller's pointer has offset 0 in that world, and any offset in the other.
+            let input = self.input("(world)", Origin::Internal, Shape::Pointer, Source::default());
+            let probe =
+                self.compute(self.sort(Shape::Pointer), |target| Action::Havoc { target, input });
+            self.when(self.terms.is_zero(self.terms.offset_of(probe)), |this| {
+                actions.into_iter().for_each(|action| this.emit(action))
+            });
+        }
+    }
+
+    /// What gives a mutable global back the functions that its initialiser put in it.
+    fn initial_functions(&mut self, id: SymbolId) -> Vec<Action> {
+        let (global, terms) = (self.global(id), self.terms);
+        let is_function = |value: Term| {
+            let object = terms
+                .sort(value)
+                .is_pointer()
+                .then(|| terms.value(terms.object_of(value)))
+                .flatten();
+            let symbol =
+                object.and_then(|it| self.origins.statics[self.program.static_of(it as u32)?]);
+            symbol.is_some_and(|it| self.user[it].storage == Storage::Function)
+        };
+        match global {
+            _ if self.is_constant(id) => Vec::new(),
+            Global::Variable(target) => {
+                let value = self.globals.initial_values.get(&target).filter(|&&it| is_function(it));
+                Vec::from_iter(value.map(|&value| Action::Assign { target, value }))
+            }
+            Global::Object(object) => {
+                let store = |&Initial { offset, access, value }: &Initial| {
+                    let pointer = terms.advance(self.static_address(object), self.size(offset));
+                    Action::Store { pointer, value, access }
+                };
+                self.program.statics[object]
+                    .contents
+                    .iter()
+                    .filter(|it| is_function(it.value))
+                    .map(store)
+                    .collect()
+            }
+        }
+    }
+
+    /// Gives the global variables that the entry can reach their first values.
+    fn set_globals(&mut self, function: SymbolId, start: Start, inputs: &mut CallerInputs) {
+        let tree = self.user;
+        for id in self.globals_of(function) {
             let (symbol, name) = (&tree[id], &tree[tree[id].name]);
             let is_undefined = matches!(symbol.definition, Definition::None);
             let variable = match self.global(id) {
@@ -309,6 +385,8 @@ struct CallerInputs {
     pointers: Vec<String>,
     /// Memory whose type has no pointer, though a cast could find one there.
     bytes: Vec<String>,
+    /// The globals that keep their initial functions.
+    kept: Vec<String>,
     has_precondition: bool,
 }
 

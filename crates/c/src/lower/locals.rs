@@ -209,7 +209,7 @@ impl Lowerer<'_> {
             return self.copy(pointer, value, size);
         }
         let (access, value) = self.item_access(item, value);
-        self.emit(Action::Store { pointer, value, access });
+        self.store(pointer, access, value);
     }
 
     pub fn array_length(&mut self, length: ArrayLength) -> Option<Term> {

@@ -10,11 +10,13 @@ mod arithmetic;
 mod assignment;
 mod builder;
 mod builtin;
+mod byte_order;
 mod call;
 mod checks;
 mod compromises;
 mod condition;
 mod convert;
+mod devices;
 mod expression;
 mod function;
 mod globals;
@@ -22,6 +24,7 @@ mod harness;
 mod indirect;
 mod locals;
 mod models;
+mod optional;
 mod order;
 mod place;
 mod scope;
@@ -151,6 +154,7 @@ pub(crate) fn lower(
         program: quod_ir::Program {
             target: tree.target().triple.to_owned(),
             pointer_width: width,
+            is_big_endian: tree.target().byte_order == syntax::ByteOrder::Big,
             leak_rule: match options.property {
                 Some(Property::ValidMemcleanup) => LeakRule::Unfreed,
                 _ => LeakRule::Unreachable,
@@ -185,7 +189,7 @@ pub(crate) fn lower(
         }),
         tracks_leaks: options.is_on(CheckKind::Leak) && uses(models::allocates),
         uses_atexit: uses(|name| name == "atexit"),
-        uses_errno: uses(|name| name == "__errno_location"),
+        uses_errno: uses(|name| matches!(name, "__errno_location" | "__errno")),
         constructors,
         destructors,
     };
@@ -235,6 +239,9 @@ impl Lowerer<'_> {
         let kinds = CheckKind::ALL.into_iter().chain(of_annotations);
         for kind in kinds.filter(|&kind| !self.options.is_on(kind)) {
             self.trust("switched-off", kind.name().to_owned(), None);
+        }
+        for device in &self.options.devices {
+            self.trust("volatile", format!("the device at {device}"), None);
         }
         // With `pointer` on, such a store leaves its own check open.
         let may_be_fixed = self.has_foreign_pointers

@@ -2,7 +2,7 @@
 
 use quod_c_syntax::tree::{BinaryOp, ExprId, ExprKind, Storage, SymbolId};
 use quod_c_syntax::types::{ArrayLength, BitField, TypeId, TypeKind};
-use quod_ir::VariableId;
+use quod_ir::{CheckKind, VariableId};
 use quod_logic::Term;
 
 use super::Lowerer;
@@ -29,6 +29,8 @@ pub(super) struct Memory {
     pub is_read_only: bool,
     /// Whether a subscript is not a constant, so that even a safe access counts as a check.
     pub is_computed: bool,
+    /// The pointer that was followed to it, and the alignment that its type asks for.
+    pub through: Option<(Term, u64)>,
 }
 
 impl Memory {
@@ -41,6 +43,7 @@ impl Memory {
             is_named: false,
             is_read_only: false,
             is_computed: false,
+            through: None,
         }
     }
 
@@ -70,7 +73,7 @@ impl Lowerer<'_> {
                     base,
                     index,
                 ) => self.element(base, index, op == BinaryOp::PointerSub),
-                _ => Memory::at(self.value(pointer)),
+                _ => self.pointee(pointer),
             },
             &ExprKind::Index { pointer, index } => self.element(pointer, index, false),
             &ExprKind::Member { base, offset, bits, .. } => {
@@ -88,6 +91,13 @@ impl Lowerer<'_> {
             &ExprKind::Temporary(value) => Memory::named(self.value(value), false),
             _ => Memory::named(self.value(id), false),
         })
+    }
+
+    fn pointee(&mut self, pointer: ExprId) -> Memory {
+        let (value, types) = (self.value(pointer), &self.tree.types);
+        let ty =
+            types.pointee(self.tree[pointer].ty).filter(|_| self.asks_for(CheckKind::Alignment));
+        Memory { through: ty.map(|ty| (value, types.align_of(ty))), ..Memory::at(value) }
     }
 
     pub fn local_place(&mut self, symbol: SymbolId) -> Place {
@@ -121,7 +131,10 @@ impl Lowerer<'_> {
     fn keep_memory(&mut self, memory: Memory, effects: Effects) -> Memory {
         let [pointer, in_rows, no_wrap] = [memory.pointer, memory.in_rows, memory.no_wrap]
             .map(|term| self.keep(term, Shape::Pointer, effects));
-        Memory { pointer, in_rows, no_wrap, ..memory }
+        let through = memory
+            .through
+            .map(|(pointer, align)| (self.keep(pointer, Shape::Pointer, effects), align));
+        Memory { pointer, in_rows, no_wrap, through, ..memory }
     }
 
     /// `pointer[index]`, or `pointer[-index]`.
@@ -129,7 +142,7 @@ impl Lowerer<'_> {
         let (tree, terms) = (self.tree, self.terms);
         let (base, array) = match tree[pointer].kind {
             ExprKind::Decay(array) if !is_backward => (self.memory(array), Some(array)),
-            _ => (Memory::at(self.value(pointer)), None),
+            _ => (self.pointee(pointer), None),
         };
         let effects = self.effects(index);
         let mut memory = self.keep_memory(base, effects);
@@ -192,7 +205,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether `count` steps, either way, are no more bytes than the largest object has.
-    fn offset_fits(&self, count: Term, is_signed: bool, step: Term) -> Term {
+    pub fn offset_fits(&self, count: Term, is_signed: bool, step: Term) -> Term {
         let (terms, width) = (self.terms, self.terms.width(count));
         let Some(step) = terms.value(step) else {
             let narrow = terms.resize(count, self.width, is_signed);

@@ -161,7 +161,10 @@ impl Writer<'_> {
         };
         // What Quod does not check must not end the run first.
         let touches_memory = !self.program.sites.is_empty() || !self.program.statics.is_empty();
-        add(touches_memory, &["-fno-sanitize=alignment"]);
+        add(
+            touches_memory && self.check.kind != CheckKind::Alignment,
+            &["-fno-sanitize=alignment"],
+        );
         add(
             self.options.property.is_some() && self.check.kind != CheckKind::Overflow,
             &["-fno-sanitize=bounds,shift,vla-bound"],
@@ -193,6 +196,7 @@ impl Writer<'_> {
             let is_used = self.tree.sources.each_token().any(|it| it.1 == name.as_bytes());
             flags.extend(is_used.then(|| format!("-D{name}={ty}")));
         }
+        flags.extend(syntax.machine_flags.iter().cloned());
         flags.extend(syntax.standard.iter().map(|standard| format!("-std={standard}")));
         flags
     }

@@ -196,6 +196,12 @@ impl Writer<'_> {
                     }
                     "*(char **)quod_0".into()
                 }
+                Some(_) if matches!(call.delivery, Delivery::Owned { .. }) => {
+                    let size = objects.get(&number).map_or(offset + 1, |object| object.size);
+                    finding += &format!("    {} = quod_calloc({size}UL, 1);\n", self.slot(number));
+                    known.extend(objects.contains_key(&number).then_some(number));
+                    continue;
+                }
                 _ if !objects.contains_key(&number) => continue,
                 Some(index) => {
                     let word: usize = call.arguments[..*index]
@@ -242,8 +248,21 @@ impl Writer<'_> {
                 returning = format!("    return {slot} + {offset}UL;\n");
             }
         }
-        if call.delivery == Delivery::Returned && address.is_some_and(|address| address != 0) {
-            (*words, returning) = ((*words).max(1), "    return quod_0;\n".into());
+        match call.delivery {
+            _ if address.is_none_or(|address| address == 0) => {}
+            Delivery::Returned(index) => {
+                (*words, returning) =
+                    ((*words).max(index + 1), format!("    return quod_{index};\n"))
+            }
+            // The library's own functions may get it.
+            Delivery::Owned { is_stream: true } => {
+                returning = "    return quod_open(\"/dev/null\", \"r+\");\n".into()
+            }
+            Delivery::Owned { .. } => {
+                let (number, offset) = pointer_parts(clobber.pointers[0]);
+                returning = format!("    return {} + {offset}UL;\n", self.slot(number));
+            }
+            _ => {}
         }
         if writing.is_empty() && returning.is_empty() {
             allocating

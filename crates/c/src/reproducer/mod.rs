@@ -195,6 +195,12 @@ impl<'a> Writer<'a> {
                  debugger, or build without them and use valgrind"
             ));
         }
+        if CheckKind::OPTIONAL.contains(&self.check.kind) && self.check.kind != CheckKind::Alignment
+        {
+            self.notes.push(format!(
+                "these sanitizers do not look for this: watch `{text}` at {place} in a debugger"
+            ));
+        }
         if let Some(recurrence) = &self.found.recurrence {
             self.notes.push(match recurrence.is_recursion {
                 true => format!("calls of `{}` nest until the stack is full", recurrence.function),

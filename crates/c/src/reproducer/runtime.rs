@@ -58,7 +58,8 @@ static void *quod_reserve(unsigned long quod_size) {
 ];
 
 /// The C library's functions, under names that the user's declarations cannot conflict with.
-const LIBRARY: [(&str, &str, &str); 16] = [
+const LIBRARY: [(&str, &str, &str); 17] = [
+    ("quod_open", "void *quod_open(const char *, const char *)", "fopen"),
     ("quod_quit", "void quod_quit(int)", "_exit"),
     ("quod_flush", "int quod_flush(void *)", "fflush"),
     ("quod_alarm", "unsigned quod_alarm(unsigned)", "alarm"),

@@ -226,7 +226,11 @@ impl<'a> Residual<'a> {
         let model = format!(
             "_Static_assert(sizeof(void *) == {}, \"the results are for {}\");",
             program.pointer_width / 8,
-            if program.pointer_width == 32 { "ILP32: use -m32, or --32 for CBMC" } else { "LP64" }
+            match program.target.as_str() {
+                "x86_64-linux-gnu" => "LP64",
+                "i386-linux-gnu" => "ILP32: use -m32, or --32 for CBMC",
+                other => other,
+            }
         );
         let start = format!(
             "{head}\n{model}\n{PRELUDE}\n{}{}{inside}\n",

@@ -25,6 +25,9 @@ const MAX_FINDINGS: usize = 200_000;
 const MAX_TERMS: usize = 2_000_000;
 /// A program that looks too large to unfold gets only these, in case most of it is never reached.
 const TRIAL_STEPS: u64 = 20_000;
+/// Those that the summary of a recursion gets with its other calls in place, since each of its
+/// rounds goes through them all.
+const RECURSIVE_STEPS: u64 = 30_000;
 const STEPS_BETWEEN_PAUSES: u64 = 128;
 const STRATEGY: Strategy = Strategy {
     iteration: Iteration::Recursive,
@@ -66,6 +69,7 @@ pub struct Analysis<'a> {
     task: &'a Task<'a>,
     effort: Effort,
     steps: u64,
+    recursive_steps: u64,
     plans: Table<ProcedureId, Option<Rc<Plan>>>,
     paths: FxHashMap<(Path, CallSite), u32>,
 }
@@ -88,6 +92,7 @@ pub fn analyse<'a>(
         task,
         effort,
         steps: 0,
+        recursive_steps: 0,
         plans: program.procedures.map(|_| None),
         paths: FxHashMap::default(),
     };
@@ -107,9 +112,13 @@ impl<'a> Analysis<'a> {
     /// Comes before each statement.
     pub fn step(&mut self) -> Result<(), Unfinished> {
         self.steps += 1;
+        if self.summaries.is_some() && self.effort.inlines_all {
+            self.recursive_steps += 1;
+        }
         self.context.refuel();
         let must_stop = self.steps.is_multiple_of(STEPS_BETWEEN_PAUSES)
             && (self.steps > self.effort.steps
+                || self.recursive_steps > RECURSIVE_STEPS
                 || self.findings.len() > MAX_FINDINGS
                 || self.context.terms.count() > self.context.program.terms.count() + MAX_TERMS
                 || !(self.task.keep_going)());

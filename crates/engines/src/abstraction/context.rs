@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use quod_domains::numbers::{Progression, Range, Reading};
 use quod_ir::*;
+use quod_ledger::Goal;
 use quod_logic::{Kind, Sort, Symbol, Term, Terms, pointer_parts};
 use rustc_hash::FxHashMap;
 
+use super::callers::Supplied;
 use super::memory::{Contents, Life, Location, Object, ObjectId, Targets, Value};
 use super::places::{self, Place, Role};
 use crate::translate::Scope;
@@ -33,6 +35,13 @@ pub struct Allocation {
     pub is_latest: bool,
 }
 
+/// What an object that is not a static stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Class {
+    Allocated(Allocation),
+    Supplied(Supplied),
+}
+
 /// What a term reads, and how large it is.
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
@@ -55,11 +64,17 @@ pub struct Context<'a> {
     pub is_relational: Cell<bool>,
     /// Whether a summary is being worked out. Its joins may hide the rounds of a recursion.
     pub is_summarising: Cell<bool>,
+    /// Whether every join looks for orders among the numbers that differ in it.
+    pub is_thorough: Cell<bool>,
+    /// Whether the caller's pointers are as in [`World::Separate`].
+    pub is_separate: bool,
     fuel: Cell<u32>,
     places: RefCell<Vec<Place>>,
     ghosts: RefCell<FxHashMap<(Role, Sort), Symbol>>,
-    allocations: RefCell<Vec<Allocation>>,
-    objects: RefCell<FxHashMap<Allocation, ObjectId>>,
+    classes: RefCell<Vec<Class>>,
+    objects: RefCell<FxHashMap<Class, ObjectId>>,
+    /// Each of the caller's objects, as it is at the entry.
+    supplied: Object,
     statics: Table<StaticId, OnceCell<Object>>,
     has_initial_statics: bool,
     footprints: RefCell<Vec<Footprint>>,
@@ -68,17 +83,25 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, entry: EntryId) -> Self {
+    pub fn new(program: &'a Program, Goal { entry, world }: Goal) -> Self {
+        let sizes = Range::constant(program.pointer_width, program.max_size().into());
         Context {
             program,
             terms: program.terms.clone().into(),
             scope: Scope::of(program),
             is_relational: Cell::new(false),
             is_summarising: Cell::new(false),
+            is_thorough: Cell::new(false),
+            is_separate: world == World::Separate,
             fuel: Cell::new(FUEL),
             places: RefCell::new(places::of_variables(program)),
             ghosts: RefCell::default(),
-            allocations: RefCell::default(),
+            classes: RefCell::default(),
+            supplied: Object {
+                life: Life::Alive,
+                sizes,
+                contents: Rc::new(Contents::new(Fill::Caller)),
+            },
             objects: RefCell::default(),
             statics: program.statics.map(|_| OnceCell::new()),
             has_initial_statics: program.entries[entry].initial_statics,
@@ -114,6 +137,11 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// Only while no state has relations.
+    pub fn read_as_unsigned(&self, ghost: Symbol) {
+        self.places.borrow_mut()[ghost.0 as usize].reading = Reading::Unsigned;
+    }
+
     /// A ghost that counts bytes.
     pub fn measure(&self, role: Role) -> Symbol {
         self.ghost(role, Sort::bits(self.program.pointer_width), Reading::Signed)
@@ -128,17 +156,38 @@ impl<'a> Context<'a> {
         object::FIRST_STATIC + self.program.statics.len() as u32
     }
 
-    pub fn object(&self, allocation: Allocation) -> ObjectId {
-        *self.objects.borrow_mut().entry(allocation).or_insert_with(|| {
-            let mut allocations = self.allocations.borrow_mut();
-            allocations.push(allocation);
-            ObjectId(self.first_allocated() + allocations.len() as u32 - 1)
+    fn id_of(&self, class: Class) -> ObjectId {
+        *self.objects.borrow_mut().entry(class).or_insert_with(|| {
+            let mut classes = self.classes.borrow_mut();
+            classes.push(class);
+            ObjectId(self.first_allocated() + classes.len() as u32 - 1)
         })
     }
 
-    pub fn allocation(&self, object: ObjectId) -> Option<Allocation> {
+    fn class(&self, object: ObjectId) -> Option<Class> {
         let index = object.0.checked_sub(self.first_allocated())?;
-        self.allocations.borrow().get(index as usize).copied()
+        self.classes.borrow().get(index as usize).copied()
+    }
+
+    pub fn object(&self, allocation: Allocation) -> ObjectId {
+        self.id_of(Class::Allocated(allocation))
+    }
+
+    pub fn callers_object(&self, supplied: Supplied) -> ObjectId {
+        self.id_of(Class::Supplied(supplied))
+    }
+
+    pub fn allocation(&self, object: ObjectId) -> Option<Allocation> {
+        if let Class::Allocated(allocation) = self.class(object)? { Some(allocation) } else { None }
+    }
+
+    pub fn supplied(&self, object: ObjectId) -> Option<Supplied> {
+        if let Class::Supplied(supplied) = self.class(object)? { Some(supplied) } else { None }
+    }
+
+    /// What a change to any object at all must reach, beside the statics and those that a state lists.
+    pub fn unlisted(&self) -> Option<ObjectId> {
+        self.is_separate.then(|| self.callers_object(Supplied::Unlisted))
     }
 
     pub fn storage(&self, object: ObjectId) -> Option<Storage> {
@@ -147,15 +196,22 @@ impl<'a> Context<'a> {
 
     /// Whether it stands for at most one object.
     pub fn is_unique(&self, object: ObjectId) -> bool {
-        object.is_real() && self.allocation(object).is_none_or(|allocation| allocation.is_latest)
+        match self.class(object) {
+            Some(Class::Allocated(allocation)) => allocation.is_latest,
+            Some(Class::Supplied(supplied)) => supplied.is_unique(),
+            None => object.is_real(),
+        }
     }
 
     pub fn is_read_only(&self, object: ObjectId) -> bool {
         self.program.static_of(object.0).is_some_and(|id| self.program.statics[id].read_only)
     }
 
-    /// A static, as it is at the entry.
+    /// A static or an object of the caller's, as it is at the entry.
     pub fn initial(&self, object: ObjectId) -> Option<&Object> {
+        if self.supplied(object).is_some() {
+            return Some(&self.supplied);
+        }
         let id = self.program.static_of(object.0)?;
         Some(self.statics[id].get_or_init(|| {
             let definition = &self.program.statics[id];

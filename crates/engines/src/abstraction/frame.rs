@@ -9,7 +9,9 @@ use quod_ir::*;
 use quod_logic::{Symbol, Term, signed};
 
 use super::analysis::{Analysis, Finding, SMALL_PROCEDURE};
+use super::callers::Supplied;
 use super::context::{Allocation, Path};
+use super::memory::{ObjectId, Value};
 use super::plan::Plan;
 use super::state::State;
 
@@ -107,6 +109,10 @@ impl<'a> Frame<'_, 'a> {
         match block.exit {
             Exit::Goto(target) => self.jump(id, target, state, edges),
             Exit::Branch { condition, then, otherwise } => {
+                // Where an allocation fails, an older block must not pass for the new one.
+                if let Some(site) = plan.blocks[id].attempted {
+                    self.retire(&mut state, site);
+                }
                 for (mut state, holds, target) in
                     [(state.clone(), true, then), (state, false, otherwise)]
                 {
@@ -170,16 +176,15 @@ impl<'a> Frame<'_, 'a> {
             }
             Action::Assert { check, property } => {
                 if !state.satisfies(property) {
-                    self.analysis.doubt([check]);
+                    self.analysis.context.refuel();
+                    self.analysis.doubt((!state.excuses(property)).then_some(check));
                     self.analysis.doubt(state.possible_leaks(false));
                     self.analysis.context.refuel();
                     state.pass(property)?;
                 }
             }
             Action::Allocate { target, size, site } => {
-                let allocation = Allocation { site, path: self.path, is_latest: true };
-                let object = self.analysis.context.object(allocation);
-                self.analysis.doubt(state.retire(object));
+                let object = self.retire(state, site);
                 state.allocate(target.into(), size, object)?
             }
             Action::Release { pointer } => state.release(pointer, self.path.root),
@@ -198,6 +203,15 @@ impl<'a> Frame<'_, 'a> {
             Action::Compare { target, relation, left, right } => {
                 state.compare(target.into(), relation, left, right)?
             }
+            Action::Havoc { target, input } if self.is_argument(target) => {
+                let context = self.analysis.context;
+                let object = context.callers_object(Supplied::Argument(input));
+                let targets = Some([object, ObjectId::CALLER_NULL].into_iter().collect());
+                state.set(
+                    target.into(),
+                    Value { targets, ..Value::zero(context.program.pointer_sort()) },
+                )
+            }
             Action::Havoc { .. } | Action::Print { .. } => {
                 action.target().into_iter().for_each(|target| state.forget(target.into()))
             }
@@ -205,6 +219,23 @@ impl<'a> Frame<'_, 'a> {
             Action::Call { .. } => unreachable!("calls are run with their block"),
         }
         Some(())
+    }
+
+    /// Makes way for a new object of the site, and gives its id.
+    fn retire(&mut self, state: &mut State<'a>, site: SiteId) -> ObjectId {
+        let object =
+            self.analysis.context.object(Allocation { site, path: self.path, is_latest: true });
+        self.analysis.doubt(state.retire(object));
+        object
+    }
+
+    /// Whether its `Havoc` here gives a separate object of the caller's, and runs only once.
+    fn is_argument(&self, target: VariableId) -> bool {
+        let context = self.analysis.context;
+        context.is_separate
+            && context.program.variables[target].sort.is_pointer()
+            && self.path == (Path { root: None, calls: 0 })
+            && self.order.loops.values().all(Option::is_none)
     }
 
     fn leave(

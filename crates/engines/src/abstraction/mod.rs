@@ -1,10 +1,12 @@
 //! Abstract interpretation (Cousot and Cousot, 1977): proofs with no solver, and invariants.
 //!
-//! A first run keeps ranges and points-to sets. If checks are left, a second adds linear relations.
-//! Each covers every execution of the entry in both worlds, so a check that it never doubts holds.
+//! A first run keeps ranges and points-to sets. If checks are left, a second adds linear relations,
+//! and a third looks for more of them. Each covers every execution of its goal, so a check that it
+//! never doubts holds.
 
 mod analysis;
 pub(crate) mod annotations;
+mod callers;
 mod context;
 mod frame;
 mod invariants;
@@ -37,7 +39,7 @@ impl Engine for Abstraction {
     }
 
     fn worlds(&self) -> &'static [World] {
-        &[World::Any]
+        &[World::Any, World::Separate]
     }
 
     fn share(&self) -> u32 {
@@ -45,24 +47,30 @@ impl Engine for Abstraction {
     }
 
     fn run(&self, task: &Task<'_>) {
-        // The user wants to see what other domains prove.
-        if task.options.domains.is_some() {
+        let context = Context::new(task.subject.program, task.goal);
+        let has_precondition =
+            context.program.specification.entries_with_precondition.contains(&task.goal.entry);
+        // With domains, the user wants to see what those prove.
+        if task.options.domains.is_some() || context.is_separate && has_precondition {
             return;
         }
-        let context = Context::new(task.subject.program, task.goal.entry);
         let Some(effort) = EFFORTS.into_iter().find(|&effort| attempt(task, &context, effort))
         else {
             return;
         };
         context.is_relational.set(true);
-        attempt(task, &context, Effort { steps: effort.steps / RELATIONAL_COST, ..effort });
+        let effort = Effort { steps: effort.steps / RELATIONAL_COST, ..effort };
+        if attempt(task, &context, effort) {
+            context.is_thorough.set(true);
+            attempt(task, &context, effort);
+        }
     }
 }
 
 /// Gives whether the analysis finished, and then publishes what it found.
 fn attempt<'a>(task: &'a Task<'a>, context: &'a Context<'a>, effort: Effort) -> bool {
     // The invariants also fill gaps in the user's, for checks that only a deduction can prove.
-    let fills_gaps = context.scope.has_annotations;
+    let fills_gaps = context.scope.has_annotations && !context.is_separate;
     let wanted =
         if fills_gaps { task.ledger.wanted_by_deduction(task.goal.entry) } else { task.wanted() };
     if wanted.is_empty() || !(task.keep_going)() {
@@ -77,7 +85,10 @@ fn attempt<'a>(task: &'a Task<'a>, context: &'a Context<'a>, effort: Effort) -> 
     }
     // Refuted checks count too, so that a wrong proof shows up as a contradiction.
     task.prove(is_doubted.ids().filter(|&check| !is_doubted[check]));
-    if (fills_gaps || wanted.iter().any(|&check| is_doubted[check]))
+    // Other engines take invariants to hold in both worlds, and pay for each.
+    if !context.is_separate
+        && !context.is_thorough.get()
+        && (fills_gaps || wanted.iter().any(|&check| is_doubted[check]))
         && let Some(invariants) = invariants::collect(task, context, &findings)
         && !invariants.at.is_empty()
     {

@@ -25,6 +25,8 @@ pub struct BlockPlan {
     pub at_exit: Vec<VariableId>,
     /// Live locals that tell which way an execution came.
     pub flags: Vec<VariableId>,
+    /// The site whose allocation succeeds or fails at its exit.
+    pub attempted: Option<SiteId>,
 }
 
 impl BlockPlan {
@@ -48,6 +50,17 @@ fn flags(program: &Program, procedure: &Procedure) -> FxHashSet<VariableId> {
     }
     constant.retain(|&flag| program.variables[flag].shown.is_none() || !varying.contains(&flag));
     constant
+}
+
+fn attempted(program: &Program, procedure: &Procedure, block: &Block) -> Option<SiteId> {
+    let Action::Havoc { input, .. } = block.statements.last()?.action else { return None };
+    let Origin::AllocationFails(_) = program.inputs[input].origin else { return None };
+    block.exit.successors().find_map(|next| {
+        match procedure.blocks[next].statements.first()?.action {
+            Action::Allocate { site, .. } => Some(site),
+            _ => None,
+        }
+    })
 }
 
 impl Plan {
@@ -85,7 +98,7 @@ impl Plan {
             let mut flags: Vec<_> = live.iter().filter(|local| all_flags.contains(local)).collect();
             flags.sort_by_key(|&flag| (program.variables[flag].shown.is_some(), Reverse(flag)));
             flags.truncate(MAX_FLAGS);
-            BlockPlan { deaths, at_exit, flags }
+            BlockPlan { deaths, at_exit, flags, attempted: attempted(program, procedure, block) }
         });
         Plan { blocks: blocks.collect(), stack_sites, callees, size }
     }

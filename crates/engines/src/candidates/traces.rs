@@ -134,7 +134,7 @@ impl Traces {
                 }
                 Event::Failed(check) => {
                     self.broken.insert(check);
-                    if quod_ir::CheckKind::ALL.contains(&simulator.program.checks[check].kind) {
+                    if simulator.program.checks[check].kind.is_run_time() {
                         break;
                     }
                 }

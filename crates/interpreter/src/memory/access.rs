@@ -188,7 +188,7 @@ impl Memory<'_> {
         } else if bits != 0 && cells.iter().all(|cell| cell.unwritten() == u8::MAX) {
             Pointer { object: object::WILD, offset: bits }
         } else {
-            self.pointer_to(bits)
+            self.pointer_to(self.program.in_memory_order(bits.into(), width) as u64)
         };
         self.log_load(asked, width, pointer.into(), true);
         Ok(pointer)
@@ -228,7 +228,8 @@ impl Memory<'_> {
     fn address_byte(&mut self, cell: Cell, oracle: &mut dyn Oracle) -> Result<Cell, Doubt> {
         let (object, offset, index) = cell.pointer_parts();
         let address = self.take_address(self.unpack((object, offset)), oracle)?;
-        Ok(Cell::known((address >> (8 * index)) as u8))
+        let bits = self.program.in_memory_order(address.into(), self.program.pointer_width);
+        Ok(Cell::known((bits >> (8 * index)) as u8))
     }
 
     #[cold]

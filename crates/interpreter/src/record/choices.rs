@@ -111,11 +111,12 @@ impl Machine<'_> {
             true => (Representation::Pointer, self.program.pointer_sort()),
             false => (Representation::Signed, Sort::bits(width)),
         };
+        let shown = if is_pointer { value } else { self.program.in_memory_order(value, width) };
         let (object, offset) = (self.object_name(origin.object), origin.offset);
         let byte = i128::from(offset) - i128::from(self.memory.start_of(origin.object));
         ShownValue {
             name: format!("{object}, at byte {byte}"),
-            value: representation.display(sort, value),
+            value: representation.display(sort, shown),
             object: origin.object,
             offset,
             width,

@@ -100,6 +100,7 @@ impl Parser {
                 let width = |text: &str| text.parse().ok().filter(|width| (8..=64).contains(width));
                 self.program.pointer_width =
                     line.take("a width from 8 to 64", |token| width(&token.text))?;
+                self.program.is_big_endian = line.eat("big-endian");
             }
             "leak-rule" => self.program.leak_rule = line.keyword()?,
             "file" => {
@@ -121,6 +122,7 @@ impl Parser {
                     "global" => Origin::Global,
                     "unwritten" => Origin::Unwritten,
                     "volatile" => Origin::Volatile,
+                    "internal" => Origin::Internal,
                     other => return Err(format!("`{other}` is not an origin")),
                 };
                 let input =

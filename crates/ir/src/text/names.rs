@@ -69,7 +69,7 @@ keywords! {
 
 impl Keyword for CheckKind {
     fn all() -> Vec<Self> {
-        Self::ALL.into_iter().chain(Self::ANNOTATIONS).chain([Self::Unmodelled]).collect()
+        Self::named().chain([Self::Unmodelled]).collect()
     }
 
     fn keyword(self) -> String {

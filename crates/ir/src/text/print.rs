@@ -95,9 +95,10 @@ impl Printer<'_> {
         let version = VERSIONS[usize::from(is_new)];
         writeln!(
             f,
-            "quod-ir {version}\ntarget {} {}",
+            "quod-ir {version}\ntarget {} {}{}",
             quoted(&program.target),
-            program.pointer_width
+            program.pointer_width,
+            if program.is_big_endian { " big-endian" } else { "" }
         )?;
         writeln!(f, "leak-rule {}", program.leak_rule.keyword())?;
         for file in program.sources.files.values() {

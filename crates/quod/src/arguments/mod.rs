@@ -3,6 +3,7 @@
 mod compiler;
 mod domains;
 mod harness;
+mod machine;
 mod model;
 mod program;
 mod project;

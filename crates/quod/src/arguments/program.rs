@@ -1,14 +1,14 @@
 //! The options that say what the program is, which the commands share.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
-use quod_c::{Options, SyntaxOptions, Target};
+use clap::Args;
+use quod_c::{Options, SyntaxOptions};
 use quod_ir::CheckKind;
 
 use super::compiler::PreprocessorFlags;
+use super::machine::MachineArguments;
 use crate::exit::Error;
 use crate::project::Unit;
 
@@ -17,7 +17,7 @@ pub struct ProgramArguments {
     /// C files (.c, .i or .h), which are linked together; or one .while, .key or .cfa file
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Only these kinds, or +KIND and -KIND to adjust the default, which is all: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination; and for a model range, deadlock, ltl. Naming termination checks every loop and recursion
+    /// Only these kinds, or +KIND and -KIND to adjust the default: assert, overflow, division, shift, pointer, free, leak, uninit, requires, ensures, assigns, exits, behaviors, invariant, variant, lemma, termination; and for a model range, deadlock, ltl. Only when named: pointer-arithmetic, alignment, unsigned-wrap, conversion, nan, float-overflow. Naming termination checks every loop and recursion
     #[arg(long, value_name = "KIND,...", value_delimiter = ',', allow_hyphen_values = true,
           value_parser = kind_choice)]
     checks: Vec<KindChoice>,
@@ -25,15 +25,9 @@ pub struct ProgramArguments {
     #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true,
           value_parser = seconds)]
     pub timeout: Duration,
-    /// The widths of int, long and pointers [default: LP64]
-    #[arg(long, value_name = "MODEL", ignore_case = true, help_heading = "Reading C")]
-    data_model: Option<DataModel>,
-    /// x86_64-linux-gnu or i386-linux-gnu [default: x86_64-linux-gnu]
-    #[arg(long, value_name = "TRIPLE", value_parser = triple, help_heading = "Reading C")]
-    target: Option<DataModel>,
-    /// The compiler that preprocesses
-    #[arg(long, value_name = "COMPILER", default_value = "cc", help_heading = "Reading C")]
-    cc: OsString,
+    #[command(flatten, next_help_heading = "Reading C")]
+    pub machine: MachineArguments,
+
     /// The language standard, from c89 to c17 or gnu17; also spelled `-std=` [default: gnu17]
     #[arg(long, value_name = "STANDARD", value_parser = standard, help_heading = "Reading C")]
     std: Option<String>,
@@ -42,13 +36,6 @@ pub struct ProgramArguments {
     /// In a project: how each of the files is compiled. The entries are those of the first.
     #[arg(skip)]
     pub units: Vec<Unit>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-#[value(rename_all = "UPPER")]
-enum DataModel {
-    Ilp32,
-    Lp64,
 }
 
 #[derive(Clone, Copy)]
@@ -60,19 +47,8 @@ enum KindChoice {
 
 impl ProgramArguments {
     pub fn options(&self) -> Result<Options, Error> {
-        if self.target.zip(self.data_model).is_some_and(|(target, model)| target != model) {
-            return Err(Error::input("`--target` and `--data-model` disagree", "give only one"));
-        }
-        let target = match self.target.or(self.data_model) {
-            Some(DataModel::Ilp32) => Target::ILP32,
-            Some(DataModel::Lp64) | None => Target::LP64,
-        };
-        let mut syntax = SyntaxOptions {
-            cc: self.cc.clone(),
-            flags: self.flags.0.clone(),
-            standard: self.std.clone(),
-            ..SyntaxOptions::new(target)
-        };
+        let mut syntax = self.syntax(self.units.first())?;
+        self.machine.vet_compiler(&syntax)?;
         if let Some((first, others)) = self.units.split_first() {
             let own = first.reading(&syntax);
             let others = others.iter().map(|it| (it.path.clone(), it.reading(&syntax)));
@@ -82,8 +58,9 @@ impl ProgramArguments {
         let asks_termination = self.checks.iter().any(|choice| {
             matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == CheckKind::Termination.name())
         });
-        let checks = every_kind().filter(|kind| self.is_on(kind.name())).collect();
+        let checks = CheckKind::named().filter(|kind| self.is_on(kind.name())).collect();
         Ok(Options {
+            devices: self.machine.devices(&syntax.target)?,
             syntax,
             checks,
             asks_termination,
@@ -96,8 +73,10 @@ impl ProgramArguments {
         self.std.is_some()
     }
 
-    pub fn names_a_target(&self) -> bool {
-        self.target.or(self.data_model).is_some()
+    /// With the flags that the user gave, and the machine of `unit` unless they name another.
+    pub fn syntax(&self, unit: Option<&Unit>) -> Result<SyntaxOptions, Error> {
+        let (flags, standard) = (self.flags.0.clone(), self.std.clone());
+        Ok(SyntaxOptions { flags, standard, ..self.machine.syntax(unit)? })
     }
 
     /// The words of a `--checks` option that means the same, if one was given.
@@ -115,19 +94,16 @@ impl ProgramArguments {
 
     pub fn is_on(&self, kind: &str) -> bool {
         let is_listed = self.checks.iter().any(|choice| matches!(choice, KindChoice::Only(_)));
-        self.checks.iter().fold(!is_listed, |is_on, choice| match *choice {
+        let is_optional = CheckKind::OPTIONAL.iter().any(|it| it.name() == kind);
+        self.checks.iter().fold(!is_listed && !is_optional, |is_on, choice| match *choice {
             KindChoice::Only(it) | KindChoice::Add(it) => is_on || it == kind,
             KindChoice::Remove(it) => is_on && it != kind,
         })
     }
 }
 
-fn every_kind() -> impl Iterator<Item = CheckKind> {
-    CheckKind::ALL.into_iter().chain(CheckKind::ANNOTATIONS)
-}
-
 fn kind_choice(text: &str) -> Result<KindChoice, String> {
-    let mut names: Vec<_> = every_kind().map(CheckKind::name).collect();
+    let mut names: Vec<_> = CheckKind::named().map(CheckKind::name).collect();
     for name in quod_model::Kind::ALL.map(quod_model::Kind::name) {
         names.extend((!names.contains(&name)).then_some(name));
     }
@@ -145,19 +121,6 @@ fn kind_choice(text: &str) -> Result<KindChoice, String> {
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     seconds.ok_or("give a number of seconds, such as 10 or 0.5, or 0 for no limit")
-}
-
-/// Other systems and ABIs on these processors lay types out differently.
-fn triple(text: &str) -> Result<DataModel, &'static str> {
-    let parts: Vec<_> = text.split('-').filter(|part| !["pc", "unknown"].contains(part)).collect();
-    match parts[..] {
-        ["x86_64" | "amd64", "linux"] | ["x86_64" | "amd64", "linux", "gnu" | "musl"] => {
-            Ok(DataModel::Lp64)
-        }
-        ["i386" | "i486" | "i586" | "i686", "linux"]
-        | ["i386" | "i486" | "i586" | "i686", "linux", "gnu" | "musl"] => Ok(DataModel::Ilp32),
-        _ => Err("the targets are x86_64-linux-gnu and i386-linux-gnu"),
-    }
 }
 
 pub fn standard(text: &str) -> Result<String, &'static str> {

@@ -195,6 +195,7 @@ impl Snapshot {
         let mut unit = units.into_iter().flatten().find(|it| is_own(&it.path)).unwrap_or_default();
         let given = super::parse(&self.options)?.program;
         unit.vet(&given)?;
+        let machine = unit.machine_options();
         let flags = [PreprocessorFlag::QuoteDir(directory.into())]
             .into_iter()
             .chain(unit.flags.into_iter().map(|it| it.0));
@@ -205,7 +206,7 @@ impl Snapshot {
         Ok(flags
             .flat_map(|it| it.words())
             .chain(standard)
-            .chain(unit.is_32_bit.then(|| "--data-model=ILP32".into()))
+            .chain(machine.into_iter().map(Into::into))
             .collect())
     }
 }

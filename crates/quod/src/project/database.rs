@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use quod_c::PreprocessorFlag;
+use quod_c::{PreprocessorFlag, Target};
 use serde::Deserialize;
 
 use super::unit::{Flag, Unit, shortened};
@@ -12,9 +12,21 @@ use crate::input;
 
 const HELP: &str = "make it again: `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`, or `bear -- make`";
 /// The starts of the flags that choose another machine, or another layout of types.
-const FOREIGN: &[&str] = &[
+const MACHINE: &[&str] = &[
     "-funsigned-char",
+    "-fsigned-char",
     "-fno-signed-char",
+    "-fno-unsigned-char",
+    "-fno-short-enums",
+    "-mfpu=",
+    "-mfloat-abi=",
+    "-mint8",
+    "-mlarge",
+    "-mdouble=",
+    "-mlong-double",
+    "-mlittle-endian",
+    "-EB",
+    "-EL",
     "-fshort-",
     "-fpack-struct",
     "-funsigned-bitfields",
@@ -29,8 +41,6 @@ const FOREIGN: &[&str] = &[
     "-march=mips",
     "-march=rv",
     "-arch",
-    "-target",
-    "--target=",
 ];
 /// The starts of the names of cross compilers.
 const CROSS: &[&str] = &[
@@ -88,11 +98,25 @@ pub fn read(path: &Path) -> Result<Vec<Unit>, Error> {
                     .any(|it| word.rsplit('/').next().is_some_and(|name| name.starts_with(it)))
         };
         // It may come after a launcher, such as `ccache`.
-        let (compiler, unit) = (
-            words.iter().take(2).find(is_cross).cloned(),
-            unit_of(&directory, &file, expanded(&directory, words)),
-        );
-        Ok(Unit { foreign_flag: unit.foreign_flag.or(compiler), ..unit })
+        let compiler = words.iter().take(2).find(is_cross).cloned();
+        let is_clang = words.iter().take(2).any(|it| it.contains("clang"));
+        let mut unit = unit_of(&directory, &file, expanded(&directory, words));
+        let triple = compiler
+            .as_ref()
+            .and_then(|it| Some(it.rsplit('/').next()?.split("-gcc").next()?.to_owned()));
+        if let Some(triple) = unit.target.take().or(triple) {
+            match Target::named(&triple) {
+                Some(target) if target == Target::LP64 => {}
+                Some(target) => {
+                    if is_clang && target.has_short_enums {
+                        unit.machine_flags.insert(0, "-fno-short-enums".into());
+                    }
+                    unit.target = Some(target.triple.into());
+                }
+                None => unit.foreign_flag = Some(compiler.unwrap_or(format!("--target={triple}"))),
+            }
+        }
+        Ok(unit)
     };
     entries
         .into_iter()
@@ -166,9 +190,13 @@ fn unit_of(directory: &Path, file: &Path, words: Vec<String>) -> Unit {
         } else if word.starts_with('@') {
             unit.lost_flags = Some(word.clone());
         } else if word == "-m32" || word == "-m64" {
-            unit.is_32_bit = word == "-m32";
-        } else if FOREIGN.iter().any(|it| word.starts_with(it)) {
-            unit.foreign_flag = Some(word.clone());
+            unit.target = (word == "-m32").then(|| Target::ILP32.triple.into());
+        } else if word == "-target" || word == "--target" {
+            unit.target = words.next().cloned();
+        } else if let Some(triple) = word.strip_prefix("--target=") {
+            unit.target = Some(triple.into());
+        } else if MACHINE.iter().any(|it| word.starts_with(it)) {
+            unit.machine_flags.push(word.clone());
         }
     }
     unit

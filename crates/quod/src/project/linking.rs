@@ -26,7 +26,7 @@ impl Member {
     fn can_join(&self, chosen: &[&Member]) -> bool {
         chosen.iter().all(|it| {
             it.unit.path != self.unit.path
-                && it.unit.is_32_bit == self.unit.is_32_bit
+                && it.unit.target == self.unit.target
                 && it.inventory.defines.is_disjoint(&self.inventory.defines)
         })
     }

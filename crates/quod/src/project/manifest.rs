@@ -26,7 +26,7 @@ enum Shape {
 }
 
 /// Each key, and the start of its option. No key names a program to run.
-const OPTIONS: [(&str, &str, Shape); 23] = [
+const OPTIONS: [(&str, &str, Shape); 26] = [
     ("files", "", Shape::Paths),
     ("include", "-I", Shape::Paths),
     ("isystem", "--isystem=", Shape::Paths),
@@ -36,6 +36,9 @@ const OPTIONS: [(&str, &str, Shape); 23] = [
     ("std", "--std=", Shape::Words),
     ("target", "--target=", Shape::Words),
     ("data-model", "--data-model=", Shape::Words),
+    ("machine", "-m", Shape::Words),
+    ("layout", "-f", Shape::Words),
+    ("mmio", "--mmio=", Shape::Words),
     ("function", "--function=", Shape::Words),
     ("harness", "--harness=", Shape::Words),
     ("stubs", "--stubs=", Shape::Paths),

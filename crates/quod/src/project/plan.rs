@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use quod_c::{Inventory, SyntaxOptions, Target};
+use quod_c::{Inventory, SyntaxOptions};
 use quod_while::Language;
 use rayon::prelude::*;
 
@@ -255,11 +255,11 @@ impl Setting {
         input::vet(&unit.path)?;
         unit.vet(&self.arguments.verify.program)?;
         let (flags, standard) = unit.reading(&self.syntax);
-        let target = if unit.is_32_bit { Target::ILP32 } else { self.syntax.target.clone() };
+        let syntax = self.arguments.verify.program.syntax(Some(&unit))?;
         let mut inventory = match Language::of(&unit.path) {
             None => quod_c::inventory(
                 &unit.path,
-                &SyntaxOptions { flags, standard: standard.clone(), target, ..self.syntax.clone() },
+                &SyntaxOptions { flags, standard: standard.clone(), ..syntax },
             )
             .map_err(input::describe)?,
             Some(_) => Inventory {
@@ -270,7 +270,7 @@ impl Setting {
         };
         // The texts of a whole project would be too much to keep.
         let contents = quod_store::digest(&std::mem::take(&mut inventory.contents));
-        let fingerprint = format!("{contents} {standard:?} {}", unit.is_32_bit);
+        let fingerprint = format!("{contents} {standard:?} {:?}", unit.machine_options());
         Ok(Member { unit, inventory, fingerprint })
     }
 
@@ -289,9 +289,8 @@ impl Setting {
             options: self.of_results.clone(),
             state: format!("{}{:?}\n{}", self.of_report, self.timeout, String::from_iter(contents)),
         };
-        let data_model = members[0].unit.is_32_bit.then(|| "--data-model=ILP32".into());
         Ok(Work {
-            words: data_model.into_iter().chain(self.words.clone()).collect(),
+            words: self.words.clone(),
             files: members.iter().map(|it| it.unit.path.clone()).collect(),
             units: members.iter().map(|it| it.unit.clone()).collect(),
             functions: verify

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use quod_c::{PreprocessorFlag, SyntaxOptions};
+use quod_c::{PreprocessorFlag, SyntaxOptions, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{self, ProgramArguments};
@@ -14,7 +14,10 @@ pub struct Unit {
     pub path: PathBuf,
     pub flags: Vec<Flag>,
     pub standard: Option<String>,
-    pub is_32_bit: bool,
+    /// `None` for the default.
+    pub target: Option<String>,
+    /// Those that choose the processor, or change the types.
+    pub machine_flags: Vec<String>,
     /// A flag, or a compiler, that gives types another layout than any target's.
     pub foreign_flag: Option<String>,
     /// A file of further flags that cannot be read.
@@ -39,9 +42,14 @@ enum Stored {
 impl Unit {
     /// Refuses it if Quod would read another program than the compiler does, unless the user has chosen to.
     pub fn vet(&mut self, given: &ProgramArguments) -> Result<(), Error> {
-        if given.names_a_target() {
-            (self.is_32_bit, self.foreign_flag) = (false, None);
+        if let Some(target) = given.machine.target() {
+            (self.target, self.foreign_flag) = (None, None);
+            self.machine_flags.retain(|flag| target.clone().with_flag(flag).is_some());
         }
+        let target = self.target.as_deref().and_then(Target::named).unwrap_or(Target::LP64);
+        let unknown =
+            self.machine_flags.iter().find(|flag| target.clone().with_flag(flag).is_none());
+        self.foreign_flag = self.foreign_flag.take().or(unknown.cloned());
         let refuse = |what: String, help| {
             Err(Error::input(format!("{} is compiled with {what}", self.path.display()), help))
         };
@@ -63,6 +71,15 @@ impl Unit {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The options that say which machine it is for.
+    pub fn machine_options(&self) -> Vec<String> {
+        self.target
+            .iter()
+            .map(|it| format!("--target={it}"))
+            .chain(self.machine_flags.clone())
+            .collect()
     }
 
     /// Its flags and standard, where those that were `given` prevail: the last definition does, and the first directory.

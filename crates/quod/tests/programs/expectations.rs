@@ -71,11 +71,7 @@ pub fn markers(path: &Path) -> Result<BTreeMap<(u64, String), Marker>, String> {
         for (name, kinds) in comment.split(';').filter_map(|clause| clause.split_once(':')) {
             let Some(marker) = Marker::named(name) else { continue };
             for kind in kinds.split(',').map(str::trim) {
-                if !CheckKind::ALL
-                    .iter()
-                    .chain(&CheckKind::ANNOTATIONS)
-                    .any(|known| known.name() == kind)
-                {
+                if !CheckKind::named().any(|known| known.name() == kind) {
                     return Err(format!("{}:{number}: `{kind}` is no kind", path.display()));
                 }
                 markers.insert((number, kind.into()), marker);

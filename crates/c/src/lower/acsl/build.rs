@@ -60,3 +60,16 @@ pub fn advance(pointer: Formula, bytes: Formula) -> Formula {
 pub fn unmodelled(what: &str, ty: Type) -> Formula {
     Node::Unmodelled(what.to_owned(), ty).into()
 }
+
+/// A value of this type, with the bytes of a number in the other order.
+pub fn reversed(value: Formula, ty: Type) -> Formula {
+    let Type::Machine { bits: bits @ 16.., is_signed } = ty else { return value };
+    let unsigned = Formula::from(Node::Wrap { value, bits, is_signed: false });
+    let byte = |low: u8| {
+        let shifted =
+            Formula::binary(Operator::Div, unsigned.clone(), Formula::integer(1u128 << low));
+        Formula::binary(Operator::Rem, shifted, Formula::integer(256))
+    };
+    let append = |high, low| Formula::binary(Operator::Add, times(high, 256), byte(low));
+    Node::Wrap { value: (8..bits).step_by(8).fold(byte(0), append), bits, is_signed }.into()
+}

@@ -228,7 +228,7 @@ impl Translator<'_, '_> {
             _ if !is_initial || object.fill != Fill::Zero => return None,
             [] => 0,
             [Initial { offset: 0, access, value }] if access.width == bits => {
-                lowerer.terms.value(value)?
+                lowerer.program.in_memory_order(lowerer.terms.value(value)?, bits.into())
             }
             _ => return None,
         };
@@ -239,7 +239,11 @@ impl Translator<'_, '_> {
     }
 
     pub fn load(&mut self, object: Formula, when: When, leaf: Leaf) -> Formula {
+        let is_big_endian = self.lowerer.program.is_big_endian;
         let (ty, access) = match (self.lowerer.modelled_type(leaf.ty), leaf.bits) {
+            (Some(ty), Some(_)) if is_big_endian => {
+                return unmodelled("a bit-field of a big-endian target", ty);
+            }
             (Some(Type::Machine { is_signed, .. }), Some(field)) => {
                 let (shift, width) = (field.shift as u8, field.width as u8);
                 (Type::Machine { bits: width, is_signed }, Access { shift, width })
@@ -254,7 +258,7 @@ impl Translator<'_, '_> {
         let pointer = advance(object, Formula::integer(leaf.offset));
         let value = self.in_state(when, ty, |label| Node::Load { label, pointer, access, ty });
         if !self.lowerer.is_c_boolean(leaf.ty) {
-            return value;
+            return if is_big_endian { reversed(value, ty) } else { value };
         }
         // As in code: unknown bytes may hold any bits, but a `_Bool` is 0 or 1.
         let [zero, one] = [0, 1].map(Formula::integer);

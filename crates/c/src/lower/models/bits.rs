@@ -1,7 +1,7 @@
 //! Functions on integers: absolute values, counting bits and swapping bytes.
 
 use quod_c_syntax::types::{IntKind, Integer};
-use quod_ir::CheckKind;
+use quod_ir::{CheckKind, reversed_bytes};
 use quod_logic::Term;
 
 use super::{Call, Lowerer, Outcome, Shape, plain_name};
@@ -19,8 +19,7 @@ impl Lowerer<'_> {
         {
             let shape = Shape::Int(Integer { bits, signed: false });
             let [x] = self.arguments(call, [shape])?;
-            let bytes = (0..bits).step_by(8).map(|low| terms.extract(x, low, 8));
-            return Some((bytes.reduce(|high, low| terms.concat(high, low))?, shape));
+            return Some((reversed_bytes(terms, x), shape));
         }
         let stem = if name.ends_with("abs") { "abs" } else { name.trim_end_matches('l') };
         if !matches!(stem, "abs" | "ffs" | "popcount" | "parity" | "clz" | "ctz" | "clrsb") {

@@ -438,7 +438,7 @@ impl<'a> Lowerer<'a> {
     /// After an allocation, where a contract is enforced.
     pub(in crate::lower) fn may_watch(&mut self, new: VariableId) {
         if !self.contracts.framed.is_empty() {
-            let input = self.input("watched", Origin::Unwritten, Shape::Bool, Source::default());
+            let input = self.input("watched", Origin::Internal, Shape::Bool, Source::default());
             let (choice, is_inside, (watched, old)) = (
                 self.arbitrary(Shape::Bool, input),
                 self.flag("inside"),

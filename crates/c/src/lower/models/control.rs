@@ -15,7 +15,9 @@ pub(super) const FROM_LIBRARY: &[&str] = &[
     "__assert_fail",
     "__assert_perror_fail",
     "__assert",
+    "__assert_func",
     "__errno_location",
+    "__errno",
 ];
 
 /// Whether a call of `name` is a failure in itself, even if the function has a body.
@@ -40,7 +42,7 @@ impl<'a> Lowerer<'a> {
                 let condition = self.condition_argument(call)?;
                 self.assertion(spelled, condition, span, "the assertion is false");
             }
-            "__assert_fail" | "__assert_perror_fail" | "__assert" => {
+            "__assert_fail" | "__assert_perror_fail" | "__assert" | "__assert_func" => {
                 self.assertion(spelled, Term::FALSE, span, "the assertion is false")
             }
             "reach_error" | "__VERIFIER_error" | "__builtin_unreachable" => {
@@ -62,7 +64,7 @@ impl<'a> Lowerer<'a> {
                 self.claim_exits(Some(status), span);
                 self.finish(Exit::Stop(Some(status)));
             }
-            "__errno_location" => return Some((self.errno(), Shape::Pointer)),
+            "__errno_location" | "__errno" => return Some((self.errno(), Shape::Pointer)),
             "__builtin_prefetch" => {}
             _ => {
                 let kind = spelled.strip_prefix("__VERIFIER_nondet_")?;

@@ -67,7 +67,8 @@ impl Lowerer<'_> {
 
     /// The class's bit in glibc's table if `c` is in it, and otherwise 0.
     fn class_bit(&self, c: Term, class: usize) -> Term {
-        let bit = (1u16 << class).swap_bytes();
+        let bit =
+            if self.program.is_big_endian { 1 << class } else { (1u16 << class).swap_bytes() };
         self.terms.ite(
             self.is_in_class(c, class),
             self.terms.bits(32, bit.into()),
@@ -96,7 +97,8 @@ impl Lowerer<'_> {
                 };
                 let width = step as u32 * 8;
                 let (access, value) = (Access::whole(width), terms.resize(value, width, false));
-                this.program.statics[table].contents.push(Initial { offset, access, value });
+                let pieces = this.stored_form(offset, access, value);
+                this.program.statics[table].contents.extend(pieces);
             }
             let value = terms.advance(this.static_address(table), this.size(128 * step));
             let bytes = u64::from(this.width / 8);

@@ -24,14 +24,17 @@ impl<'a> Lowerer<'a> {
         let name = model.name.strip_suffix("_unlocked").unwrap_or(model.name);
         // Programs that do not include POSIX's headers are free to use its names.
         let is_posix = self.user[symbol].is_system;
-        let is_integer = matches!(call.result, Shape::Int(integer) if integer.bits >= 32);
+        let is_integer = matches!(call.result, Shape::Int(integer) if integer.bits >= self.user.target().int_bits());
         let result = match name {
             "fgets" if call.result == pointer => self.read_line(symbol, model, call)?,
             _ if MESSAGES.contains(&name) && call.result == pointer => self.message(model),
             _ if !is_integer => return None,
-            "rand" | "random" | "lrand48" if name == "rand" || is_posix => {
-                self.result_within(symbol, 0, self.size(i32::MAX as u64), call)
-            }
+            "rand" | "random" | "lrand48" if name == "rand" || is_posix => self.result_within(
+                symbol,
+                0,
+                self.size(self.program.max_size().min(i32::MAX as u64)),
+                call,
+            ),
             "getchar" | "getc" | "fgetc" => {
                 self.require_streams(symbol, call);
                 self.clobber(symbol, call, Vec::new(), Delivery::InPlace);
@@ -102,7 +105,7 @@ impl<'a> Lowerer<'a> {
         );
         // As two bounds where that says the same, since intervals can use those.
         let is_within = match terms.value(most) {
-            Some(most) if most <= i32::MAX as u128 => terms.and(
+            Some(most) if most >> (width - 1) == 0 => terms.and(
                 terms.sle(terms.int(width, least), result),
                 terms.sle(result, terms.bits(width, most)),
             ),

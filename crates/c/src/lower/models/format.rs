@@ -1,7 +1,7 @@
 //! What the literal formats of `printf` and `scanf` ask of their arguments.
 
-use quod_c_syntax::Program;
 use quod_c_syntax::tree::{Conversion, ExprId, ExprKind};
+use quod_c_syntax::{Program, Target};
 
 /// The characters before the first zero, if the expression is a narrow string literal.
 pub fn literal_text(tree: &Program, id: ExprId) -> Option<&[u8]> {
@@ -77,38 +77,76 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// A part of a format of `printf`.
+#[derive(Clone, Copy)]
+pub enum Piece<'a> {
+    Text(&'a [u8]),
+    Directive(Directive<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Directive<'a> {
+    pub flags: &'a [u8],
+    /// `None` if an argument gives it.
+    pub width: Option<u64>,
+    pub precision: Precision,
+    pub modifier: &'a [u8],
+    pub kind: u8,
+}
+
 /// `None` for a format with `%n`, `%m`, wide characters, numbered arguments or a mistake.
-pub fn printed(format: &[u8]) -> Option<Vec<Printed>> {
-    let (mut cursor, mut arguments) = (Cursor(format), Vec::new());
-    while cursor.find_directive() {
-        cursor.span(b"-+ #0'");
-        if cursor.eat(b'*') {
-            arguments.push(Printed::Exactly);
+pub fn pieces(format: &[u8]) -> Option<Vec<Piece<'_>>> {
+    let (mut cursor, mut pieces) = (Cursor(format), Vec::new());
+    while !cursor.0.is_empty() {
+        if !cursor.eat(b'%') {
+            let (text, rest) =
+                cursor.0.split_at(cursor.0.iter().take_while(|&&it| it != b'%').count());
+            cursor.0 = rest;
+            pieces.push(Piece::Text(text));
+            continue;
+        } else if cursor.eat(b'%') {
+            pieces.push(Piece::Text(b"%"));
+            continue;
         }
-        cursor.number();
+        let flags = cursor.span(b"-+ #0'");
+        let width = (!cursor.eat(b'*')).then(|| cursor.number().unwrap_or(0));
         let precision = match cursor.eat(b'.') {
             false => Precision::None,
-            true if cursor.eat(b'*') => {
-                arguments.push(Printed::Exactly);
-                Precision::Given
-            }
+            true if cursor.eat(b'*') => Precision::Given,
             true => Precision::Fixed(cursor.number().unwrap_or(0)),
         };
-        let is_plain = cursor.span(b"hlLqjzt").is_empty();
-        arguments.push(match cursor.byte()? {
-            b's' if is_plain => Printed::String(precision),
-            b'c' if is_plain => Printed::Exactly,
-            kind if b"diuoxX".contains(&kind) => Printed::Exactly,
-            kind if b"aAeEfFgGp".contains(&kind) => Printed::Roughly,
-            _ => return None,
+        let (modifier, kind) = (cursor.span(b"hlLqjzt"), cursor.byte()?);
+        let is_known =
+            b"diuoxXaAeEfFgGp".contains(&kind) || b"sc".contains(&kind) && modifier.is_empty();
+        pieces.push(is_known.then_some(Piece::Directive(Directive {
+            flags,
+            width,
+            precision,
+            modifier,
+            kind,
+        }))?);
+    }
+    Some(pieces)
+}
+
+/// As [`pieces`], for each argument.
+pub fn printed(format: &[u8]) -> Option<Vec<Printed>> {
+    let mut arguments = Vec::new();
+    for piece in pieces(format)? {
+        let Piece::Directive(Directive { width, precision, kind, .. }) = piece else { continue };
+        let given = [width.is_none(), precision == Precision::Given];
+        arguments.extend(given.into_iter().filter(|&it| it).map(|_| Printed::Exactly));
+        arguments.push(match kind {
+            b's' => Printed::String(precision),
+            _ if b"cdiuoxX".contains(&kind) => Printed::Exactly,
+            _ => Printed::Roughly,
         });
     }
     Some(arguments)
 }
 
-/// `word` is the size of a `long` and of a pointer. `None` for a format with `%n`, `%m`, wide
-/// characters, numbered arguments or a mistake.
-pub fn scanned(format: &[u8], word: u64) -> Option<Vec<Scanned>> {
+/// `None` for a format with `%n`, `%m`, wide characters, numbered arguments or a mistake.
+pub fn scanned(format: &[u8], target: &Target) -> Option<Vec<Scanned>> {
     let (mut cursor, mut arguments) = (Cursor(format), Vec::new());
     while cursor.find_directive() {
         let is_dropped = cursor.eat(b'*');
@@ -124,15 +162,18 @@ pub fn scanned(format: &[u8], word: u64) -> Option<Vec<Scanned>> {
                 while cursor.byte()? != b']' {}
                 Scanned::String(width)
             }
-            (b'p', b"") => Scanned::Bytes(word),
+            (b'p', b"") => Scanned::Bytes(target.pointer.size),
             (_, b"") if is_float => Scanned::Bytes(4),
-            (_, b"l") if is_float => Scanned::Bytes(8),
-            (_, b"L") if is_float => Scanned::Bytes(10),
+            (_, b"l") if is_float => Scanned::Bytes(target.double.size),
+            (_, b"L") if is_float => {
+                Scanned::Bytes(if target.is_x86() { 10 } else { target.long_double.size })
+            }
             _ if !b"diuoxX".contains(&kind) => return None,
             (_, b"hh") => Scanned::Bytes(1),
             (_, b"h") => Scanned::Bytes(2),
-            (_, b"") => Scanned::Bytes(4),
-            (_, b"l" | b"z" | b"t") => Scanned::Bytes(word),
+            (_, b"") => Scanned::Bytes(target.int.size),
+            (_, b"l") => Scanned::Bytes(target.long.size),
+            (_, b"z" | b"t") => Scanned::Bytes(target.pointer.size),
             _ => Scanned::Bytes(8),
         };
         arguments.extend((!is_dropped).then_some(stored));
@@ -164,7 +205,10 @@ mod tests {
     fn scanf_formats() {
         use Scanned::*;
         let wanted = [Bytes(1), String(Some(9)), String(None), Bytes(8), Bytes(4), Bytes(3)];
-        assert_eq!(scanned(b"%*d %hhu %9[^]%d] %s %lf %ld %3c", 4), Some(wanted.into()));
-        assert_eq!(scanned(b"%ms", 8), None);
+        assert_eq!(
+            scanned(b"%*d %hhu %9[^]%d] %s %lf %ld %3c", &Target::ILP32),
+            Some(wanted.into())
+        );
+        assert_eq!(scanned(b"%ms", &Target::LP64), None);
     }
 }

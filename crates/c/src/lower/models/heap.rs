@@ -174,8 +174,8 @@ impl<'a> Lowerer<'a> {
         };
         self.choose(succeeds.into(), allocate, |this| {
             if this.uses_errno {
-                let (pointer, value) = (this.errno(), terms.bits(32, ENOMEM));
-                this.emit(Action::Store { pointer, value, access: Access::whole(32) });
+                let errno = this.errno();
+                this.store_whole(errno, terms.bits(this.user.target().int_bits(), ENOMEM));
             }
             this.null()
         })

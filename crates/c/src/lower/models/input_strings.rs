@@ -1,12 +1,11 @@
 //! The functions of `environment` that bring strings in.
 
 use quod_c_syntax::tree::SymbolId;
-use quod_ir::{Access, Action, Assumed, Fill, Property, Storage};
+use quod_ir::{Access, Action, Assumed, Fill, Property};
 use quod_logic::Term;
 
 use super::format::{Scanned, literal_text, scanned};
 use super::{Call, Lowerer, ModelCall, Shape};
-use crate::Source;
 use crate::compiled::Delivery;
 
 /// The length of the longest string that arrives with no stated bound.
@@ -15,12 +14,20 @@ const LONGEST: u64 = i32::MAX as u64 - 1;
 const MESSAGE_SIZE: u64 = 64;
 
 impl<'a> Lowerer<'a> {
-    /// Copies a string that arrived. Its zero is assumed rather than stored, which makes it one of
-    /// the bytes that a counterexample records.
-    fn deliver_string(&mut self, to: Term, from: Term, size: Term) {
+    pub(super) fn longest(&self) -> u64 {
+        LONGEST.min(self.program.max_size() - 1)
+    }
+
+    /// The zero of a string that arrived is assumed rather than stored, which makes it one of the
+    /// bytes that a counterexample records.
+    pub(super) fn assume_ends_in_zero(&mut self, from: Term, size: Term) {
         let last = self.terms.advance(from, self.terms.sub(size, self.size(1)));
         let last = self.load_bits(last, Access::whole(8), Shape::BYTE);
         self.assume(Property::Holds(self.terms.is_zero(last)), Assumed::Stated);
+    }
+
+    fn deliver_string(&mut self, to: Term, from: Term, size: Term) {
+        self.assume_ends_in_zero(from, size);
         self.emit(Action::Copy { to, from, size });
     }
 
@@ -37,7 +44,7 @@ impl<'a> Lowerer<'a> {
         let bytes = terms.ite(has_room, terms.resize(count, self.width, false), self.size(0));
         self.require_buffer(symbol, to, bytes, true, model);
         let from = self.scratch(bytes, Fill::Zero, model);
-        self.clobber(symbol, call, vec![(from, Some(0))], Delivery::Returned);
+        self.clobber(symbol, call, vec![(from, Some(0))], Delivery::Returned(0));
         let got = self.any_result(symbol, Shape::Bool, call);
         let succeeds = self.truth(got, Shape::Bool);
         self.assume(Property::Holds(terms.or(has_room, terms.not(succeeds))), Assumed::Stated);
@@ -56,7 +63,7 @@ impl<'a> Lowerer<'a> {
     ) -> Option<Term> {
         let (terms, first) = (self.terms, if model.name == "scanf" { 1 } else { 2 });
         let format = literal_text(self.tree, call.arguments.get(first - 1)?.source?)?;
-        let items = scanned(format, u64::from(self.width / 8))?;
+        let items = scanned(format, self.user.target())?;
         let targets = &call.arguments[first..];
         self.require_streams(symbol, call);
         self.note_precondition(symbol, call.span);
@@ -74,7 +81,7 @@ impl<'a> Lowerer<'a> {
             let size = match item {
                 Scanned::Bytes(bytes) => self.size(bytes),
                 Scanned::String(width) => {
-                    let mut most = self.size(width.unwrap_or(LONGEST));
+                    let mut most = self.size(width.unwrap_or(LONGEST).min(self.longest()));
                     if model.name == "sscanf" {
                         // The caller may know what the string holds, so the field is trusted to fit.
                         self.require_range(target.value, self.size(1), true, model.name, call.span);
@@ -166,11 +173,11 @@ impl<'a> Lowerer<'a> {
         call: &Call,
     ) -> (Term, Term, Term) {
         let terms = self.terms;
-        let length = self.any_up_to(self.size(LONGEST), model);
+        let length = self.any_up_to(self.size(self.longest()), model);
         let size = terms.add(length, self.size(1));
         let from = self.scratch(size, Fill::Zero, model);
         self.clobber(symbol, call, vec![(from, Some(0))], Delivery::Allocated { replaces });
-        let result = self.result_within(symbol, -1, self.size(LONGEST), call);
+        let result = self.result_within(symbol, -1, self.size(self.longest()), call);
         let mut is_length = terms.eq(terms.resize(result, self.width, true), length);
         if replaces {
             // A line has a character, if only its newline.
@@ -190,10 +197,7 @@ impl<'a> Lowerer<'a> {
 
     /// Any short string, which the program need not free.
     pub(super) fn message(&mut self, model: ModelCall<'a>) -> Term {
-        let source = Source { symbol: None, span: Some(model.span) };
-        let site = self.stack_site(model.name, Fill::Any, 1, source);
-        self.program.sites[site].storage = Storage::Heap;
-        let text = self.allocate(site, self.size(MESSAGE_SIZE));
+        let text = self.library_block(self.size(MESSAGE_SIZE), Fill::Any, model);
         let pointer = self.terms.advance(text, self.size(MESSAGE_SIZE - 1));
         self.emit(Action::Store {
             pointer,

@@ -12,7 +12,11 @@ const LIBRARY: &str = concat!(
     include_str!("library/string.c"),
     include_str!("library/stdlib.c"),
     include_str!("library/stdio.c"),
+    include_str!("library/math.c"),
 );
+
+/// They work out only short numbers.
+pub(super) const PARSERS_OF_FLOATS: [&str; 3] = ["strtod", "strtof", "atof"];
 
 /// The name of each public function starts a line.
 pub(super) fn is_written_in_c(name: &str) -> bool {
@@ -61,6 +65,9 @@ impl<'a> Lowerer<'a> {
         let is_run = self.options.purpose == Purpose::Run;
         match name {
             "__quod_is_run" => return Some((self.terms.bits(32, is_run.into()), Shape::INT)),
+            "__quod_is_big_endian" => {
+                return Some(self.truth_value(self.program.is_big_endian.into()));
+            }
             "__quod_any_up_to" => {
                 let [most] = self.arguments(call, [size])?;
                 return Some((self.any_up_to(most, model), size));
@@ -84,7 +91,7 @@ impl<'a> Lowerer<'a> {
                 self.unmodelled(span, "so many calls of `atexit`")
             }
             "__quod_unmodelled" if is_run => {
-                self.unmodelled(span, &format!("this format in `{}`", model.name))
+                self.unmodelled(span, &format!("this text in `{}`", model.name))
             }
             "__quod_unmodelled" => {}
             _ => return None,

@@ -10,13 +10,16 @@ mod control;
 mod ctype;
 mod environment;
 mod format;
+mod formatting;
 mod heap;
 mod input_strings;
+mod interfaces;
 mod library;
 mod locale;
 mod math;
 mod output;
 mod streams;
+mod transcendental;
 mod unknown;
 
 use quod_c_syntax::tree::{Definition, SymbolId};
@@ -80,15 +83,20 @@ impl<'a> Lowerer<'a> {
         let spelled = &self.user[self.user[symbol].name];
         let (name, caller) = (plain_name(spelled), self.frame.function);
         let model = ModelCall { name, symbol: Some(symbol), span: call.span, caller };
-        let outcome = self.primitive(spelled, model, call);
-        if let Some(outcome) = outcome.or_else(|| self.environment_model(symbol, model, call)) {
+        let outcome = (self.primitive(spelled, model, call))
+            .or_else(|| self.environment_model(symbol, model, call))
+            .or_else(|| self.formatting_model(model, call))
+            .or_else(|| self.interface_model(symbol, model, call))
+            .or_else(|| self.transcendental_model(symbol, name, call));
+        if let Some(outcome) = outcome {
             return Some(self.deliver(outcome, call));
         }
         let instance = self.library_function(name, model)?;
         let Prototype { parameters, result, .. } = Prototype::of(instance.tree, instance.symbol);
         let fits =
             self.accepts(call, &parameters) && (!call.is_used || result.passes_for(call.result));
-        if fits && self.formats_roughly(name, call) {
+        if fits && (self.formats_roughly(name, call) || library::PARSERS_OF_FLOATS.contains(&name))
+        {
             self.trust("no-body", name.to_owned(), Some(call.span));
         }
         fits.then(|| self.call_body(instance, call))
@@ -162,6 +170,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn errno(&mut self) -> Term {
-        self.library_object("errno", |this| this.new_static("errno", 4, 4, false))
+        let int = self.user.target().int;
+        self.library_object("errno", |this| this.new_static("errno", int.size, int.align, false))
     }
 }

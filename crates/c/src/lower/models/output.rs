@@ -42,6 +42,7 @@ impl<'a> Lowerer<'a> {
         let at = usize::from(name.ends_with("fprintf"));
         let stream = match name {
             "fputs" | "putc" | "fputc" => call.arguments.get(1..2),
+            "fflush" => call.arguments.get(..1),
             _ => call.arguments.get(..at),
         };
         let arguments = stream?.to_vec();

@@ -1,5 +1,6 @@
 //! `FILE`s: the standard ones, and those that are handed to the C library.
 
+use quod_c_syntax::Span;
 use quod_c_syntax::tree::{ExprKind, SymbolId};
 use quod_ir::{CheckKind, Fill, Property, is_null};
 use quod_logic::Term;
@@ -32,25 +33,33 @@ impl Lowerer<'_> {
         tag.is_some_and(|tag| &tree[tag] == "_IO_FILE")
     }
 
-    /// A function of the C library, other than `fflush`, fails on a null stream.
+    /// A function of the C library fails on a stream that is not open. `fflush` takes null too.
     pub(super) fn require_streams(&mut self, symbol: SymbolId, call: &Call) {
         let (terms, name) = (self.terms, &self.user[self.user[symbol].name]);
-        if !self.user[symbol].is_system || name.starts_with("fflush") {
-            return;
-        }
         for argument in &call.arguments {
-            if self.is_stream(argument) && !self.is_standard_stream(argument) {
-                let pointer = argument.value;
+            if self.user[symbol].is_system
+                && self.is_stream(argument)
+                && !self.is_standard_stream(argument)
+            {
                 self.note_precondition(symbol, call.span);
-                // As an access, so that a caller's null pointer breaks only the entry's assumption.
-                self.when(is_null(terms, pointer), |this| {
-                    let property =
-                        Property::Accessible { pointer, size: this.size(1), write: false };
-                    this.require(CheckKind::Pointer, call.span, property, || {
-                        format!("`{name}` gets a null stream, or memory that it cannot access")
-                    })
+                let is_excused =
+                    terms.and(name.starts_with("fflush").into(), is_null(terms, argument.value));
+                self.when(terms.not(is_excused), |this| {
+                    this.require_stream(argument, name, call.span)
                 });
             }
+        }
+    }
+
+    pub(super) fn require_stream(&mut self, stream: &Argument, name: &str, span: Span) {
+        if !self.is_standard_stream(stream) {
+            let property =
+                Property::Accessible { pointer: stream.value, size: self.size(1), write: false };
+            self.require(CheckKind::Pointer, span, property, || {
+                format!(
+                    "`{name}` gets a stream that is null or closed, or memory that it cannot access"
+                )
+            });
         }
     }
 

@@ -66,6 +66,8 @@ pub struct Contents {
     scatters: Vec<Piece>,
     /// `Unwritten` covers `Any`, which covers `Zero`.
     fill: Fill,
+    /// Whether the bits that have the fill are those that an entry's caller put in this very place.
+    pub is_supplied: bool,
     /// Bits that are written, and no longer have the fill.
     stored: Spans,
     /// The objects of all the pointers that it may hold.
@@ -74,6 +76,7 @@ pub struct Contents {
 
 impl Contents {
     pub fn new(fill: Fill) -> Contents {
+        let is_supplied = fill == Fill::Caller;
         let (fill, points_to) = match fill {
             Fill::Caller => (Fill::Any, Targets::Any),
             _ => (fill, Targets::none()),
@@ -82,6 +85,7 @@ impl Contents {
             cells: Vec::new(),
             scatters: Vec::new(),
             fill,
+            is_supplied,
             stored: Spans::default(),
             points_to,
         }
@@ -111,6 +115,17 @@ impl Contents {
 
     /// With `is_stored`, the caller knows that no bit of it has the fill.
     pub fn load(&self, at: Location, sort: Sort, is_stored: bool) -> Value {
+        self.load_over(at, sort, is_stored, || None)
+    }
+
+    /// `supplied` may give the value that the entry's caller put there.
+    pub fn load_over(
+        &self,
+        at: Location,
+        sort: Sort,
+        is_stored: bool,
+        supplied: impl FnOnce() -> Option<Value>,
+    ) -> Value {
         let cells = &self.cells[self.cells_near(at)];
         if let Some(number) = at.starts.value().and_then(|start| assemble(cells, start, at.width)) {
             return Value::from(number).read_as(sort);
@@ -119,15 +134,21 @@ impl Contents {
         let scatters = if is_covered { &[][..] } else { &self.scatters };
         let has_fill = !(is_covered || is_stored || self.stored.covers(at.starts.low, at.end()));
         let mut sources = cells.iter().chain(scatters).filter(|piece| piece.at.overlaps(at));
-        if has_fill && self.fill != Fill::Zero {
-            return Value::any(sort);
-        } else if sources.clone().all(|piece| piece.value.is_zero()) {
+        let fill = match self.fill {
+            _ if !has_fill => None,
+            Fill::Zero => Some(Value::zero(sort)),
+            _ => match self.is_supplied.then(supplied).flatten() {
+                None => return Value::any(sort),
+                value => value,
+            },
+        };
+        if sources.clone().map(|piece| &piece.value).chain(&fill).all(Value::is_zero) {
             return Value::zero(sort);
         } else if !sources.clone().all(|piece| piece.at.lines_up(at)) {
             return Value::any(sort);
         }
         let values = sources.by_ref().map(|piece| piece.value.read_as(sort));
-        let values = values.chain(has_fill.then(|| Value::zero(sort)));
+        let values = values.chain(fill);
         values.reduce(|all, value| all.join(&value)).unwrap_or(Value::any(sort))
     }
 
@@ -204,7 +225,7 @@ impl Contents {
             let value = if self.fill == Fill::Zero { Range::constant(8, 0) } else { Range::any(8) };
             self.scatter(Piece { at: Location::bytes(0, END / 8), value: value.into() });
             self.stored.insert(0, END);
-            self.fill = Fill::Unwritten;
+            (self.fill, self.is_supplied) = (Fill::Unwritten, false);
         }
         self.evict(start, end);
         self.stored.remove(start, end);
@@ -242,6 +263,7 @@ impl Contents {
         } else if source.fill == Fill::Unwritten
             || (source.fill == self.fill && is_untouched && self.scatters.is_empty())
         {
+            self.is_supplied = false;
             match source.fill {
                 Fill::Unwritten => self.unwrite(to, to + length),
                 _ => self.stored.remove(to, to + length),
@@ -280,6 +302,7 @@ impl Contents {
             cells: Vec::new(),
             scatters: self.scatters.clone(),
             fill: std::cmp::max_by_key(self.fill, other.fill, rank),
+            is_supplied: self.is_supplied && other.is_supplied,
             stored: self.stored.intersection(&other.stored),
             points_to: self.points_to.join(&other.points_to),
         };
@@ -293,9 +316,16 @@ impl Contents {
             Some(_) => Sort::pointer(cell.at.width),
             None => Sort::bits(cell.at.width),
         };
-        // A cell stays one where the other side has surely written its bits too.
+        // A cell stays one where the other side has surely written its bits too. Only the fill
+        // can stand for a pointer that the caller supplied.
+        let has_value = |side: &Contents, cell: &Piece| match side.is_supplied
+            && cell.value.targets.is_some()
+        {
+            true => side.has_cells_at(cell.at) || side.is_stored(cell.at.starts.low, cell.at.end()),
+            false => side.is_written(cell.at),
+        };
         for cell in &self.cells {
-            if other.is_written(cell.at) {
+            if has_value(other, cell) {
                 let value = cell.value.join(&other.load(cell.at, sort(cell), false));
                 joined.cells.push(Piece { at: cell.at, value: grown(&cell.value, value) });
             } else {
@@ -309,7 +339,7 @@ impl Contents {
             } else if widening.is_none()
                 && near.is_empty()
                 && joined.cells.len() < MAX_CELLS
-                && self.is_written(cell.at)
+                && has_value(self, cell)
             {
                 let value = cell.value.join(&self.load(cell.at, sort(cell), false));
                 joined.cells.insert(near.start, Piece { at: cell.at, value });

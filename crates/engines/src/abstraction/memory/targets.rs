@@ -19,17 +19,20 @@ impl ObjectId {
     /// The wild object, or one that has ended.
     pub const INVALID: ObjectId = ObjectId(object::WILD);
 
+    /// The caller's null object, at any offset. The other two nulls cover it.
+    pub const CALLER_NULL: ObjectId = ObjectId(u32::MAX);
+
     /// For an object number in a constant.
     pub fn of(number: u32) -> ObjectId {
         ObjectId(number).max(Self::NEAR_NULL)
     }
 
     pub fn is_null(self) -> bool {
-        self <= Self::NEAR_NULL
+        self <= Self::NEAR_NULL || self == Self::CALLER_NULL
     }
 
     pub fn is_real(self) -> bool {
-        self.0 >= object::FIRST_STATIC
+        self.0 >= object::FIRST_STATIC && self != Self::CALLER_NULL
     }
 }
 

@@ -10,10 +10,23 @@ const THRESHOLDS: [i128; 2] = [-1, 0];
 const MAX_MOVERS: usize = 10;
 const MAX_STEP: i128 = 1 << 20;
 
+/// Where a join looks for inequalities that neither side states.
+#[derive(Clone, Copy)]
+pub enum Search {
+    /// Along the way that the symbols moved.
+    Lines,
+    /// In the order of each two of them.
+    Orders,
+}
+
 impl Relations {
     /// What holds on both sides. `moved` are symbols whose bounds differ as a loop's round made them
     /// differ: new inequalities are sought among them.
-    pub fn join(sides: [(&Relations, Bounds<'_>); 2], moved: &[Symbol]) -> Relations {
+    pub fn join(
+        sides: [(&Relations, Bounds<'_>); 2],
+        moved: &[Symbol],
+        search: Search,
+    ) -> Relations {
         let [(first, first_bounds), (second, second_bounds)] = sides;
         let (mut first, mut second) = (first.clone(), second.clone());
         first.dissolve(|symbol, form| !second.aliases.contains(&(symbol, *form)));
@@ -25,7 +38,11 @@ impl Relations {
         let mut joined = Relations { facts: Vec::new(), aliases: first.aliases.clone() };
         let mut candidates: Vec<_> = first.facts.iter().chain(&second.facts).copied().collect();
         if !moved.is_empty() {
-            candidates.extend(lines([(&first, first_bounds), (&second, second_bounds)], moved));
+            let sides = [(&first, first_bounds), (&second, second_bounds)];
+            candidates.extend(match search {
+                Search::Lines => lines(sides, moved),
+                Search::Orders => orders(sides, moved),
+            });
         }
         for (index, candidate) in candidates.iter().enumerate() {
             if joined.facts.len() == MAX_FACTS
@@ -106,5 +123,17 @@ fn lines(sides: [(&Relations, Bounds<'_>); 2], moved: &[Symbol]) -> Vec<Linear> 
         .filter_map(|(i, j)| movers[i].0.combine(movers[j].1, &movers[j].0, -movers[i].1))
         .filter(|line| line.arity() > 1)
         .flat_map(|line| [line.reduced(), line.negated().reduced()])
+        .collect()
+}
+
+/// The differences of two symbols that are at most 1 on both sides.
+fn orders(sides: [(&Relations, Bounds<'_>); 2], moved: &[Symbol]) -> Vec<Linear> {
+    let movers =
+        moved.iter().filter(|&&symbol| sides[0].0.alias(symbol).is_none()).take(MAX_MOVERS);
+    let pairs =
+        movers.clone().flat_map(|a| movers.clone().filter(move |&b| a != b).map(move |b| (*a, *b)));
+    let differences = pairs.filter_map(|(a, b)| Linear::symbol(a).minus(&Linear::symbol(b)));
+    differences
+        .filter(|form| sides.iter().all(|(side, bounds)| side.maximum(form, 1, bounds) <= 1))
         .collect()
 }

@@ -5,6 +5,7 @@
 
 mod join;
 
+pub use join::Search;
 pub use quod_domains::linear::{Envelope, INFINITE, Linear, finite};
 use quod_logic::Symbol;
 

@@ -49,15 +49,7 @@ impl State<'_> {
         match property {
             Property::Holds(condition) => self.proves(condition),
             Property::Accessible { pointer, size, write } => {
-                let extent = self.extent(pointer, size);
-                let is_natural = extent.offsets.bounds(Signed).0 >= 0
-                    || self.is_at_most(&extent.start.negated(), 0);
-                is_natural
-                    && self.all_objects(pointer, |id, object| {
-                        object.life == Life::Alive
-                            && !(write && self.context.is_read_only(id))
-                            && self.ends_within(&extent, id, object)
-                    })
+                self.is_accessible(pointer, size, write, |_| false)
             }
             Property::Written { pointer, access } => {
                 let extent = self.extent_of(pointer, access);
@@ -72,11 +64,44 @@ impl State<'_> {
                 let is_alive = |id| self.object(id).is_none_or(|object| object.life == Life::Alive);
                 self.number(pointer).value() == Some(0)
                     && self.targets_of(pointer).all(|id| {
-                        id.is_null()
-                            || self.context.storage(id) == Some(Storage::Heap) && is_alive(id)
+                        let is_block = self.context.storage(id) == Some(Storage::Heap)
+                            || self.context.supplied(id).is_some();
+                        id.is_null() || is_block && is_alive(id)
                     })
             }
         }
+    }
+
+    /// Whether the property fails only on executions that break the entry's assumption.
+    pub fn excuses(&self, property: Property) -> bool {
+        let is_callers = |id| match self.context.supplied(id) {
+            Some(_) => self.object(id).is_some_and(|object| object.life == Life::Alive),
+            None => id == ObjectId::CALLER_NULL,
+        };
+        self.context.is_separate
+            && matches!(property, Property::Accessible { pointer, size, write }
+                if self.is_accessible(pointer, size, write, is_callers))
+    }
+
+    fn is_accessible(
+        &self,
+        pointer: Term,
+        size: Term,
+        write: bool,
+        is_excused: impl Fn(ObjectId) -> bool,
+    ) -> bool {
+        let extent = self.extent(pointer, size);
+        let is_natural =
+            extent.offsets.bounds(Signed).0 >= 0 || self.is_at_most(&extent.start.negated(), 0);
+        let holds = |id, object: &Object| {
+            object.life == Life::Alive
+                && !(write && self.context.is_read_only(id))
+                && self.ends_within(&extent, id, object)
+        };
+        self.targets_of(pointer).all(|id| {
+            is_excused(id)
+                || is_natural && id.is_real() && self.object(id).is_none_or(|o| holds(id, o))
+        })
     }
 
     /// Whether the pointer is surely in a real object that passes the test.
@@ -132,7 +157,7 @@ impl State<'_> {
         self.refine(pointer, Range::between(width, Signed, 0, last))?;
         if let Some(id) = self.only_object(pointer) {
             let object = Object { life: Life::Alive, ..self.object(id)?.clone() };
-            if self.context.allocation(id).is_some() {
+            if self.object(id) != Some(&object) {
                 self.objects.set(id.0, Some(object));
             }
             if let Some(excess) =
@@ -153,14 +178,25 @@ impl State<'_> {
         let extent = self.extent_of(pointer, access);
         let values = objects.iter().filter_map(|&id| {
             let object = self.object(id)?;
-            let at = Location::new(extent.offsets_in(object)?, access);
-            Some(object.contents.load(at, place.sort, self.is_in_prefix(&extent, id)))
+            let offsets = extent.offsets_in(object)?;
+            let supplied = || {
+                (self.context.is_separate && place.sort.is_pointer()).then(|| Value {
+                    targets: Some(self.context.supplied_in(id, offsets)),
+                    ..Value::zero(place.sort)
+                })
+            };
+            let (at, is_stored) = (Location::new(offsets, access), self.is_in_prefix(&extent, id));
+            Some(object.contents.load_over(at, place.sort, is_stored, supplied))
         });
         let value = values.reduce(|all, value| all.join(&value))?;
         let Some(ghost) = self.ghost_at(pointer, access, place.sort, place.reading) else {
             self.set(target, value);
             return Some(());
         };
+        // The store that made the ghost may not have shown how the program reads it.
+        if !self.is_relational() && place.reading == Unsigned {
+            self.context.read_as_unsigned(ghost);
+        }
         if self.targets.get(ghost.0).is_none() {
             self.put(ghost, Value { number: self.range(ghost), targets: value.targets });
         }

@@ -129,7 +129,8 @@ impl State<'_> {
                     Some(0) => ObjectId::NULL,
                     _ => ObjectId::NEAR_NULL,
                 };
-                self.targets_of(object).map(|o| Some(if o.is_null() { null() } else { o }))
+                self.targets_of(object)
+                    .map(|o| Some(if o <= ObjectId::NEAR_NULL { null() } else { o }))
             }
             Some(Kind::Ite(condition, a, b)) => match self.truth(condition) {
                 Some(holds) => self.targets_of(if holds { a } else { b }),

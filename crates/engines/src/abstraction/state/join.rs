@@ -10,7 +10,7 @@ use quod_logic::Symbol;
 use super::notes::Claim;
 use super::{State, UNBOUNDED};
 use crate::abstraction::memory::{Life, ObjectId, Targets};
-use crate::abstraction::relations::Relations;
+use crate::abstraction::relations::{Relations, Search};
 
 /// In later rounds, ranges are widened past their thresholds.
 const THRESHOLD_ROUNDS: u32 = 12;
@@ -31,10 +31,8 @@ impl Domain for State<'_> {
     }
 
     fn join(&mut self, other: Self) {
-        self.merge(
-            other,
-            if self.context.is_summarising.get() { Merge::Extrapolate } else { Merge::Join },
-        );
+        let extrapolates = self.context.is_summarising.get() || self.context.is_thorough.get();
+        self.merge(other, if extrapolates { Merge::Extrapolate } else { Merge::Join });
     }
 
     /// It learns its thresholds from the conditions that it meets.
@@ -188,8 +186,9 @@ impl State<'_> {
             });
         }
         let (own, others) = (|symbol| self.bounds(symbol), |symbol| other.bounds(symbol));
+        let search = if self.context.is_thorough.get() { Search::Orders } else { Search::Lines };
         let joined =
-            Relations::join([(&self.relations, &own), (&other.relations, &others)], &moved);
+            Relations::join([(&self.relations, &own), (&other.relations, &others)], &moved, search);
         self.relations = Rc::new(joined);
         true
     }

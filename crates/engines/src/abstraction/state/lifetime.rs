@@ -58,6 +58,7 @@ impl State<'_> {
         if self.measured(Role::Prefix(id)).is_some_and(|prefix| self.precedes(&size, &prefix)) {
             Rc::make_mut(&mut object.contents).mark_stored(0, END);
         }
+        Rc::make_mut(&mut object.contents).is_supplied = false;
         let earlier = self.context.object(Allocation { is_latest: false, ..allocation });
         let all = self.object(earlier).map_or(object.clone(), |old| old.join(&object, None));
         self.objects.set(earlier.0, Some(all));
@@ -99,7 +100,7 @@ impl State<'_> {
     }
 
     fn set_life(&mut self, id: ObjectId, life: Life) {
-        if let Some(object) = self.objects.get(id.0).filter(|object| object.life != Life::Ended) {
+        if let Some(object) = self.object(id).filter(|object| object.life != Life::Ended) {
             self.objects.set(id.0, Some(Object { life, ..object.clone() }));
         }
     }
@@ -112,7 +113,7 @@ impl State<'_> {
         let is_hit = |id| id >= self.context.first_allocated() && targets.may_be(ObjectId(id));
         let hit = match targets.known() {
             Some(objects) => objects.iter().map(|id| id.0).filter(|&id| is_hit(id)).collect(),
-            None => self.objects.keys_where(|id, _| is_hit(id)),
+            None => self.allocated_and_supplied(),
         };
         for id in hit.into_iter().map(ObjectId) {
             match self.context.allocation(id) {
@@ -122,6 +123,16 @@ impl State<'_> {
                 _ => self.set_life(id, Life::Ended),
             }
         }
+    }
+
+    /// All that may exist, but the statics.
+    pub(super) fn allocated_and_supplied(&self) -> Vec<u32> {
+        let unlisted = self.context.unlisted().map(|id| id.0);
+        let mut all = self
+            .objects
+            .keys_where(|id, _| id >= self.context.first_allocated() && Some(id) != unlisted);
+        all.extend(unlisted);
+        all
     }
 
     /// Ends the stack objects of a procedure that returns.

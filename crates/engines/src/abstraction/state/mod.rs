@@ -41,7 +41,7 @@ pub struct State<'a> {
     targets: Trie<Targets>,
     notes: Rc<Vec<Note>>,
     relations: Rc<Relations>,
-    /// A static that is not listed is as it was at the entry. Another such object does not exist.
+    /// A static that is not listed is as it was at the entry. An allocated one does not exist.
     objects: Trie<Object>,
     /// If this heap object is alive, this symbol points into it.
     holders: Rc<Vec<(ObjectId, Symbol)>>,
@@ -111,7 +111,9 @@ impl<'a> State<'a> {
     }
 
     fn object(&self, id: ObjectId) -> Option<&Object> {
-        self.objects.get(id.0).or_else(|| self.context.initial(id))
+        let unlisted =
+            || self.objects.get(self.context.supplied(id).and(self.context.unlisted())?.0);
+        self.objects.get(id.0).or_else(unlisted).or_else(|| self.context.initial(id))
     }
 
     fn put(&mut self, symbol: Symbol, value: Value) {

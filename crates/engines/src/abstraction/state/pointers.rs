@@ -28,7 +28,7 @@ impl State<'_> {
             return None;
         }
         let Some(symbol) = self.base_of(pointer) else { return Some(()) };
-        let may_be_null = possible.may_be(ObjectId::NULL) || possible.may_be(ObjectId::NEAR_NULL);
+        let may_be_null = !possible.all(|object| !object.is_null());
         let is_possible = |o: ObjectId| if o.is_null() { may_be_null } else { possible.may_be(o) };
         let old = self.pointees(symbol);
         let new = match old {

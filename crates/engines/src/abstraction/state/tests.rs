@@ -165,7 +165,8 @@ fn every_operation_covers_the_valuations_that_it_must() {
     let entry = Entry { function, harness, initial_statics: true, assumption: None, span: None };
     let entry = program.entries.push(entry);
     for seed in 0..300 {
-        let context = Context::new(&program, entry);
+        let context = Context::new(&program, quod_ledger::Goal { entry, world: World::Any });
+        context.is_thorough.set(seed % 4 == 3);
         context.is_relational.set(seed % 4 > 0);
         let mut random = Rng::with_seed(seed);
         let members = (0..400).map(|_| [(); 3].map(|()| random.u128(..1 << WIDTH))).collect();

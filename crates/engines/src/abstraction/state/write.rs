@@ -180,8 +180,7 @@ impl State<'_> {
         let mut objects = targets.known().map(<[_]>::to_vec).unwrap_or_else(|| {
             let statics =
                 (0..self.context.program.statics.len()).map(|id| StaticId::new(id).object());
-            let allocated = self.objects.keys_where(|id, _| id >= self.context.first_allocated());
-            statics.chain(allocated).map(ObjectId).collect()
+            statics.chain(self.allocated_and_supplied()).map(ObjectId).collect()
         });
         objects.retain(|&id| id.is_real() && !self.context.is_read_only(id));
         objects

@@ -177,7 +177,7 @@ impl<'s> Selection<'s> {
                     let is_excluded = kind == CheckKind::Invariant
                         && visits.len() == 1
                         && machine.is_at(&visits[0].1);
-                    match (is_hopeless, is_excluded || CheckKind::ALL.contains(&kind)) {
+                    match (is_hopeless, is_excluded || kind.is_run_time()) {
                         (true, false) => continue,
                         _ => return (!is_hopeless && !is_excluded).then_some(Goal::Check(check)),
                     }

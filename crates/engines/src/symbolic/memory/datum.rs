@@ -1,6 +1,6 @@
 //! A few bytes of memory, which may be a number or a pointer.
 
-use quod_ir::{Access, object};
+use quod_ir::{Access, object, reversed_bytes};
 use quod_logic::{Sort, Term, mask};
 
 use super::{Heap, Memory};
@@ -86,7 +86,11 @@ impl Memory<'_> {
         let objects = self.object_cases(datum.object);
         self.scattered.extend(objects.iter().map(|case| case.0).filter(|&number| is_real(number)));
         let address = self.address(datum.object, datum.offset, true);
-        self.terms.add(address, datum.bits)
+        self.terms.add(self.in_memory_order(address), datum.bits)
+    }
+
+    fn in_memory_order(&self, address: Term) -> Term {
+        if self.program.is_big_endian { reversed_bytes(self.terms, address) } else { address }
     }
 
     pub(super) fn as_pointer(&mut self, heap: &Heap, datum: Datum) -> Term {
@@ -108,7 +112,7 @@ impl Memory<'_> {
         if is_number == Term::FALSE {
             return stored;
         }
-        terms.ite(is_number, self.pointer_at(heap, datum.bits), stored)
+        terms.ite(is_number, self.pointer_at(heap, self.in_memory_order(datum.bits)), stored)
     }
 
     fn wild_object(&self, bits: Term) -> Term {

@@ -6,12 +6,15 @@
 typedef __typeof__(sizeof 0) size_t;
 typedef unsigned char byte;
 typedef unsigned long long uintmax_t;
+typedef unsigned __attribute__((mode(SI))) uint32_t;
+typedef __typeof__(L' ') wchar_t;
 typedef __builtin_va_list va_list;
 
 void __quod_require_readable(const void *, size_t);
 void __quod_unmodelled(void);
 /* Whether the program is being run, rather than checked. */
 int __quod_is_run(void);
+int __quod_is_big_endian(void);
 /* Any number up to this one. */
 size_t __quod_any_up_to(size_t);
 /* Writes any bytes. */

@@ -1,6 +1,7 @@
 /* Formatted output. A string has `room` for so many characters, of which `at` were asked for. */
 
-static size_t put_text(byte *to, size_t room, size_t at, const byte *from, size_t n) {
+size_t
+__quod_put_text(byte *to, size_t room, size_t at, const byte *from, size_t n) {
   if (at < room) memcpy(to + at, from, n < room - at ? n : room - at);
   return at + n;
 }
@@ -22,8 +23,8 @@ static size_t write_digits(byte *end, uintmax_t value, size_t size, unsigned bas
   if (most < 3) most = 3;
   uintmax_t rest = value, power = 1;
   for (size_t i = 0; i < most; i++) {
-    byte digit = (size > 4 ? rest % base : (unsigned)rest % base) & 15u;
-    rest = size > 4 ? rest / base : (unsigned)rest / base;
+    byte digit = (size > 4 ? rest % base : (uint32_t)rest % base) & 15u;
+    rest = size > 4 ? rest / base : (uint32_t)rest / base;
     *--end = base <= 10 || digit < 10 ? '0' | digit : ten + (digit - 10u);
     count += value >= power;
     power *= base;
@@ -38,16 +39,19 @@ static unsigned flag_of(byte c) {
        : c == '0' ? ZEROS : c == '\'' ? GROUPED : 0;
 }
 
-/* `value` is extended from `size` bytes. A negative `precision` is none. */
-static size_t put_integer(byte *to, size_t room, size_t at, uintmax_t value, size_t size, byte kind,
+/* The low `size` bytes of `value` count. A negative `precision` is none. */
+size_t
+__quod_put_integer(byte *to, size_t room, size_t at, uintmax_t value, size_t size, byte kind,
                           unsigned flags, size_t width, int precision) {
   byte digits[MOST_DIGITS], prefix[2] = {'0', kind};
   size_t prefix_length = 0;
+  uintmax_t mask = size == 8 ? -1ull : size == 4 ? 0xffffffff : size == 2 ? 0xffff : 0xff;
+  value &= mask;
   if (kind == 'd' || kind == 'i') {
-    int is_negative = (long long)value < 0;
+    int is_negative = value > mask / 2;
     prefix[0] = is_negative ? '-' : flags & PLUS ? '+' : ' ';
     prefix_length = is_negative | !!(flags & (PLUS | SPACE));
-    if (is_negative) value = -value;
+    if (is_negative) value = -value & mask;
   }
   unsigned base = kind == 'o' ? 8 : (kind | 32) == 'x' ? 16 : 10;
   if (flags & ALTERNATE && base == 16 && value) prefix_length = 2;
@@ -61,9 +65,9 @@ static size_t put_integer(byte *to, size_t room, size_t at, uintmax_t value, siz
 
   size_t length = prefix_length + (count < least ? least : count);
   if (!(flags & LEFT)) at = put_padding(to, room, at, ' ', length, width);
-  if (prefix_length) at = put_text(to, room, at, prefix, prefix_length);
+  if (prefix_length) at = __quod_put_text(to, room, at, prefix, prefix_length);
   at = put_padding(to, room, at, '0', count, least);
-  at = put_text(to, room, at, end - count, count);
+  at = __quod_put_text(to, room, at, end - count, count);
   return flags & LEFT ? put_padding(to, room, at, ' ', length, width) : at;
 }
 
@@ -80,9 +84,43 @@ static size_t put_unknown(byte *to, size_t size, size_t at, size_t more) {
   return at;
 }
 
+size_t
+__quod_put_character(byte *to, size_t room, size_t at, byte c, unsigned flags, size_t width) {
+  if (!(flags & LEFT)) at = put_padding(to, room, at, ' ', 1, width);
+  at = put_padding(to, room, at, c, 0, 1);
+  return flags & LEFT ? put_padding(to, room, at, ' ', 1, width) : at;
+}
+
+size_t
+__quod_put_string(byte *to, size_t room, size_t at, const byte *text, unsigned flags, size_t width,
+                  int precision) {
+  size_t length = precision < 0 ? strlen(text) : strnlen(text, precision);
+  if (!(flags & LEFT)) at = put_padding(to, room, at, ' ', length, width);
+  at = __quod_put_text(to, room, at, text, length);
+  return flags & LEFT ? put_padding(to, room, at, ' ', length, width) : at;
+}
+
+enum { INT_MAX = -1u >> 1, LONGEST_DOUBLE = 320, LONGEST_LONG_DOUBLE = 4944, LONGEST_OTHER = 64 };
+
+/* For a directive whose text is not worked out. */
+size_t
+__quod_longest_text(byte kind, int is_long_double, size_t width, int precision) {
+  size_t most = kind == 'p' ? 3 + 2 * sizeof(void *)
+              : (kind | 32) != 'f' ? LONGEST_OTHER
+              : is_long_double ? LONGEST_LONG_DOUBLE : LONGEST_DOUBLE;
+  return most + width + (precision < 0 ? 0 : precision);
+}
+
+int
+__quod_end_text(byte *to, size_t size, size_t at, size_t unknown) {
+  if (unknown && __quod_is_run()) __quod_unmodelled();
+  if (unknown) at = put_unknown(to, size, at, unknown);
+  if (size > 0) to[at < size - 1 ? at : size - 1] = 0;
+  return at > INT_MAX ? -1 : at;
+}
+
 /* `vsnprintf`. If it `only_reads`, it takes the arguments and makes no text. */
 static int format(byte *to, size_t size, const byte *f, va_list arguments, int only_reads) {
-  enum { INT_MAX = -1u >> 1, LONGEST_DOUBLE = 320, LONGEST_LONG_DOUBLE = 4944, LONGEST_OTHER = 64 };
   size_t room = size > 0 ? size - 1 : 0, at = 0, unknown = 0;
   for (byte c; (c = *f); f++) {
     if (c != '%' || f[1] == '%') {
@@ -107,7 +145,7 @@ static int format(byte *to, size_t size, const byte *f, va_list arguments, int o
     } else if (f[-1] == '.') {
       for (precision = 0; *f - 48u < 10u; f++) precision = precision * 10 + (*f - 48u);
     }
-    size_t bytes = sizeof(int), limit = (int)precision < 0 ? (size_t)-1 : precision;
+    size_t bytes = sizeof(int);
     byte modifier = *f;
     switch (modifier) {
     case 'h': bytes = *++f == 'h' ? (f++, 1) : 2; break;
@@ -120,40 +158,30 @@ static int format(byte *to, size_t size, const byte *f, va_list arguments, int o
     switch (c = *f) {
     case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': {
       uintmax_t value = bytes == 8 ? __builtin_va_arg(arguments, uintmax_t)
+                      : bytes == 4 ? __builtin_va_arg(arguments, uint32_t)
                                    : __builtin_va_arg(arguments, unsigned);
-      uintmax_t mask = bytes == 8 ? -1ull : bytes == 4 ? -1u : bytes == 2 ? 0xffff : 0xff;
-      value &= mask;
-      if ((c == 'd' || c == 'i') && value > mask / 2) value |= ~mask;
-      if (!only_reads) at = put_integer(to, room, at, value, bytes, c, flags, width, precision);
+      if (!only_reads) at = __quod_put_integer(to, room, at, value, bytes, c, flags, width, precision);
       continue;
     }
-    case 'c': case 's': {
+    case 'c':
       if (modifier) break;
-      const byte *text = 0;
-      size_t length = 1;
-      if (c == 'c') c = __builtin_va_arg(arguments, int);
-      else length = strnlen(text = __builtin_va_arg(arguments, const byte *), limit);
-      if (only_reads) continue;
-      if (!(flags & LEFT)) at = put_padding(to, room, at, ' ', length, width);
-      at = *f == 'c' ? put_padding(to, room, at, c, 0, 1) : put_text(to, room, at, text, length);
-      if (flags & LEFT) at = put_padding(to, room, at, ' ', length, width);
+      at = __quod_put_character(to, room, at, __builtin_va_arg(arguments, int), flags, width);
       continue;
-    }
-    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
-      if (modifier == 'L') __builtin_va_arg(arguments, long double);
+    case 's':
+      if (modifier) break;
+      at = __quod_put_string(to, room, at, __builtin_va_arg(arguments, const byte *), flags, width, precision);
+      continue;
+    case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G': case 'p':
+      if (c == 'p') __builtin_va_arg(arguments, void *);
+      else if (modifier == 'L') __builtin_va_arg(arguments, long double);
       else __builtin_va_arg(arguments, double);
-      unknown += width + ((int)precision < 0 ? 0 : precision);
-      unknown += (c | 32) != 'f' ? LONGEST_OTHER
-               : modifier == 'L' ? LONGEST_LONG_DOUBLE : LONGEST_DOUBLE;
+      unknown += __quod_longest_text(c, modifier == 'L', width, precision);
       continue;
-    case 'p':
-      __builtin_va_arg(arguments, void *);
-      unknown += width + ((int)precision < 0 ? 0 : precision) + 3 + 2 * sizeof(void *);
-      continue;
-    case 'm': unknown += width + LONGEST_OTHER; continue;
+    case 'm': unknown += __quod_longest_text(c, 0, width, -1); continue;
     case 'n': {
       uintmax_t count = only_reads || unknown ? __quod_any_up_to(INT_MAX) : at;
-      memcpy(__builtin_va_arg(arguments, void *), &count, bytes);
+      byte *low = (byte *)&count + (__quod_is_big_endian() ? sizeof count - bytes : 0);
+      memcpy(__builtin_va_arg(arguments, void *), low, bytes);
       continue;
     }
     }
@@ -161,11 +189,7 @@ static int format(byte *to, size_t size, const byte *f, va_list arguments, int o
     unknown = INT_MAX;
     break;
   }
-  if (only_reads) return 0;
-  if (unknown && __quod_is_run()) __quod_unmodelled();
-  if (unknown) at = put_unknown(to, size, at, unknown);
-  if (size > 0) to[at < room ? at : room] = 0;
-  return at > INT_MAX ? -1 : at;
+  return only_reads ? 0 : __quod_end_text(to, size, at, unknown);
 }
 
 int

@@ -135,13 +135,13 @@ bsearch(const void *key, const byte *base, size_t n, size_t size, comparison *co
 }
 
 unsigned short
-htons(unsigned short x) { return __builtin_bswap16(x); }
+htons(unsigned short x) { return __quod_is_big_endian() ? x : __builtin_bswap16(x); }
 
 unsigned short
-ntohs(unsigned short x) { return __builtin_bswap16(x); }
+ntohs(unsigned short x) { return __quod_is_big_endian() ? x : __builtin_bswap16(x); }
 
-unsigned
-htonl(unsigned x) { return __builtin_bswap32(x); }
+uint32_t
+htonl(uint32_t x) { return __quod_is_big_endian() ? x : __builtin_bswap32(x); }
 
-unsigned
-ntohl(unsigned x) { return __builtin_bswap32(x); }
+uint32_t
+ntohl(uint32_t x) { return __quod_is_big_endian() ? x : __builtin_bswap32(x); }

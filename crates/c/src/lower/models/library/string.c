@@ -252,20 +252,60 @@ memmem(const byte *text, size_t size, const byte *word, size_t n) {
   return 0;
 }
 
+byte *
+memccpy(byte *to, const byte *from, int c, size_t n) {
+  const byte *last = memchr(from, c, n);
+  size_t count = last ? last - from + 1 : n;
+  memcpy(to, from, count);
+  return last ? to + count : 0;
+}
+
 size_t
-wcslen(const int *s) {
+strxfrm(byte *to, const byte *from, size_t size) {
+  size_t length = strlen(from);
+  if (length < size) memcpy(to, from, length + 1);
+  else if (size > 0) __quod_write_any(to, size);
+  return length;
+}
+
+size_t
+wcslen(const wchar_t *s) {
   size_t n = 0;
   while (s[n]) n++;
   return n;
 }
 
-int *
-wcscpy(int *to, const int *from) { return memcpy(to, from, (wcslen(from) + 1) * sizeof *to); }
+wchar_t *
+wcscpy(wchar_t *to, const wchar_t *from) { return memcpy(to, from, (wcslen(from) + 1) * sizeof *to); }
 
 int
-wcscmp(const int *a, const int *b) {
+wcscmp(const wchar_t *a, const wchar_t *b) {
   for (size_t i = 0;; i++) {
-    int x = a[i], y = b[i];
+    wchar_t x = a[i], y = b[i];
     if (x != y || !x) return (x > y) - (x < y);
+  }
+}
+
+int
+wcsncmp(const wchar_t *a, const wchar_t *b, size_t n) {
+  for (size_t i = 0; i < n; i++) {
+    wchar_t x = a[i], y = b[i];
+    if (x != y || !x) return (x > y) - (x < y);
+  }
+  return 0;
+}
+
+wchar_t *
+wcscat(wchar_t *to, const wchar_t *from) {
+  wcscpy(to + wcslen(to), from);
+  return to;
+}
+
+const wchar_t *
+wcschr(const wchar_t *s, wchar_t c) {
+  for (size_t i = 0;; i++) {
+    wchar_t x = s[i];
+    if (x == c) return s + i;
+    if (!x) return 0;
   }
 }
