@@ -19,6 +19,7 @@ use std::path::Path;
 use quod_c::Compiled;
 use quod_ir::{BlockId, Clause, Inferred, ProcedureId, Program};
 
+pub use crate::acsl::facts::loop_facts;
 use crate::document::Document;
 use crate::text::Text;
 

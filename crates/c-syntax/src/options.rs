@@ -27,6 +27,7 @@ pub struct Options {
     pub by_file: BTreeMap<PathBuf, (Vec<PreprocessorFlag>, Option<String>)>,
     /// The functions whose CBMC contracts are used.
     pub contracts: Vec<(String, ContractUse)>,
+    pub applies_loop_contracts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +60,7 @@ impl Options {
             annotations: true,
             by_file: BTreeMap::new(),
             contracts: Vec::new(),
+            applies_loop_contracts: false,
         }
     }
 }

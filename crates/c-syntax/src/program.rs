@@ -17,6 +17,8 @@ pub struct Program {
     pub wrappers: Vec<Wrapper>,
     /// The text of the contract that each was made from.
     pub(crate) wrapped_clauses: Vec<Vec<u8>>,
+    /// Whether it has `==>` or a quantifier of CBMC's, which no compiler takes.
+    pub has_cbmc_expressions: bool,
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) exprs: Vec<Expr>,
     pub(crate) stmts: Vec<Stmt>,
@@ -34,6 +36,7 @@ impl Program {
             acsl: acsl::Specification::default(),
             wrappers: Vec::new(),
             wrapped_clauses: Vec::new(),
+            has_cbmc_expressions: false,
             symbols: Vec::new(),
             exprs: Vec::new(),
             stmts: Vec::new(),

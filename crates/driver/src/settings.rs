@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use quod_engines::{DEDUCTIVE, ENGINES, Engine, INFERRING, Options};
 use quod_ir::{CheckId, EntryId, Program};
-use quod_ledger::{Finding, Ledger, Remarks, Status, Vacuity};
+use quod_ledger::{Finding, Invariants, Ledger, Remarks, Status, Vacuity};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -32,6 +32,8 @@ pub struct Results {
     pub remarks: BTreeMap<CheckId, Remarks>,
     pub warnings: Vec<Vacuity>,
     pub findings: Vec<Finding>,
+    /// Those of the first entry, if the options keep them.
+    pub invariants: Vec<Arc<Invariants>>,
     /// Whether only the user's annotations could prove.
     pub as_written: bool,
 }
@@ -99,6 +101,7 @@ impl Results {
             remarks: BTreeMap::new(),
             warnings: Vec::new(),
             findings: Vec::new(),
+            invariants: Vec::new(),
             as_written: false,
         }
     }

@@ -90,7 +90,17 @@ pub(crate) fn supervise(
     program.entries.ids().for_each(|entry| ledger.open_to_all(entry));
     supervisor.check_consistency()?;
     let (remarks, warnings, findings) = (ledger.remarks(), ledger.warnings(), ledger.findings());
-    Ok(Results { statuses: ledger.statuses(), ending, remarks, warnings, findings, as_written })
+    let first = program.entries.ids().next().filter(|_| settings.options.keeps_invariants);
+    let invariants = first.map(|entry| ledger.invariants(entry)).unwrap_or_default();
+    Ok(Results {
+        statuses: ledger.statuses(),
+        ending,
+        remarks,
+        warnings,
+        findings,
+        invariants,
+        as_written,
+    })
 }
 
 struct Supervisor<'a> {

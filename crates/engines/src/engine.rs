@@ -59,6 +59,8 @@ pub struct Options {
     /// Whether the annotations are the point: only proofs that could be written down count, and
     /// the work goes on until it is known which annotations they need.
     pub wants_annotations: bool,
+    /// Whether invariants are wanted even where no check is left for them.
+    pub keeps_invariants: bool,
     /// The domains and the iteration that the user chose for `abstract`.
     pub domains: Option<crate::numeric::Settings>,
 }

@@ -13,7 +13,7 @@ use crate::clock::Clock;
 use crate::exit::{Code, Error};
 use crate::publish::print;
 use crate::session::{Findings, Session, Testing};
-use crate::{baseline, model, output, project, property, replay, reproducers, suite};
+use crate::{baseline, model, output, project, property, replay, reproducers, suite, witness};
 
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     match project::Layout::find(&arguments.verify.program.files) {
@@ -105,12 +105,17 @@ fn run(
     let files = files.transpose()?;
     let written = reproducers::write_all(input, &results, directory, &clock, written)?;
     let answer = property.map(|property| property::answer(property, program, &results));
+    if let Some(path) = &arguments.verify.witness {
+        witness::write(path, &session, input, &results)?;
+    }
     let mut report = Report::new(program, &results, &written, clock.elapsed());
     if !results.findings.is_empty() {
         let source = input.source();
         report.set_inferred(program, &results.findings, |it| source.spell(it));
     }
-    if input.c().is_none() {
+    if let Some(compiled) = input.c() {
+        report.set_requires(|entry| quod_c::requires_clauses(compiled, entry));
+    } else {
         let options = arguments.verify.program.checks_option();
         report.set_replays(replay::commands(program, &results, &input.paths[0], &options));
     }

@@ -57,7 +57,10 @@ impl Input {
 pub fn read(paths: Vec<PathBuf>, options: Options) -> Result<&'static Input, Error> {
     paths.iter().try_for_each(|path| vet(path))?;
     let lowered = match paths.iter().find_map(|path| Some((path, Language::of(path)?))) {
-        None => Lowered::C(quod_c::compile(&paths, &options).map_err(describe)?.into()),
+        None => {
+            crate::cross::vet_compiler(&options.syntax)?;
+            Lowered::C(quod_c::compile(&paths, &options).map_err(describe)?.into())
+        }
         Some((path, language)) if paths.len() == 1 => {
             Lowered::Small(compile_small(path, &read_text(path)?, language, &options)?.into())
         }

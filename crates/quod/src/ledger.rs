@@ -64,6 +64,7 @@ pub fn fingerprints(input: &Input) -> Fingerprints {
     words.extend(
         options.property.map(|property| format!("property {}", crate::property::name(property))),
     );
+    words.extend(options.syntax.applies_loop_contracts.then(|| "loop contracts".into()));
     words.extend(options.syntax.machine_flags.iter().cloned());
     words.extend(options.devices.iter().map(|device| format!("device {device}")));
     words.extend(options.checks_cycles().then(|| "cycles".into()));

@@ -10,6 +10,7 @@ mod baseline;
 mod check;
 mod child;
 mod clock;
+mod cross;
 mod doctor;
 mod exit;
 mod explain;
@@ -36,6 +37,7 @@ mod session;
 mod suite;
 mod test_comp;
 mod verify;
+mod witness;
 
 use std::time::Instant;
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use quod_c::{Entries, Property};
 use quod_driver::Results;
 use quod_ir::{CheckKind, Program};
-use quod_ledger::{Status, Verdict};
+use quod_ledger::{Counterexample, Status, Verdict};
 
 use crate::exit::Error;
 
@@ -78,13 +78,22 @@ pub fn name(property: Property) -> &'static str {
     }
 }
 
+pub fn is_proved(results: &Results) -> bool {
+    Verdict::of(results.statuses.iter().map(|(_, status)| status)) == Verdict::Proved
+}
+
+/// A bad access or `free` often loses blocks too, and is the fault to name.
+pub fn violation<'r>(program: &Program, results: &'r Results) -> Option<&'r Counterexample> {
+    let found = results.statuses.iter().filter_map(|(_, status)| match status {
+        Status::Refuted { counterexample, .. } => Some(&**counterexample),
+        _ => None,
+    });
+    found.min_by_key(|it| program.checks[it.check].kind)
+}
+
 pub fn answer(property: Property, program: &Program, results: &Results) -> String {
-    let statuses = &results.statuses;
-    let refuted = statuses.iter().filter(|(_, status)| matches!(status, Status::Refuted { .. }));
-    // A bad access or `free` often loses blocks too, and is the fault to name.
-    let Some(&(check, _)) = refuted.min_by_key(|(check, _)| program.checks[*check].kind) else {
-        let is_proved = Verdict::of(statuses.iter().map(|(_, status)| status)) == Verdict::Proved;
-        return if is_proved { "TRUE" } else { UNKNOWN }.into();
+    let Some(&Counterexample { check, .. }) = violation(program, results) else {
+        return if is_proved(results) { "TRUE" } else { UNKNOWN }.into();
     };
     let broken = match (property, program.checks[check].kind) {
         (Property::ValidMemsafety, CheckKind::Free) => "valid-free",

@@ -44,9 +44,12 @@ pub fn write_all(
         if written.contains_key(check) {
             continue;
         } else if let Some(obstacle) = input.options.obstacle_to_native_runs() {
-            written.insert(*check, Err(obstacle + "; `quod run --input` has"));
+            written.insert(*check, Err(obstacle + "; give the inputs to `quod run --input`"));
             continue;
-        } else if !compiled.syntax.wrappers.is_empty() {
+        } else if !compiled.syntax.wrappers.is_empty()
+            || compiled.syntax.has_cbmc_expressions
+            || input.options.syntax.applies_loop_contracts
+        {
             written.insert(
                 *check,
                 Err("the execution goes through a CBMC contract, which no compiler takes".into()),

@@ -18,7 +18,7 @@ use crate::exit::Error;
 use crate::input::{self, Input};
 use crate::test_comp::Goal;
 use crate::verify::collaborate;
-use crate::{ledger, property, test_comp};
+use crate::{ledger, property, test_comp, witness};
 
 /// The part of the time that goes to proving, where tests are generated afterwards. For a failure
 /// of an SV-COMP property the other engines are the better search, and for branches the worse.
@@ -104,12 +104,18 @@ impl<'a> Session<'a> {
                 search: arguments.search.map(Into::into).unwrap_or_default(),
                 backend: arguments.solver.into(),
                 as_written: arguments.as_written,
+                keeps_invariants: arguments.witness.is_some(),
                 domains: arguments.domains.settings()?,
                 ..EngineOptions::default()
             },
             stop_at_refutation: arguments.property.is_some(),
             ..clock.settings()
         };
+        arguments
+            .witness
+            .as_deref()
+            .map(|path| witness::prepare(path, arguments, &options))
+            .transpose()?;
         let store = ledger::load(&arguments.ledger)?;
         arguments.ledger.first().map(|path| ledger::prepare(path)).transpose()?;
         options.compromises = store.compromises();

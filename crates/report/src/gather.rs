@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use quod_driver::{Ending, Results};
-use quod_ir::{CheckId, CheckKind, Program};
+use quod_ir::{CheckId, CheckKind, EntryId, Program};
 use quod_ledger::{self as ledger, Verdict};
 
 use crate::model::*;
@@ -96,6 +96,15 @@ impl<'a> Report<'a> {
             if let Status::Refuted { counterexample, .. } = &mut check.status {
                 counterexample.reproduction =
                     Reproduction::Replay { replay: commands.remove(check.id) };
+            }
+        }
+    }
+
+    /// Gives each `entry` assumption the clauses that `suggest` has for it.
+    pub fn set_requires(&mut self, suggest: impl Fn(EntryId) -> Vec<String>) {
+        for assumption in &mut self.assumptions {
+            if let ledger::Assumption::Entry(entry) = assumption.source {
+                assumption.requires = suggest(entry);
             }
         }
     }
@@ -210,7 +219,7 @@ impl<'a> Builder<'a> {
             }
         };
         let place = entry.and_then(|entry| entry.span).map(|span| self.places.of(span));
-        Assumption { id, kind, place, text, advice, claim: None, source }
+        Assumption { id, kind, place, text, advice, requires: Vec::new(), claim: None, source }
     }
 
     fn claim(&self, id: AssumptionId, claim: CheckId) -> Assumption<'a> {
@@ -235,6 +244,7 @@ impl<'a> Builder<'a> {
             place,
             text,
             advice,
+            requires: Vec::new(),
             claim: Some(Claim { check: &check.name, status }),
             source: ledger::Assumption::Claim(claim),
         }
@@ -266,6 +276,7 @@ fn named(program: &Program, id: AssumptionId, which: quod_ir::AssumptionId) -> A
         place: Some(Places::new(&program.sources).of(assumption.span)),
         text: assumption.text.clone(),
         advice: "`quod test` aims at the executions that break what is assumed",
+        requires: Vec::new(),
         claim: None,
         source: ledger::Assumption::Named(which),
     }

@@ -214,6 +214,9 @@ pub(crate) struct Assumption<'a> {
     pub place: Option<Place<'a>>,
     pub text: String,
     pub advice: &'static str,
+    /// For an entry's: lines for its contract that would take the assumption's place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
     #[serde(flatten)]
     pub claim: Option<Claim<'a>>,
     #[serde(skip)]

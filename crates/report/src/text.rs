@@ -154,7 +154,14 @@ impl Report<'_> {
         }
         advice.sort_unstable();
         advice.dedup();
-        shown.note("at", list(checks, detail)).note("help", advice)
+        let only = if let [set] = sets
+            && let [id] = &set[..]
+        {
+            &self.assumptions[id.0].requires[..]
+        } else {
+            &[]
+        };
+        shown.note("at", list(checks, detail)).note("contract", contract(only)).note("help", advice)
     }
 
     fn summary(&self, groups: &Groups) -> String {
@@ -185,6 +192,15 @@ fn open(reason: &Reason, checks: &[&Check], detail: Detail) -> Diagnostic {
         .note("searched", searched(reason))
         .note("at", list(checks, detail))
         .note("help", &reason.advice)
+}
+
+/// The comment to put before a function.
+pub(crate) fn contract(lines: &[String]) -> Vec<String> {
+    let indented = lines
+        .iter()
+        .enumerate()
+        .map(|(index, line)| format!("{} {line}", if index == 0 { "/*@" } else { "   " }));
+    indented.chain(lines.first().map(|_| "*/".into())).collect()
 }
 
 pub(crate) fn searched(reason: &Reason) -> Option<String> {

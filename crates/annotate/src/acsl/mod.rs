@@ -1,5 +1,6 @@
 //! Annotations in C: where they go.
 
+pub mod facts;
 mod formulas;
 mod places;
 mod scope;

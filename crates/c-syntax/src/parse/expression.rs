@@ -109,7 +109,7 @@ impl Parser<'_> {
 
     pub(super) fn conditional(&mut self) -> Result<ExprId> {
         let start = self.at;
-        let condition = self.binary_chain(1)?;
+        let condition = self.implication()?;
         if !self.eat(Tok::Question) {
             return Ok(condition);
         }
@@ -120,11 +120,29 @@ impl Parser<'_> {
         self.choice(condition, then, otherwise, self.span_from(start))
     }
 
+    /// CBMC's `a ==> b`, or just `a`.
+    fn implication(&mut self) -> Result<ExprId> {
+        let (start, premise) = (self.at, self.binary_chain(1)?);
+        if !self.is_implication(self.at) {
+            return Ok(premise);
+        }
+        (self.at, self.program.has_cbmc_expressions) = (self.at + 2, true);
+        let (premise, conclusion) = (self.condition(premise)?, self.chained(Self::implication)?);
+        let is_false = self.add(
+            ExprKind::Unary(UnaryOp::Not, premise),
+            TypeId::INT,
+            self.program[premise].span,
+        );
+        let kind = ExprKind::Or(is_false, self.condition(conclusion)?);
+        Ok(self.add(kind, TypeId::INT, self.span_from(start)))
+    }
+
     /// Reads operands joined by operators of at least this precedence.
     fn binary_chain(&mut self, least: u8) -> Result<ExprId> {
         let start = self.at;
         let mut left = self.unary()?;
-        while let Some((operator, precedence)) = infix(self.peek()).filter(|found| found.1 >= least)
+        while let Some((operator, precedence)) =
+            infix(self.peek()).filter(|found| found.1 >= least && !self.is_implication(self.at))
         {
             self.bump();
             let right = self.binary_chain(precedence + 1)?;

@@ -12,6 +12,7 @@ use crate::typing::Meaning;
 impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Result<ExprId> {
         match self.peek() {
+            Tok::Identifier if self.at_quantifier() => self.nested(Self::quantifier),
             Tok::Identifier => self.name(),
             Tok::Number => self.number(),
             Tok::Character => self.character(),

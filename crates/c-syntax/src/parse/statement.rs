@@ -153,7 +153,6 @@ impl Parser<'_> {
     }
 
     fn loop_body(&mut self) -> Result<StmtId> {
-        self.skip_loop_contract()?;
         self.body().open_loops += 1;
         let body = self.substatement()?;
         self.body().open_loops -= 1;
@@ -173,13 +172,26 @@ impl Parser<'_> {
         Ok(match keyword {
             Tok::While => {
                 let condition = self.parenthesized(Self::controlling_expression)?;
-                StmtKind::While { condition, body: self.loop_body()? }
+                let check = self.loop_contract(before)?;
+                StmtKind::While {
+                    condition: self.after_check(check, condition),
+                    body: self.loop_body()?,
+                }
             }
             Tok::Do => {
-                let body = self.loop_body()?;
+                let (first, mut body) = (self.loop_contract(before)?, self.loop_body()?);
                 self.expect(Tok::While)?;
                 let condition = self.parenthesized(Self::controlling_expression)?;
-                self.skip_loop_contract()?;
+                for check in [first, self.loop_contract(before)?].into_iter().flatten() {
+                    let statements = vec![
+                        self.add_statement(StmtKind::Expr(check), self.program[check].span),
+                        body,
+                    ];
+                    body = self.add_statement(
+                        StmtKind::Block(Block { statements, locals: Vec::new() }),
+                        self.program[body].span,
+                    );
+                }
                 self.expect(Tok::Semicolon)?;
                 StmtKind::DoWhile { body, condition }
             }
@@ -202,6 +214,11 @@ impl Parser<'_> {
         self.enter_loop(annotation)?;
         let condition = self.clause(Tok::Semicolon, Self::controlling_expression)?;
         let step = self.clause(Tok::RParen, Self::expression_value)?;
+        let check = self.loop_contract(before)?;
+        let always = check
+            .filter(|_| condition.is_none())
+            .map(|it| self.integer(1, TypeId::INT, self.program[it].span));
+        let condition = condition.or(always).map(|it| self.after_check(check, it));
         Ok(StmtKind::For { condition, step, body: self.loop_body()? })
     }
 

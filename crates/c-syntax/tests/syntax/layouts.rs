@@ -1,4 +1,7 @@
+use std::process::Command;
+
 use fastrand::Rng;
+use quod_c_syntax::Target;
 
 use crate::support::*;
 
@@ -66,5 +69,66 @@ fn generated_records_are_laid_out_as_by_gcc() {
         let (mut rng, mut names) = (Rng::with_seed(seed), Vec::new());
         let records: String = (0..400).map(|index| record(&mut rng, index, &mut names)).collect();
         assert_same_bytes(target, &format!("{TYPEDEFS}{records}"), &names);
+    }
+}
+
+/// clang and gcc differ on packed and aligned bit-fields, so these records have no attributes.
+#[test]
+fn generated_records_are_laid_out_for_embedded_targets_as_by_clang() {
+    const TYPES: [(&str, u32); 7] = [
+        ("char", 8),
+        ("short", 16),
+        ("int", 16),
+        ("long", 32),
+        ("long long", 64),
+        ("enum small", 0),
+        ("long double", 0),
+    ];
+    for (seed, target) in (1..).zip(Target::ALL.iter().filter(|it| !it.is_x86())) {
+        let (mut rng, mut text) = (Rng::with_seed(seed), String::from("enum small { A = 200 };\n"));
+        for index in 0..200 {
+            let member = |number| match (TYPES[rng.usize(..TYPES.len())], rng.u32(..4)) {
+                ((ty, bits @ 1..), 0) => format!("{ty} : {};", rng.u32(..=bits) * rng.u32(..2)),
+                ((ty, bits @ 1..), 1 | 2) => format!("{ty} m{number} : {};", rng.u32(1..=bits)),
+                ((ty, _), _) => format!("{ty} m{number};"),
+            };
+            text += &format!(
+                "struct {{ char first; {} char last; }} s{index};\n",
+                String::from_iter((0..4).map(member))
+            );
+        }
+        let program = parse_for(target, &text);
+        for index in 0..200 {
+            let (types, ty) = (&program.types, symbol(&program, &format!("s{index}")).ty);
+            let (size, align) = (types.size_of(ty).unwrap(), types.align_of(ty));
+            let last = types.as_record(ty).unwrap().fields.last().unwrap().offset;
+            let s = format!("__typeof__(s{index})");
+            text += &format!(
+                "_Static_assert(sizeof({s}) == {size} && _Alignof({s}) == {align} && __builtin_offsetof({s}, last) == {last}, \"\");\n"
+            );
+        }
+        let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let mut compiler = Command::new("clang");
+        compiler
+            .args([&format!("--target={}", target.triple), "-fsyntax-only", "-w"])
+            .args(target.has_short_enums.then_some("-fshort-enums"));
+        // Before version 15, clang does not pack bit-fields for AVR as gcc does.
+        let output = compiler
+            .args(
+                (target.triple == "avr")
+                    .then_some("-fno-bitfield-type-align")
+                    .into_iter()
+                    .flat_map(|it| ["-Xclang", it]),
+            )
+            .arg(file.path())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}: {}",
+            target.triple,
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }

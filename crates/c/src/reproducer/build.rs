@@ -189,12 +189,17 @@ impl Writer<'_> {
                 flags.push(flag);
             }
         }
+        let is_spelled =
+            |name: &str| self.tree.sources.each_token().any(|it| it.1 == name.as_bytes());
         for (name, ty) in
             [("size_t", "__SIZE_TYPE__"), ("ssize_t", "__PTRDIFF_TYPE__"), ("bool", "_Bool")]
         {
             let name = format!("__CPROVER_{name}");
-            let is_used = self.tree.sources.each_token().any(|it| it.1 == name.as_bytes());
-            flags.extend(is_used.then(|| format!("-D{name}={ty}")));
+            flags.extend(is_spelled(&name).then(|| format!("-D{name}={ty}")));
+        }
+        for clause in ["requires", "ensures", "assigns", "frees", "loop_invariant", "decreases"] {
+            let name = format!("__CPROVER_{clause}");
+            flags.extend(is_spelled(&name).then(|| format!("-D{name}(...)=")));
         }
         flags.extend(syntax.machine_flags.iter().cloned());
         flags.extend(syntax.standard.iter().map(|standard| format!("-std={standard}")));

@@ -83,16 +83,22 @@ fn attempt<'a>(task: &'a Task<'a>, context: &'a Context<'a>, effort: Effort) -> 
             is_doubted[check] = true;
         }
     }
+    let publish = || {
+        let invariants =
+            invariants::collect(task, context, &findings).filter(|it| !it.at.is_empty());
+        invariants.into_iter().for_each(|it| task.ledger.add_invariants(task.goal.entry, it));
+    };
+    // The run may end with the last proof.
+    if task.options.keeps_invariants && !context.is_separate {
+        publish();
+    }
     // Refuted checks count too, so that a wrong proof shows up as a contradiction.
     task.prove(is_doubted.ids().filter(|&check| !is_doubted[check]));
     // Other engines take invariants to hold in both worlds, and pay for each.
-    if !context.is_separate
-        && !context.is_thorough.get()
-        && (fills_gaps || wanted.iter().any(|&check| is_doubted[check]))
-        && let Some(invariants) = invariants::collect(task, context, &findings)
-        && !invariants.at.is_empty()
-    {
-        task.ledger.add_invariants(task.goal.entry, invariants);
+    let is_skipped =
+        task.options.keeps_invariants || context.is_separate || context.is_thorough.get();
+    if !is_skipped && (fills_gaps || wanted.iter().any(|&check| is_doubted[check])) {
+        publish();
     }
     true
 }

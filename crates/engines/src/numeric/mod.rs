@@ -103,11 +103,18 @@ fn attempt(task: &Task<'_>, settings: Settings, effort: Effort) -> bool {
     else {
         return false;
     };
+    let mut invariants = Some(outcome.invariants).filter(|it| !it.at.is_empty());
+    // The run may end with the last proof.
+    invariants
+        .take_if(|_| task.options.keeps_invariants)
+        .into_iter()
+        .for_each(|it| task.ledger.add_invariants(entry, it));
     // Refuted checks count too, so that a wrong proof shows up as a contradiction.
     task.prove(outcome.proved);
-    if is_wanted() && !outcome.invariants.at.is_empty() {
-        task.ledger.add_invariants(entry, outcome.invariants);
-    }
+    invariants
+        .filter(|_| is_wanted())
+        .into_iter()
+        .for_each(|it| task.ledger.add_invariants(entry, it));
     true
 }
 

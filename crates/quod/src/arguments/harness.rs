@@ -22,12 +22,17 @@ pub struct HarnessArguments {
     /// Let this function's __CPROVER contract stand for each call of it
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "harness", conflicts_with_all = ["function", "property"])]
     replace_call_with_contract: Vec<String>,
+
+    /// Check the __CPROVER invariants and measures of loops, and use them in proofs
+    #[arg(long, conflicts_with = "property")]
+    apply_loop_contracts: bool,
 }
 
 impl HarnessArguments {
     pub fn apply(&self, options: &mut Options) {
         let (stubs, removed) = (self.stubs.clone(), self.remove_function_body.clone());
         options.harness = Harness { stubs, removed, exports_static: self.export_static };
+        options.syntax.applies_loop_contracts = self.apply_loop_contracts;
         let replaced = self
             .replace_call_with_contract
             .iter()

@@ -1,12 +1,11 @@
 //! The options that say which machine the C is for, and which compiler preprocesses it.
 
-use std::env;
-use std::ffi::{OsStr, OsString};
-use std::process::{Command, Stdio};
+use std::ffi::OsString;
 
 use clap::{Args, ValueEnum};
-use quod_c::{ByteOrder, Device, SyntaxOptions, Target};
+use quod_c::{Device, SyntaxOptions, Target};
 
+use crate::cross;
 use crate::exit::Error;
 use crate::project::Unit;
 
@@ -16,7 +15,7 @@ pub struct MachineArguments {
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     data_model: Option<DataModel>,
 
-    /// Such as i386-linux-gnu, arm-none-eabi, mips-linux-gnu or avr [default: that of --cc, or x86_64-linux-gnu]
+    /// Such as i386-linux-gnu, arm-none-eabi, mips-linux-gnu or avr [default: the TRIPLE of a --cc TRIPLE-gcc, or x86_64-linux-gnu]
     #[arg(long, value_name = "TRIPLE", value_parser = triple)]
     target: Option<Target>,
 
@@ -50,8 +49,7 @@ impl MachineArguments {
         let of_model = self
             .data_model
             .map(|it| if it == DataModel::Ilp32 { Target::ILP32 } else { Target::LP64 });
-        let of_compiler =
-            || Target::named(ask(Command::new(self.cc.as_ref()?).arg("-dumpmachine"))?.trim());
+        let of_compiler = || Target::named(cross::triple_of(self.cc.as_ref()?.to_str()?)?);
         self.target.clone().or(of_model).or_else(|| of_compiler().filter(|it| !it.is_x86()))
     }
 
@@ -64,9 +62,9 @@ impl MachineArguments {
         if width.is_some_and(|it| it != (target.int_bits(), target.pointer_bits())) {
             return Err(Error::input("`--target` and `--data-model` disagree", "give only one"));
         }
-        let cc = self.cc.clone().unwrap_or_else(|| compiler_for(&target));
+        let cc = self.cc.clone().unwrap_or_else(|| cross::compiler_for(&target));
         let mut flags = Vec::new();
-        if !target.is_x86() && is_clang(&cc) {
+        if !target.is_x86() && cross::is_clang(&cc) {
             // In place of gcc, it must choose as gcc would, and do without a C library.
             target.has_short_enums &= self.cc.is_none();
             flags.extend(target.has_short_enums.then(|| "-fshort-enums".into()));
@@ -85,42 +83,6 @@ impl MachineArguments {
         Ok(SyntaxOptions { cc, machine_flags: flags, ..SyntaxOptions::new(target) })
     }
 
-    /// Refuses a compiler whose headers would be those of another machine.
-    pub fn vet_compiler(&self, syntax: &SyntaxOptions) -> Result<(), Error> {
-        let SyntaxOptions { cc, target, machine_flags, .. } = syntax;
-        let mut command = Command::new(cc);
-        command.args(target.cc_flags).args(machine_flags).args(["-dM", "-E", "-x", "c", "-"]);
-        // One that cannot run is reported if a file needs it.
-        let macros = (self.cc.is_some() || !target.is_x86())
-            .then(|| ask(&mut command))
-            .flatten()
-            .unwrap_or_default();
-        let order = if target.byte_order == ByteOrder::Big { "BIG" } else { "LITTLE" };
-        let sizes = [
-            ("INT", target.int),
-            ("LONG", target.long),
-            ("POINTER", target.pointer),
-            ("DOUBLE", target.double),
-        ];
-        let sizes =
-            sizes.map(|(name, layout)| (format!("__SIZEOF_{name}__"), layout.size.to_string()));
-        for (name, wanted) in sizes
-            .into_iter()
-            .chain([("__BYTE_ORDER__".into(), format!("__ORDER_{order}_ENDIAN__"))])
-        {
-            let value = macros.lines().find_map(|it| it.strip_prefix(&format!("#define {name} ")));
-            if let Some(value) = value.filter(|&it| it != wanted) {
-                let cause = format!(
-                    "`{}` is not a compiler for {}: its {name} is {value}",
-                    cc.display(),
-                    target.triple
-                );
-                return Err(Error::input(cause, "make `--cc` and `--target` agree"));
-            }
-        }
-        Ok(())
-    }
-
     pub fn devices(&self, target: &Target) -> Result<Vec<Device>, Error> {
         let is_outside = |it: &&Device| {
             u128::from(it.address) + u128::from(it.size) > 1 << target.pointer_bits()
@@ -132,25 +94,6 @@ impl MachineArguments {
             )),
             None => Ok(self.mmio.clone()),
         }
-    }
-}
-
-fn ask(command: &mut Command) -> Option<String> {
-    let output = command.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into())
-}
-
-fn is_clang(cc: &OsStr) -> bool {
-    std::path::Path::new(cc).file_name().is_some_and(|it| it.to_string_lossy().contains("clang"))
-}
-
-fn compiler_for(target: &Target) -> OsString {
-    let gcc = format!("{}-gcc", target.triple);
-    let path = env::var_os("PATH").unwrap_or_default();
-    match target.is_x86() {
-        true => "cc".into(),
-        false if env::split_paths(&path).any(|it| it.join(&gcc).is_file()) => gcc.into(),
-        false => "clang".into(),
     }
 }
 

@@ -130,6 +130,9 @@ pub struct VerifyArguments {
     /// Check an SV-COMP property, and end with TRUE, FALSE(...) or UNKNOWN; `test` takes Test-Comp's too
     #[arg(long, value_name = "FILE.prp", conflicts_with_all = ["function", "harness", "checks"])]
     pub property: Option<PathBuf>,
+    /// Write a witness for the property's answer, in SV-COMP's format 2.0
+    #[arg(long, value_name = "FILE.yml", requires = "property", conflicts_with_all = ["compromise", "ledger"])]
+    pub witness: Option<PathBuf>,
     /// Use only these engines
     #[arg(long, value_name = "NAME,...", value_delimiter = ',',
           value_parser = PossibleValuesParser::new(quod_driver::engine_names().chain([quod_concolic::ENGINE, quod_driver::EXPLICIT_ENGINE])))]

@@ -48,7 +48,6 @@ enum KindChoice {
 impl ProgramArguments {
     pub fn options(&self) -> Result<Options, Error> {
         let mut syntax = self.syntax(self.units.first())?;
-        self.machine.vet_compiler(&syntax)?;
         if let Some((first, others)) = self.units.split_first() {
             let own = first.reading(&syntax);
             let others = others.iter().map(|it| (it.path.clone(), it.reading(&syntax)));

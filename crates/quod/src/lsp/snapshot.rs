@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::{diagnostics, text};
 use crate::exit::Error;
-use crate::project::database;
+use crate::project::{database, manifest};
 use crate::{child, input};
 
 /// While the user types, nothing is started.
@@ -178,14 +178,16 @@ impl Snapshot {
         Ok((child::run(&words, b"", &mut || self.is_current())?, copy.to_string_lossy().into()))
     }
 
-    /// Its own directory, and the flags that the nearest compilation database has for it.
+    /// Its own directory, and what the nearest compilation database and quod.toml have for it.
     fn flags(&self) -> Result<Vec<OsString>, Error> {
         let Some(directory) = self.path.parent().filter(|_| input::is_c(&self.path)) else {
             return Ok(Vec::new());
         };
-        let units = directory
-            .ancestors()
-            .find_map(database::within)
+        let manifest =
+            directory.ancestors().map(|it| it.join(manifest::NAME)).find(|it| it.is_file());
+        let manifest = manifest.map(|it| manifest::read(&it)).transpose()?.unwrap_or_default();
+        let units = (manifest.database.clone())
+            .or_else(|| directory.ancestors().find_map(database::within))
             .map(|it| database::read(&it))
             .transpose()?;
         let is_own = |path: &Path| {
@@ -193,7 +195,12 @@ impl Snapshot {
                 && path.canonicalize().ok() == self.path.canonicalize().ok()
         };
         let mut unit = units.into_iter().flatten().find(|it| is_own(&it.path)).unwrap_or_default();
-        let given = super::parse(&self.options)?.program;
+        let mut tables = manifest.proofs.iter().map(|it| &it.1);
+        let table =
+            tables.find(|it| it.files.iter().any(|it| is_own(it))).unwrap_or(&manifest.defaults);
+        let given =
+            super::parse(&Vec::from_iter(table.reading().chain(self.options.iter().cloned())))?
+                .program;
         unit.vet(&given)?;
         let machine = unit.machine_options();
         let flags = [PreprocessorFlag::QuoteDir(directory.into())]
@@ -207,6 +214,7 @@ impl Snapshot {
             .flat_map(|it| it.words())
             .chain(standard)
             .chain(machine.into_iter().map(Into::into))
+            .chain(table.reading())
             .collect())
     }
 }

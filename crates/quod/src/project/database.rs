@@ -101,9 +101,7 @@ pub fn read(path: &Path) -> Result<Vec<Unit>, Error> {
         let compiler = words.iter().take(2).find(is_cross).cloned();
         let is_clang = words.iter().take(2).any(|it| it.contains("clang"));
         let mut unit = unit_of(&directory, &file, expanded(&directory, words));
-        let triple = compiler
-            .as_ref()
-            .and_then(|it| Some(it.rsplit('/').next()?.split("-gcc").next()?.to_owned()));
+        let triple = compiler.as_deref().and_then(crate::cross::triple_of).map(str::to_owned);
         if let Some(triple) = unit.target.take().or(triple) {
             match Target::named(&triple) {
                 Some(target) if target == Target::LP64 => {}

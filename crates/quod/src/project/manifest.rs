@@ -26,7 +26,7 @@ enum Shape {
 }
 
 /// Each key, and the start of its option. No key names a program to run.
-const OPTIONS: [(&str, &str, Shape); 26] = [
+const OPTIONS: [(&str, &str, Shape); 27] = [
     ("files", "", Shape::Paths),
     ("include", "-I", Shape::Paths),
     ("isystem", "--isystem=", Shape::Paths),
@@ -46,6 +46,7 @@ const OPTIONS: [(&str, &str, Shape); 26] = [
     ("export-static", "--export-static", Shape::Switch),
     ("enforce-contract", "--enforce-contract=", Shape::Words),
     ("replace-call-with-contract", "--replace-call-with-contract=", Shape::Words),
+    ("apply-loop-contracts", "--apply-loop-contracts", Shape::Switch),
     ("checks", "--checks=", Shape::Words),
     ("compromise", "--compromise=", Shape::Words),
     ("engine", "--engine=", Shape::Words),
@@ -60,6 +61,32 @@ const ONLY_AT_THE_TOP: [&str; 3] = ["proof", "database", "exclude"];
 pub struct Table {
     pub words: Vec<OsString>,
     pub files: Vec<PathBuf>,
+}
+
+impl Table {
+    /// Those of its words that say how a file is read, and which checks it has.
+    pub fn reading(&self) -> impl Iterator<Item = OsString> {
+        let starts = [
+            "-I",
+            "--isystem=",
+            "--include=",
+            "-D",
+            "-U",
+            "--std=",
+            "--target=",
+            "--data-model=",
+            "-m",
+            "-f",
+            "--mmio=",
+            "--checks=",
+        ];
+        self.words
+            .iter()
+            .filter(move |word| {
+                starts.iter().any(|it| word.as_encoded_bytes().starts_with(it.as_bytes()))
+            })
+            .cloned()
+    }
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ pub mod database;
 mod folder;
 mod job;
 mod linking;
-mod manifest;
+pub mod manifest;
 mod plan;
 mod unit;
 

@@ -68,3 +68,10 @@ fn what_is_no_baseline_is_refused_and_kept() {
     sandbox.quod("check a.c --baseline newer.json --update-baseline").refuses("it has format 2");
     sandbox.quod("check a.c --baseline missing.json").refuses("`--update-baseline` makes one");
 }
+
+#[test]
+fn a_part_of_a_project_cannot_update_its_baseline() {
+    Sandbox::with(OVERFLOWS)
+        .quod("check . --baseline b.json --update-baseline --function next")
+        .refuses("a part of the project");
+}

@@ -124,9 +124,9 @@ fn a_contract_that_cannot_be_used_is_refused() {
     with("")
         .quod("check a.c --harness harness --enforce-contract f")
         .refuses("`f` has no contract");
-    with("__CPROVER_frees(p)")
+    with("__CPROVER_ensures(__CPROVER_was_freed(p))")
         .quod("check a.c --harness harness --enforce-contract f")
-        .refuses("does not know `__CPROVER_frees`");
+        .refuses("does not know `__CPROVER_was_freed`");
 }
 
 #[test]
@@ -171,4 +171,65 @@ fn a_contract_is_that_of_one_function() {
         .quod("check a.c other.c --harness harness --replace-call-with-contract f")
         .refuses("another contract too");
     sandbox.quod("check idle.c --harness harness --enforce-contract f").refuses("never calls `f`");
+}
+
+#[test]
+fn loop_contracts_are_checked_where_they_are_applied() {
+    let text = "void harness(void) {
+        unsigned n, done = 0, i; __CPROVER_assume(n < 1000000);
+        for (unsigned left = n; left > 0; left--)
+            __CPROVER_assigns(left, done)
+            __CPROVER_loop_invariant(left + done == __CPROVER_loop_entry(left))
+            __CPROVER_decreases(left)
+            done++;
+        i = 0;
+        do __CPROVER_loop_invariant(i < 3) __CPROVER_decreases(1, 3 - i) { i++; } while (i < 3);
+        while (i > 0) __CPROVER_loop_invariant(i > 1 ==> done == n) i--;
+    }";
+    for change in [
+        ("done++", "done += 2"),
+        ("decreases(left)", "decreases(done)"),
+        ("(i < 3) __", "(i < 2) __"),
+        ("3 - i", "i"),
+        ("done == n)", "done != n)"),
+    ] {
+        twins(text, change, "--apply-loop-contracts");
+    }
+    Sandbox::with(text.replace("done++", "done += 2")).quod("check a.c --harness harness").exits(0);
+}
+
+#[test]
+fn quantifiers_range_between_their_bounds() {
+    let text = "void harness(void) {
+        int a[6];
+        __CPROVER_assume(__CPROVER_forall { int i; (0 <= i && i < 6) ==> a[i] > 0 });
+        a[5] = 0;
+        __CPROVER_assert(__CPROVER_forall { unsigned j; j <= 4 ==> a[j] != 0 }, \"\");
+        __CPROVER_assert(__CPROVER_exists { int k; k > 2 && 6 > k && a[k] == 0 }, \"\");
+    }";
+    for change in [("0 <= i", "0 < i"), ("j <= 4", "j <= 5"), ("6 > k", "5 > k")] {
+        twins(text, change, "");
+    }
+    for (old, new) in [("0 <= i && i < 6", "0 <= i || i < 6"), ("6 > k && ", "")] {
+        Sandbox::with(text.replace(old, new))
+            .quod("check a.c --harness harness")
+            .refuses("between two bounds");
+    }
+    Sandbox::with(text.replace("unsigned j", "int j"))
+        .quod("check a.c --harness harness")
+        .refuses("no lower bound");
+}
+
+#[test]
+fn a_contract_says_what_may_be_freed() {
+    let text = "void drop(char *p, char *q)
+        __CPROVER_requires(__CPROVER_is_fresh(p, 1) && __CPROVER_is_fresh(q, 1)) __CPROVER_frees(p) { free(p); }
+        void harness(void) { char *p = malloc(1), *q = malloc(1); if (p && q) { drop(p, q); /**/ } }";
+    twins(text, ("free(p)", "free(q)"), "--enforce-contract drop");
+    twins(text, ("free(p)", "*p = 0"), "--enforce-contract drop");
+    twins(
+        &text.replace("/**/", "*q = 0;"),
+        ("*q = 0", "*p = 0"),
+        "--replace-call-with-contract drop",
+    );
 }

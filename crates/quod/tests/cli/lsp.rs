@@ -17,12 +17,12 @@ int count(void) {
 
 #[test]
 fn an_editor_gets_diagnostics_hovers_and_annotations() {
-    let database =
-        r#"[{ "directory": ".", "file": "my é.c", "arguments": ["cc", "-DSTART=100", "my é.c"] }]"#;
+    let database = r#"[{ "directory": ".", "file": "my é.c", "arguments": ["cc", "-DSTART=HUNDRED", "my é.c"] }]"#;
     let sandbox = Sandbox::with(ENDLESS)
         .and("my é.c", COUNT)
         .and("limit.h", "#define LIMIT 100\n")
         .and("compile_commands.json", database)
+        .and("quod.toml", "define = \"HUNDRED=100\"")
         .and("lsp.lua", include_str!("lsp.lua"));
     sandbox.shell("XDG_CACHE_HOME=. XDG_STATE_HOME=. nvim --headless --clean -n -c 'luafile lsp.lua' </dev/null").exits(0).complains("every step passed");
     assert_eq!(sandbox.read("my é.c"), COUNT);

@@ -106,10 +106,10 @@ fn flags_that_change_types_are_obeyed_or_refused() {
     };
     with("-O2").quod("check .").exits(0);
     with("-m32").quod("check .").exits(1).prints("i386");
-    with("-fshort-enums")
+    with("-fpack-struct")
         .quod("check .")
         .exits(2)
-        .prints("`-fshort-enums`, which Quod does not model");
+        .prints("`-fpack-struct`, which Quod does not model");
     with("-mthumb").quod("check . --data-model LP64").exits(0);
     Sandbox::with(SAFE)
         .and("x.json", "[{}]")
@@ -315,9 +315,9 @@ fn no_flag_of_a_database_is_changed_in_silence() {
     with("cc -Ii -iquote q a.c").exits(1);
     with("cc -Ii @gone a.c").exits(2).prints("`@gone`, which cannot be read");
     with("cc -Ii -std=c2y a.c").exits(2).prints("`-std=c2y`");
-    with("ccache /opt/arm-none-eabi-gcc -Ii a.c")
+    with("ccache /opt/m68k-elf-gcc -Ii a.c")
         .exits(2)
-        .prints("arm-none-eabi-gcc`, which Quod does not model");
+        .prints("m68k-elf-gcc`, which Quod does not model");
 }
 
 #[test]

@@ -124,6 +124,8 @@ struct Assumption {
     id: String,
     text: String,
     advice: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    requires: Vec<String>,
     #[serde(flatten)]
     rest: Map<String, Value>,
 }

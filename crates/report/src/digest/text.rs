@@ -26,9 +26,12 @@ impl Digest {
             ["reason", "advice"].map(|it| Vec::from_iter(check.words(it).map(str::to_owned)))
         };
         let assumed = |check: &Check| {
-            let (texts, mut advice): (Vec<_>, Vec<_>) =
+            let (mut texts, mut advice): (Vec<_>, Vec<_>) =
                 self.assumed_by(check).map(|it| (it.text.clone(), it.advice.clone())).unzip();
             advice.dedup();
+            if let [only] = Vec::from_iter(self.assumed_by(check))[..] {
+                texts.extend(crate::text::contract(&only.requires));
+            }
             [texts, advice]
         };
         let mut groups = grouped(open, ["open", "undecided", "reason"], why, detail);

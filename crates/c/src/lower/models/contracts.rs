@@ -32,6 +32,8 @@ pub(in crate::lower) struct Contracts {
     framed: BTreeSet<String>,
     /// How many targets its frame has, and how many of those have been lowered.
     targets: (usize, usize),
+    /// Likewise for the blocks that it may free.
+    blocks: (usize, usize),
     /// The calls that, if they give false, make false the clause or the result that they are part of.
     decisive: FxHashSet<Span>,
 }
@@ -88,8 +90,10 @@ impl<'a> Lowerer<'a> {
                             None
                         }
                     });
-                    self.contracts.targets.0 =
-                        notes.filter(|&id| &tree[tree[id].name] == "__quod_may_write").count();
+                    let notes: Vec<_> = notes.map(|id| &tree[tree[id].name]).collect();
+                    let count = |name| notes.iter().filter(|&&it| it == name).count();
+                    (self.contracts.targets.0, self.contracts.blocks.0) =
+                        (count("__quod_may_write"), count("__quod_may_free"));
                 }
             }
         }
@@ -143,7 +147,10 @@ impl<'a> Lowerer<'a> {
             "__quod_end_conditions" => ["judging", "assuming"]
                 .into_iter()
                 .for_each(|role| self.set_flag(role, Term::FALSE)),
-            "__quod_precondition" | "__quod_postcondition" => {
+            "__quod_precondition"
+            | "__quod_postcondition"
+            | "__quod_invariant"
+            | "__quod_variant" => {
                 let failure = format!("the {} does not hold", &spelled["__quod_".len()..]);
                 self.assertion(spelled, self.condition_argument(call)?, call.span, &failure);
             }
@@ -168,6 +175,14 @@ impl<'a> Lowerer<'a> {
                 self.assign(target, start);
                 self.assign(length, bytes);
                 self.contracts.targets.1 += 1;
+            }
+            "__quod_may_free" => {
+                let ([given], (block, _)) = (
+                    self.arguments(call, [pointer])?,
+                    self.kept_pointer("block", self.contracts.blocks.1),
+                );
+                self.assign(block, given);
+                self.contracts.blocks.1 += 1;
             }
             "__CPROVER_is_fresh" => {
                 let [given, bytes] = self.arguments(call, [pointer, size])?;
@@ -375,10 +390,14 @@ impl<'a> Lowerer<'a> {
             }
             _ => return,
         };
+        let blocks = if let Action::Release { .. } = action { self.contracts.blocks.0 } else { 0 };
         for (pointer, size) in ranges {
             let (object, watched) = (terms.object_of(pointer), self.kept_pointer("watched", 0).1);
             let is_old =
                 terms.or(terms.eq(object, terms.object_of(watched)), self.is_shared_static(object));
+            let is_freeable = terms.any((0..blocks).map(|number| {
+                terms.eq(object, terms.object_of(self.kept_pointer("block", number).1))
+            }));
             let targets = (0..self.contracts.targets.0).map(|number| {
                 let (start, length) = (
                     self.kept_pointer("target", number).1,
@@ -395,6 +414,7 @@ impl<'a> Lowerer<'a> {
                 ])
             });
             let is_allowed = terms.any(targets.chain([
+                is_freeable,
                 terms.not(is_old),
                 terms.is_zero(size),
                 terms.eq(object, terms.bits(OBJECT_BITS, object::NULL.into())),
@@ -426,7 +446,7 @@ impl<'a> Lowerer<'a> {
         let (is_inside, Some(span)) = (self.flag("inside"), self.frame.span) else { return };
         if self.options.is_on(CheckKind::Assert) {
             let check = self.check_id(CheckKind::Assert, span, || {
-                "this writes what the contract does not assign".into()
+                "this changes what the contract does not assign or free".into()
             });
             self.emit(Action::Assert {
                 check,

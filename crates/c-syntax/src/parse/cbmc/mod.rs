@@ -1,11 +1,16 @@
 //! CBMC's contracts. A function that is named in the options gets a wrapper, written in C around
 //! the clauses' own tokens. Other contracts are read and not used, as in CBMC.
 
+mod draft;
+mod loops;
+mod quantifiers;
+
 use std::ops::Range;
 
+use self::draft::Draft;
 use super::declarator::Parameters;
 use super::{Parser, Result};
-use crate::lex::{Tok, lex};
+use crate::lex::Tok;
 use crate::source::Generated;
 use crate::tree::{ContractUse, Wrapper};
 use crate::types::TypeId;
@@ -13,9 +18,7 @@ use crate::typing::Meaning;
 use crate::{Name, Span};
 
 const OF_FUNCTIONS: [&str; 4] = ["requires", "ensures", "assigns", "frees"];
-const OF_LOOPS: [&str; 3] = ["loop_invariant", "assigns", "decreases"];
-const UNSUPPORTED: [&str; 6] =
-    ["frees", "was_freed", "is_freeable", "forall", "exists", "obeys_contract"];
+const UNSUPPORTED: [&str; 3] = ["was_freed", "is_freeable", "obeys_contract"];
 const PREFIX: &str = "__CPROVER_";
 
 /// Its keyword without the prefix, and the tokens between its parentheses.
@@ -26,14 +29,6 @@ pub(super) struct Contract {
     result: TypeId,
     parameters: Vec<(Option<Name>, TypeId)>,
     clauses: Vec<Clause>,
-}
-
-/// The text of a wrapper. What the user did not write is placed at `anchor`.
-struct Draft {
-    tokens: Vec<Generated>,
-    anchor: u32,
-    /// The operands of `old`, in the order of their variables.
-    olds: Vec<Range<u32>>,
 }
 
 impl Parser<'_> {
@@ -59,10 +54,6 @@ impl Parser<'_> {
             clauses.push((keyword, start..self.at - 1));
         }
         Ok(clauses)
-    }
-
-    pub(super) fn skip_loop_contract(&mut self) -> Result<()> {
-        self.clauses(&OF_LOOPS).map(drop)
     }
 
     /// Reads any clauses after the declarator of a function.
@@ -121,10 +112,7 @@ impl Parser<'_> {
             self.scopes.declare(name, Meaning::Typedef(ty));
         }
         let draft = self.draft(contract, &stem, purpose);
-        let (resume, start) = (self.at, self.program.sources.add_generated(draft));
-        self.at = start;
-        self.external_declarations(Tok::End)?;
-        self.at = resume;
+        self.read_draft(draft, |parser| parser.external_declarations(Tok::End))?;
         let mut symbol = |role: &str| {
             self.linked[&self.program.names.intern(format!("{stem}_{role}").as_bytes())].symbol
         };
@@ -134,11 +122,7 @@ impl Parser<'_> {
     }
 
     fn draft(&mut self, contract: &Contract, stem: &str, purpose: ContractUse) -> Vec<Generated> {
-        let draft = &mut Draft {
-            tokens: Vec::new(),
-            anchor: contract.clauses[0].1.start - 2,
-            olds: Vec::new(),
-        };
+        let draft = &mut Draft::at(contract.clauses[0].1.start - 2);
         let name = |(number, it): (usize, &(Option<Name>, TypeId))| {
             it.0.map_or(format!("{stem}_p{number}"), |it| self.program[it].into())
         };
@@ -160,17 +144,9 @@ impl Parser<'_> {
         let before = std::mem::take(&mut draft.tokens);
         self.conditions(draft, of("ensures"), !is_enforced, "postcondition");
         let ensures = std::mem::replace(&mut draft.tokens, before);
-        for (number, operand) in std::mem::take(&mut draft.olds).into_iter().enumerate() {
-            draft.anchor = operand.start;
-            // What cannot be read has any old value.
-            let guard = if self.is_access(operand.clone()) {
-                "if (__CPROVER_r_ok(&($), sizeof ($)))"
-            } else {
-                ""
-            };
-            self.fill(draft, &format!("__typeof__((void)0, ($)) __quod_old_{number}; {guard} __quod_old_{number} = ($);"), operand);
-        }
-        let writes = self.frame(draft, of("assigns"), is_enforced);
+        self.keep_old_values(draft);
+        let mut writes = self.frame(draft, of("assigns"), is_enforced);
+        writes.extend(self.frees(draft, of("frees"), is_enforced));
         let has_result = !self.program.types.is_void(contract.result);
         let (result, call) = (
             format!("{stem}_0 __CPROVER_return_value"),
@@ -218,36 +194,66 @@ impl Parser<'_> {
         clauses: impl Iterator<Item = &'c Clause>,
         is_enforced: bool,
     ) -> Vec<Generated> {
-        let (mut writes, mut count) =
-            (Draft { tokens: Vec::new(), anchor: draft.anchor, olds: Vec::new() }, 0);
-        for group in Vec::from_iter(clauses.flat_map(|it| self.split(it.1.clone(), Tok::Semicolon)))
-        {
-            let mut parts = self.split(group.clone(), Tok::Colon);
-            let targets = parts.pop().unwrap_or(group.clone());
-            for target in self.split(targets.clone(), Tok::Comma) {
-                (draft.anchor, writes.anchor, count) = (target.start, target.start, count + 1);
-                let (on, at, size) = (
-                    format!("__quod_on_{count}"),
-                    format!("__quod_at_{count}"),
-                    format!("__quod_size_{count}"),
-                );
-                match targets.start > group.start {
-                    true => self.fill(
-                        draft,
-                        &format!("_Bool {on} = ($);"),
-                        group.start..targets.start - 1,
-                    ),
-                    false => self.write(draft, &format!("_Bool {on} = 1;")),
-                }
-                let (write, inner) =
-                    (self.locate_target(draft, target, [&on, &at, &size]), format!("if ({on})"));
-                match is_enforced {
-                    true => self.write(draft, &format!("{inner} __quod_may_write({at}, {size});")),
-                    false => self.write(&mut writes, &format!("{inner} {write}")),
-                }
+        let mut writes = Draft::at(draft.anchor);
+        for (count, (condition, target)) in self.frame_targets(clauses).into_iter().enumerate() {
+            (draft.anchor, writes.anchor) = (target.start, target.start);
+            let [on, at, size] = ["on", "at", "size"].map(|it| format!("__quod_{it}_{count}"));
+            self.declare_condition(draft, &on, condition);
+            let (write, inner) =
+                (self.locate_target(draft, target, [&on, &at, &size]), format!("if ({on})"));
+            match is_enforced {
+                true => self.write(draft, &format!("{inner} __quod_may_write({at}, {size});")),
+                false => self.write(&mut writes, &format!("{inner} {write}")),
             }
         }
         writes.tokens
+    }
+
+    /// Likewise for the blocks that may be freed.
+    fn frees<'c>(
+        &mut self,
+        draft: &mut Draft,
+        clauses: impl Iterator<Item = &'c Clause>,
+        is_enforced: bool,
+    ) -> Vec<Generated> {
+        let mut releases = Draft::at(draft.anchor);
+        for (count, (condition, target)) in self.frame_targets(clauses).into_iter().enumerate() {
+            (draft.anchor, releases.anchor) = (target.start, target.start);
+            let [on, block] = ["frees", "block"].map(|it| format!("__quod_{it}_{count}"));
+            self.declare_condition(draft, &on, condition);
+            self.fill(draft, &format!("void *{block} = {on} ? (void *)($) : 0;"), target);
+            match is_enforced {
+                true => self.write(draft, &format!("__quod_may_free({block});")),
+                false => self.write(
+                    &mut releases,
+                    &format!("{{ _Bool __quod_any; if (__quod_any) __builtin_free({block}); }}"),
+                ),
+            }
+        }
+        releases.tokens
+    }
+
+    /// Each target, with the condition of its group if that has one.
+    fn frame_targets<'c>(
+        &self,
+        clauses: impl Iterator<Item = &'c Clause>,
+    ) -> Vec<(Option<Range<u32>>, Range<u32>)> {
+        let mut all = Vec::new();
+        for group in clauses.flat_map(|it| self.split(it.1.clone(), Tok::Semicolon)) {
+            let targets = self.split(group.clone(), Tok::Colon).pop().unwrap_or(group.clone());
+            let condition = (targets.start > group.start).then(|| group.start..targets.start - 1);
+            all.extend(
+                self.split(targets, Tok::Comma).into_iter().map(|it| (condition.clone(), it)),
+            );
+        }
+        all
+    }
+
+    fn declare_condition(&mut self, draft: &mut Draft, name: &str, condition: Option<Range<u32>>) {
+        match condition {
+            Some(condition) => self.fill(draft, &format!("_Bool {name} = ($);"), condition),
+            None => self.write(draft, &format!("_Bool {name} = 1;")),
+        }
     }
 
     /// Declares the start and the size of a target, and gives a statement that writes all of it.
@@ -291,92 +297,5 @@ impl Parser<'_> {
             }
         }
         format!("__CPROVER_havoc_slice({at}, {size});")
-    }
-
-    /// At each `separator` that is within no bracket. Empty parts are left out.
-    fn split(&self, tokens: Range<u32>, separator: Tok) -> Vec<Range<u32>> {
-        let ends = self
-            .outer(tokens.clone())
-            .filter(|&at| self.kind_at(at) == separator)
-            .chain([tokens.end]);
-        let parts =
-            ends.scan(tokens.start, |start, end| Some(std::mem::replace(start, end + 1)..end));
-        parts.filter(|it| !it.is_empty()).collect()
-    }
-
-    /// Those that are within no bracket, with the opening brackets.
-    fn outer(&self, tokens: Range<u32>) -> impl Iterator<Item = u32> {
-        let depths = tokens.scan(0, |depth, at| {
-            Some((at, std::mem::replace(depth, *depth + self.kind_at(at).bracket())))
-        });
-        depths.filter(|it| it.1 == 0).map(|it| it.0)
-    }
-
-    /// Whether it is `*p`, `p->x`, `a[i]` or the like.
-    fn is_access(&self, tokens: Range<u32>) -> bool {
-        let kinds: Vec<_> = self.outer(tokens).map(|at| self.kind_at(at)).collect();
-        let mut rest = kinds.iter().skip_while(|&&it| it == Tok::Star).skip(1);
-        kinds.iter().any(|it| matches!(it, Tok::Star | Tok::Arrow | Tok::LBracket))
-            && rest.all(|it| matches!(it, Tok::Identifier | Tok::Dot | Tok::Arrow | Tok::LBracket))
-    }
-
-    fn write(&mut self, draft: &mut Draft, text: &str) {
-        let lexed = lex(text.as_bytes(), self.dialect, &mut self.program.names);
-        let tokens = lexed.tokens.iter().filter(|it| it.kind != Tok::End);
-        let spelling = |token: &crate::lex::Token| {
-            text.as_bytes()[token.start as usize..token.end as usize].into()
-        };
-        draft.tokens.extend(tokens.map(|it| Generated {
-            token: *it,
-            spelling: spelling(it),
-            place_of: draft.anchor,
-        }));
-    }
-
-    /// Writes `template`, with `tokens` for each `$`.
-    fn fill(&mut self, draft: &mut Draft, template: &str, tokens: Range<u32>) {
-        for (number, text) in template.split('$').enumerate() {
-            if number > 0 {
-                self.copy(draft, tokens.clone());
-            }
-            self.write(draft, text);
-        }
-    }
-
-    /// An expression, with `a ==> b` as C, and a variable for each `old`.
-    fn copy(&mut self, draft: &mut Draft, tokens: Range<u32>) {
-        let mut outer: Vec<_> = self.outer(tokens.clone()).collect();
-        // These bind less tightly than `==>`.
-        if let Some(&at) = outer
-            .iter()
-            .find(|&&at| matches!(self.kind_at(at), Tok::Comma | Tok::Question | Tok::Colon))
-        {
-            self.copy(draft, tokens.start..at);
-            draft.tokens.push(self.program.sources.copy_of(at));
-            return self.copy(draft, at + 1..tokens.end);
-        }
-        if let Some(&at) = outer
-            .iter()
-            .find(|&&at| [self.kind_at(at), self.kind_at(at + 1)] == [Tok::EqEq, Tok::Gt])
-        {
-            self.fill(draft, "(!($)", tokens.start..at);
-            return self.fill(draft, "|| ($))", at + 2..tokens.end);
-        }
-        outer.push(tokens.end);
-        let mut parts = outer.windows(2).map(|it| it[0]..it[1]);
-        while let Some(part) = parts.next() {
-            if self.cbmc_word(part.start) == Some("old")
-                && let Some(operand) = parts.next()
-            {
-                draft.olds.push(operand.start + 1..operand.end - 1);
-                self.write(draft, &format!("__quod_old_{}", draft.olds.len() - 1));
-                continue;
-            }
-            draft.tokens.push(self.program.sources.copy_of(part.start));
-            if part.len() > 1 {
-                self.copy(draft, part.start + 1..part.end - 1);
-                draft.tokens.push(self.program.sources.copy_of(part.end - 1));
-            }
-        }
     }
 }
