@@ -160,6 +160,8 @@ impl Target {
 
     const AVR: Self = Self {
         triple: "avr",
+        // Without it, avr-libc's `assert` is a plain call of `abort`.
+        cc_flags: &["-D__ASSERT_USE_STDERR"],
         short: layout(2, 1),
         int: layout(2, 1),
         long: layout(4, 1),

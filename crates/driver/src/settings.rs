@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use quod_engines::guessed::Guesses;
 use quod_engines::{DEDUCTIVE, ENGINES, Engine, INFERRING, Options};
 use quod_ir::{CheckId, EntryId, Program};
 use quod_ledger::{Finding, Invariants, Ledger, Remarks, Status, Vacuity};
@@ -34,6 +35,8 @@ pub struct Results {
     pub findings: Vec<Finding>,
     /// Those of the first entry, if the options keep them.
     pub invariants: Vec<Arc<Invariants>>,
+    /// Likewise for each entry, with the summaries and the facts about earlier values.
+    pub facts: Vec<(EntryId, Arc<Guesses>)>,
     /// Whether only the user's annotations could prove.
     pub as_written: bool,
 }
@@ -47,6 +50,8 @@ pub enum Ending {
     Refutation,
     Deadline,
     Interrupted,
+    /// The user's limit on memory was reached.
+    Memory,
 }
 
 /// A fault in Quod itself.
@@ -102,6 +107,7 @@ impl Results {
             warnings: Vec::new(),
             findings: Vec::new(),
             invariants: Vec::new(),
+            facts: Vec::new(),
             as_written: false,
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use quod_engines::guessed::accepted_at;
 use quod_engines::{DEDUCTIVE, Engine, Subject};
 use quod_ir::{CheckId, CheckKind, EntryId, Program};
 use quod_ledger::{Ledger, Obstacle};
@@ -92,7 +93,13 @@ pub(crate) fn supervise(
     let (remarks, warnings, findings) = (ledger.remarks(), ledger.warnings(), ledger.findings());
     let first = program.entries.ids().next().filter(|_| settings.options.keeps_invariants);
     let invariants = first.map(|entry| ledger.invariants(entry)).unwrap_or_default();
+    let mut facts = Vec::new();
+    for entry in program.entries.ids().filter(|_| settings.options.keeps_invariants) {
+        let plain = ledger.invariants(entry).into_iter().map(|it| Arc::new((*it).clone().into()));
+        facts.extend(plain.chain(accepted_at(supervisor.subject, entry)).map(|it| (entry, it)));
+    }
     Ok(Results {
+        facts,
         statuses: ledger.statuses(),
         ending,
         remarks,
@@ -168,7 +175,7 @@ impl Supervisor<'_> {
             {
                 unfinished.push((entry, Duration::ZERO));
             }
-            if unfinished.is_empty() {
+            if unfinished.is_empty() || self.settings.deadline.is_none() {
                 unfinished.extend(
                     self.postponed
                         .take()

@@ -29,6 +29,12 @@ mod wp;
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 pub use hinted::Hinted;
 
+/// The facts that the induction checker has accepted, for certificates.
+pub mod guessed {
+    pub use crate::checker::accepted_at;
+    pub use crate::symbolic::{Cell, Guess, Guesses, Site, Word, cells_of};
+}
+
 /// Every engine, in the order in which they get their first turn. Several may share a name.
 pub const ENGINES: &[&dyn Engine] = &[
     &wp::WeakestPreconditions,

@@ -13,7 +13,9 @@ use crate::clock::Clock;
 use crate::exit::{Code, Error};
 use crate::publish::print;
 use crate::session::{Findings, Session, Testing};
-use crate::{baseline, model, output, project, property, replay, reproducers, suite, witness};
+use crate::{
+    baseline, certificate, model, output, project, property, replay, reproducers, suite, witness,
+};
 
 pub fn check(arguments: CheckArguments, start: Instant) -> Result<Code, Error> {
     match project::Layout::find(&arguments.verify.program.files) {
@@ -45,7 +47,7 @@ fn run(
         }
         baseline::prepare(arguments)?;
     }
-    let clock = Clock::new(start, arguments.verify.program.timeout);
+    let mut clock = Clock::new(start, arguments.verify.program.timeout);
     clock.catch_signals()?;
     let criterion = testing.and_then(|it| it.criterion);
     if let Some(source) = model::Source::find(&arguments.verify.program, arguments.model.fair)? {
@@ -67,8 +69,13 @@ fn run(
             "leave the option out",
         ));
     }
-    let session = Session::new(&arguments.verify, testing, &clock)?;
+    arguments.memory.map(|limit| clock.limit_memory(limit)).transpose()?;
+    let mut session = Session::new(&arguments.verify, testing, &clock)?;
     let directory = arguments.directory();
+    if arguments.certify {
+        certificate::prepare(directory)?;
+        session.prepare_to_certify();
+    }
     if let Some(obstacle) = testing.and(session.options.obstacle_to_native_runs()) {
         return Err(Error::input(
             format!("tests cannot be built: {obstacle}"),
@@ -108,7 +115,14 @@ fn run(
     if let Some(path) = &arguments.verify.witness {
         witness::write(path, &session, input, &results)?;
     }
+    let certified = arguments
+        .certify
+        .then(|| certificate::write(program, &results, directory, &clock))
+        .transpose()?;
     let mut report = Report::new(program, &results, &written, clock.elapsed());
+    if let Some((folder, checks)) = certified {
+        report.set_certificate(&folder, &checks);
+    }
     if !results.findings.is_empty() {
         let source = input.source();
         report.set_inferred(program, &results.findings, |it| source.spell(it));

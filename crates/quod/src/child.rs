@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Seek, Write};
-use std::process::{Command, Output};
+use std::process::Output;
 use std::time::Duration;
 use std::{env, thread};
 
@@ -20,7 +20,7 @@ pub fn run(
     let mut streams = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     streams[0].write_all(input)?;
     streams[0].rewind()?;
-    let mut command = Command::new(env::current_exe()?);
+    let mut command = quod_solver::tethered(env::current_exe()?);
     command.args(words).env_remove("CLICOLOR_FORCE");
     let mut child = command
         .stdin(streams[0].try_clone()?)

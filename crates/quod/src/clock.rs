@@ -1,4 +1,4 @@
-//! Keeps the deadline, and obeys signals, whether or not the work in hand looks at either.
+//! Keeps the deadline and the limit on memory, and obeys signals, whether or not the work in hand looks at them.
 
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,15 +11,20 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use crate::exit::Error;
+use crate::memory;
 
 /// The front end recurses over the syntax tree. Only the pages that are touched cost memory.
 const STACK: usize = 512 << 20;
 const TICK: Duration = Duration::from_millis(10);
+/// The run ends at this percentage of the limit on memory, since work goes on for a moment.
+const FULL: u64 = 90;
 
 pub struct Clock {
     pub start: Instant,
     pub deadline: Option<Instant>,
     pub interrupt: Arc<AtomicBool>,
+    /// In bytes.
+    memory: Option<u64>,
     signals_kill: Arc<AtomicBool>,
     /// When, and why, the run was first seen to be over.
     ended: OnceCell<(Instant, Ending)>,
@@ -32,8 +37,28 @@ impl Clock {
             start,
             deadline: start.checked_add(timeout).filter(|_| !timeout.is_zero()),
             interrupt: Arc::default(),
+            memory: None,
             signals_kill: Arc::default(),
             ended: OnceCell::new(),
+        }
+    }
+
+    pub fn limit_memory(&mut self, mebibytes: u32) -> Result<(), Error> {
+        self.memory = Some(u64::from(mebibytes) << 20);
+        let refusal = || Error::input("`--memory` needs Linux's /proc", "leave the option out");
+        memory::resident().map(drop).ok_or_else(refusal)
+    }
+
+    /// The driver knows only that it was interrupted.
+    pub fn explain(&self, ending: Ending) -> Ending {
+        self.ended.get().filter(|_| ending == Ending::Interrupted).map_or(ending, |it| it.1)
+    }
+
+    /// For work that looks at the clock itself.
+    pub fn keep_going(&self) -> impl Fn() -> bool + Send + Sync + use<> {
+        let (interrupt, deadline) = (self.interrupt.clone(), self.deadline);
+        move || {
+            !interrupt.load(Ordering::Relaxed) && deadline.is_none_or(|end| Instant::now() < end)
         }
     }
 
@@ -101,6 +126,10 @@ impl Clock {
         let seen = match self.deadline {
             Some(deadline) if now >= deadline => (deadline, Ending::Deadline),
             _ if self.interrupt.load(Ordering::Relaxed) => (now, Ending::Interrupted),
+            _ if self.memory.is_some_and(|limit| memory::resident() > Some(limit / 100 * FULL)) => {
+                self.interrupt.store(true, Ordering::Relaxed);
+                (now, Ending::Memory)
+            }
             _ => return None,
         };
         let &(since, ending) = self.ended.get_or_init(|| seen);

@@ -7,6 +7,7 @@
 
 mod arguments;
 mod baseline;
+mod certificate;
 mod check;
 mod child;
 mod clock;
@@ -21,6 +22,7 @@ mod ledger;
 mod lsp;
 mod manual;
 mod mark;
+mod memory;
 mod model;
 mod output;
 mod owned;
@@ -50,6 +52,7 @@ fn main() {
         Command::Check(arguments) => check::check(*arguments, start),
         Command::Test(arguments) => check::test(*arguments, start),
         Command::Residual(arguments) => residual::residual(*arguments, start),
+        Command::Recheck(arguments) => certificate::recheck(arguments, start),
         Command::Infer(arguments) => infer::infer(arguments, start),
         Command::Run(arguments) => run::run(arguments, start),
         Command::Explain(arguments) => explain::explain(*arguments, start),

@@ -42,6 +42,7 @@ fn sealed(path: &Path, mut contents: &[u8]) -> Vec<u8> {
             contents = contents.strip_suffix(b"\n}\n").unwrap_or(contents);
             format!(",\n  \"seal\": \"{PREFIX}{BLANK}\"\n}}\n")
         }
+        Some("ir" | "smt2") => format!("; {WORDS} {PREFIX}{BLANK}\n"),
         Some("sh") => format!("# {WORDS} {PREFIX}{BLANK}\n"),
         Some("xml") => format!("<!-- {WORDS} {PREFIX}{BLANK} -->\n"),
         _ => format!("\n/* {WORDS} {PREFIX}{BLANK} */\n"),

@@ -20,7 +20,7 @@ use crate::test_comp::Goal;
 use crate::verify::collaborate;
 use crate::{ledger, property, test_comp, witness};
 
-/// The part of the time that goes to proving, where tests are generated afterwards. For a failure
+/// The part of the time that goes to proving, where tests or a certificate come afterwards. For a failure
 /// of an SV-COMP property the other engines are the better search, and for branches the worse.
 const PROVING: f64 = 0.5;
 const PROVING_A_PROPERTY: f64 = 0.8;
@@ -123,6 +123,12 @@ impl<'a> Session<'a> {
         Ok(Self { arguments, clock, options, goal, testing, settings, store })
     }
 
+    /// Keeps the facts, and the time, that a certificate needs.
+    pub fn prepare_to_certify(&mut self) {
+        self.settings.options.keeps_invariants = true;
+        self.settings.deadline = self.clock.part_of_time(PROVING);
+    }
+
     pub fn read(&self) -> Result<Result<&'static Input, Ending>, Error> {
         let (mut paths, options) = (self.arguments.program.files.clone(), self.options.clone());
         paths.extend(
@@ -169,6 +175,7 @@ impl<'a> Session<'a> {
             (compromises, known.clone(), refutations.iter().map(|it| it.1.check).collect());
         let Collaboration { mut results, verified, beyond } =
             collaborate(program, before, settings, self.clock)?;
+        results.ending = self.clock.explain(results.ending);
         if let Some(Testing { runs, .. }) = testing {
             refutations.extend(refuted(&results));
             let failures = refutations.iter().map(|it| it.1.clone()).collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quod_ledger::Verdict;
 
-use crate::model::{LedgerUse, Status, Trusted};
+use crate::model::{Certified, LedgerUse, Status, Trusted};
 use crate::printable::counted;
 use crate::text::names;
 use crate::{Detail, Report};
@@ -24,6 +24,12 @@ impl Report<'_> {
         });
         let mut lines: Vec<_> = trusted.collect();
         lines.extend(is_merged.then(|| ("trusted", entry_states(&entries))));
+        if let Some(Certified { directory, certified, uncertified }) = &self.certificate {
+            let (shown, all) = (certified.len(), certified.len() + uncertified.len());
+            let text =
+                format!("{directory} shows {shown} of the {all} proved; `quod recheck` checks it");
+            lines.push(("certificate", text));
+        }
         if let Some(LedgerUse { file, resumed, dropped }) = &self.ledger {
             let mut line = format!("{file}: resumed the results of {}", counted(*resumed, "check"));
             if *dropped > 0 {

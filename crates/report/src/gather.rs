@@ -82,6 +82,7 @@ impl<'a> Report<'a> {
             tests: None,
             suite: None,
             ledger: None,
+            certificate: None,
             model: None,
         }
     }
@@ -107,6 +108,15 @@ impl<'a> Report<'a> {
                 assumption.requires = suggest(entry);
             }
         }
+    }
+
+    pub fn set_certificate(&mut self, directory: &std::path::Path, shown: &[String]) {
+        let shown = std::collections::BTreeSet::from_iter(shown);
+        let proved = self.checks.iter().filter(|it| matches!(it.status, Status::Proved { .. }));
+        let (certified, uncertified) =
+            proved.map(|it| it.id.to_owned()).partition(|it| shown.contains(it));
+        let directory = directory.to_string_lossy().into();
+        self.certificate = Some(crate::model::Certified { directory, certified, uncertified });
     }
 
     pub fn set_ledger(&mut self, file: &std::path::Path, resumed: usize, dropped: usize) {

@@ -50,6 +50,7 @@ pub(crate) fn ending<S: Serializer>(ending: &Ending, out: S) -> Result<S::Ok, S:
         Ending::Refutation => "refutation",
         Ending::Deadline => "timeout",
         Ending::Interrupted => "interrupted",
+        Ending::Memory => "memory",
     })
 }
 

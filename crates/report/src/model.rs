@@ -38,7 +38,17 @@ pub struct Report<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) ledger: Option<LedgerUse>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) certificate: Option<Certified>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) model: Option<crate::processes::Summary<'a>>,
+}
+
+/// The proved checks, by whether the certificate shows them.
+#[derive(Debug, Serialize)]
+pub(crate) struct Certified {
+    pub directory: String,
+    pub certified: Vec<String>,
+    pub uncertified: Vec<String>,
 }
 
 /// How many checks had results in the ledger that still count, and how many had some that do not.

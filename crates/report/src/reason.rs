@@ -38,7 +38,9 @@ pub(crate) fn explain(
     if obstacles.len() > MAX_OBSTACLES {
         causes.push((format!("and {} more", obstacles.len() - MAX_OBSTACLES), None));
     }
-    if causes.is_empty() && diagnosis.is_none() || ending == Ending::Interrupted {
+    if causes.is_empty() && diagnosis.is_none()
+        || matches!(ending, Ending::Interrupted | Ending::Memory)
+    {
         let (reason, advice) = cause_of_ending(ending);
         let longer = (ending == Ending::Deadline).then_some("raise `--timeout`");
         causes.push((reason, if needs_deduction { longer } else { advice }));
@@ -124,6 +126,7 @@ pub(crate) fn cause_of_ending(ending: Ending) -> Cause {
             Some("raise `--timeout` for a longer search, or give `--timeout 0` for an endless one"),
         ),
         Ending::Interrupted => ("the run was interrupted", None),
+        Ending::Memory => ("memory ran out", Some("raise `--memory`")),
         Ending::Refutation => ("the run stopped at the first refutation", None),
         Ending::Finished => (
             "the engines found neither a proof nor a failure",

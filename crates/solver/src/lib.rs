@@ -14,6 +14,7 @@ mod interface;
 mod pulse;
 pub mod quantified;
 mod smt;
+mod tether;
 mod unbounded;
 
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ pub use discover::{Installed, Tool};
 pub use integers::OverIntegers;
 pub use interface::{Answer, Backend, KeepGoing, Solver, Unknown};
 pub use smt::kill_children;
+pub use tether::tethered;
 
 /// A fresh solver. It starts no process until a query needs one.
 ///

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -89,7 +89,7 @@ fn run(
     if name.ends_with(".c") || name.ends_with(".h") {
         copy_headers(bench, (name, source), scratch.path())?;
     }
-    let mut command = Command::new(&bench.quod);
+    let mut command = quod_solver::tethered(&bench.quod);
     command.args(arguments).arg(format!("--timeout={}", TIME.as_secs())).arg(format!("./{name}"));
     let output = command
         .current_dir(scratch.path())

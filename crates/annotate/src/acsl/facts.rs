@@ -129,7 +129,7 @@ impl Writer<'_> {
     fn number(&self, term: Term, is_signed: bool, depth: u32) -> Option<Number> {
         let Sort::Bits(width @ 2..=126) = self.terms.sort(term) else { return None };
         let (low, high) = if is_signed {
-            (-1 << (width - 1), mask(u32::from(width) - 1) as i128)
+            (-1 << (width - 1), (1 << (width - 1)) - 1)
         } else {
             (0, mask(width.into()) as i128)
         };
@@ -155,7 +155,8 @@ impl Writer<'_> {
             Kind::Symbol(symbol) => {
                 let (name, _) = self.scope.symbol(symbol.into()).filter(|it| !it.1)?;
                 let (low, high) = match self.scope.compiled.program.variables[symbol.into()]
-                    .shown.filter(|_| (2..=64).contains(&width))?
+                    .shown
+                    .filter(|_| (2..=64).contains(&width))?
                 {
                     Representation::Signed => (-1 << (width - 1), mask(width - 1) as i128),
                     Representation::Unsigned => (0, mask(width) as i128),

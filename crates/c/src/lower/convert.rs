@@ -56,7 +56,10 @@ impl Lowerer<'_> {
         match self.terms.value(self.terms.object_of(pointer)) {
             Some(number) if number < object::FIRST_STATIC.into() => self.terms.offset_of(pointer),
             _ => {
-                self.compute(Sort::bits(self.width), |target| Action::AddressOf { target, pointer })
+                let sort = Sort::bits(self.width);
+                let address = self.compute(sort, |target| Action::AddressOf { target, pointer });
+                self.keep_out_of_devices(pointer, address);
+                address
             }
         }
     }

@@ -3,13 +3,13 @@
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::SymbolId;
 use quod_c_syntax::types::BitField;
-use quod_ir::{Action, Fill, Origin, object};
+use quod_ir::{Action, Assumed, Fill, Origin, Property, object};
 use quod_logic::{OBJECT_BITS, Sort, Term};
 
 use super::Lowerer;
 use super::place::Memory;
-use crate::Source;
 use crate::shape::Shape;
+use crate::{Device, Source};
 
 impl Lowerer<'_> {
     /// Whether one device has all of `size` bytes from `address`.
@@ -29,6 +29,24 @@ impl Lowerer<'_> {
         let fixed = terms.bits(OBJECT_BITS, object::FIXED.into());
         let is_fixed = terms.eq(terms.object_of(memory.pointer), fixed);
         terms.and(is_fixed, self.is_device_address(terms.offset_of(memory.pointer), size))
+    }
+
+    /// Leaves out the executions that put the object of `pointer` over a device.
+    pub fn keep_out_of_devices(&mut self, pointer: Term, address: Term) {
+        if self.options.devices.is_empty() {
+            return;
+        }
+        let terms = self.terms;
+        let size =
+            self.compute(Sort::bits(self.width), |target| Action::SizeOf { target, pointer });
+        let base = terms.sub(address, terms.offset_of(pointer));
+        let covers = |it: &Device| terms.ule(terms.sub(self.size(it.address), base), size);
+        let covers = terms.any(self.options.devices.iter().map(covers));
+        let overlaps = terms.or(covers, self.is_device_address(base, 1));
+        // What is in no object has no size, and a caller's object has no known one.
+        let is_sized =
+            terms.ult(terms.sub(size, self.size(1)), self.size(self.program.max_size() - 1));
+        self.assume(Property::Holds(terms.not(terms.and(is_sized, overlaps))), Assumed::Stated);
     }
 
     /// No object of the program lies in a device.

@@ -64,6 +64,7 @@ impl<'a> Lowerer<'a> {
             &ExprKind::Unary(op, operand) => {
                 let value = self.value(operand);
                 if op == UnaryOp::Negate {
+                    self.check_unsigned_negation(id, value);
                     self.negate(value, expr.ty, expr.span)
                 } else {
                     terms.not(value)

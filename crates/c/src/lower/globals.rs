@@ -4,6 +4,7 @@ use quod_c_syntax::tree::{
     Definition, ExprId, ExprKind, InitItem, Initializer, LabelId, Linkage, Storage, SymbolId,
 };
 use quod_c_syntax::types::Qualifiers;
+use quod_c_syntax::types::TypeId;
 use quod_ir::{Access, Exit, Fill, Initial, ProcedureId, Static, StaticId, Variable, VariableId};
 use quod_logic::Term;
 use rustc_hash::FxHashMap;
@@ -99,6 +100,11 @@ impl Lowerer<'_> {
         let (shape, is_function) =
             (Shape::of(tree, symbol.ty), symbol.storage == Storage::Function);
         let is_undefined = !is_function && matches!(symbol.definition, Definition::None);
+        // Some C libraries have it as a plain variable.
+        if is_undefined && name == "errno" && tree.types.unqualified(symbol.ty) == TypeId::INT {
+            self.errno();
+            return Global::Object(self.globals.builtin["errno"]);
+        }
         let stream =
             models::stream_number(name).filter(|_| is_undefined && shape == Shape::Pointer);
         let stream = stream.map(|number| self.stream(number));

@@ -189,7 +189,7 @@ pub(crate) fn lower(
         }),
         tracks_leaks: options.is_on(CheckKind::Leak) && uses(models::allocates),
         uses_atexit: uses(|name| name == "atexit"),
-        uses_errno: uses(|name| matches!(name, "__errno_location" | "__errno")),
+        uses_errno: uses(|name| matches!(name, "__errno_location" | "__errno" | "errno")),
         constructors,
         destructors,
     };

@@ -2,7 +2,7 @@
 
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{ExprId, ExprKind};
-use quod_ir::{Action, CheckKind, Origin, Property, is_null};
+use quod_ir::{Action, CheckKind, Origin, Property, is_null, object};
 use quod_logic::{FloatFormat, Sort, Term};
 
 use super::Lowerer;
@@ -92,7 +92,18 @@ impl Lowerer<'_> {
         });
     }
 
-    /// Likewise for `&place`.
+    pub fn check_unsigned_negation(&mut self, id: ExprId, value: Term) {
+        let shape = self.shape_of(id);
+        let can_wrap = matches!(shape, Shape::Int(_)) && !shape.is_signed();
+        if can_wrap && self.asks_for(CheckKind::UnsignedWrap) && self.terms.value(value).is_none() {
+            let (span, is_exact) = (self.tree[id].span, self.terms.is_zero(value));
+            self.check_and_go_on(CheckKind::UnsignedWrap, span, is_exact, || {
+                "the unsigned result wraps around".into()
+            });
+        }
+    }
+
+    /// Checks that the address of `place` is in its object, or just past it.
     pub fn check_address(&mut self, place: ExprId, memory: &Memory) {
         if matches!(self.tree[place].kind, ExprKind::Index { .. }) {
             self.check_formed(memory.pointer, memory.no_wrap, self.tree[place].span);
@@ -107,9 +118,23 @@ impl Lowerer<'_> {
                 terms.eq(terms.object_of(a), terms.object_of(b)),
                 terms.and(is_null(terms, a), is_null(terms, b)),
             );
-            self.require(CheckKind::PointerArithmetic, span, Property::Holds(is_same), || {
-                "the pointers are in different objects".into()
-            });
+            let (kind, failure) =
+                (CheckKind::PointerArithmetic, || "the pointers are in different objects".into());
+            let mut is_excused = is_same;
+            if self.meets_callers_objects {
+                // A caller's pointers are apart only by assumption, and nothing decides a fixed address.
+                let are_callers = [a, b].map(|pointer| {
+                    let sort = Sort::bits(self.width);
+                    let size = self.compute(sort, |target| Action::SizeOf { target, pointer });
+                    terms.eq(size, self.size(self.program.max_size()))
+                });
+                let is_unknown = terms.and(terms.not(is_same), terms.all(are_callers));
+                let pointer = terms.constant_pointer(self.width, object::FIXED, 1);
+                let unknown = Property::Accessible { pointer, size: self.size(1), write: false };
+                self.when(is_unknown, |this| this.require(kind, span, unknown, failure));
+                is_excused = terms.or(is_same, is_unknown);
+            }
+            self.require(kind, span, Property::Holds(is_excused), failure);
         }
     }
 

@@ -13,6 +13,8 @@ use crate::survey::Survey;
 const MAX_CALLS: usize = 200;
 /// Pointers that are further from the entry's parameters are left out.
 const MAX_LINKS: usize = 3;
+/// Each assignment may double a number's text.
+const MAX_TEXT: usize = 200;
 
 #[derive(Default)]
 pub struct Uses {
@@ -248,6 +250,9 @@ impl Walker<'_> {
         let size = arguments.last().and_then(|&it| self.number(it));
         for (index, &argument) in arguments.iter().enumerate() {
             let Some(Known { text, at }) = self.pointer(self.bare(argument)) else { continue };
+            let types = &self.tree.types;
+            let pointee = types.pointee(self.tree[argument].ty);
+            let is_text = pointee.is_some_and(|it| types.unqualified(it) == TypeId::CHAR);
             let is_target =
                 index == 0 && ["cpy", "cat", "set", "move"].iter().any(|it| name.ends_with(it));
             let extent = match (name, &size) {
@@ -259,6 +264,7 @@ impl Walker<'_> {
                     Extent::Bytes(size.clone())
                 }
                 _ if name.starts_with("mem") || is_target => Extent::Unknown,
+                _ if !is_text => continue,
                 _ if name.starts_with("str")
                     || name.starts_with("ato")
                     || name.ends_with("puts") =>
@@ -367,7 +373,7 @@ impl Walker<'_> {
             self.number(it).map(|text| if text.contains(' ') { format!("({text})") } else { text })
         };
         match tree[id].kind {
-            ExprKind::Load(place) => self.place(place),
+            ExprKind::Load(place) => self.place(place).filter(|it| it.len() <= MAX_TEXT),
             ExprKind::Binary(BinaryOp::Add, a, b) => {
                 Some(format!("{} + {}", self.number(a)?, self.number(b)?))
             }

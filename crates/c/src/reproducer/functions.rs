@@ -198,7 +198,9 @@ impl Writer<'_> {
                 }
                 Some(_) if matches!(call.delivery, Delivery::Owned { .. }) => {
                     let size = objects.get(&number).map_or(offset + 1, |object| object.size);
-                    finding += &format!("    {} = quod_calloc({size}UL, 1);\n", self.slot(number));
+                    let slot = self.slot(number);
+                    // The library's buffer is the same one at each call.
+                    finding += &format!("    if (!{slot}) {slot} = quod_calloc({size}UL, 1);\n");
                     known.extend(objects.contains_key(&number).then_some(number));
                     continue;
                 }

@@ -14,8 +14,8 @@ pub use houdini::houdini;
 use quod_ir::{CheckKind, EntryId, World};
 use quod_ledger::{Goal, Invariants};
 
-use crate::Task;
 use crate::symbolic::{Guess, Guesses, Halt, Site, Word};
+use crate::{Subject, Task};
 use trial::Trial;
 
 /// How hard the checker tries. What it cannot show, it drops.
@@ -93,8 +93,12 @@ pub fn conclude(task: &Task<'_>, rounds: u32, effort: Effort) -> Result<(), Halt
 /// What has been accepted at the task's entry beside the ledger's invariants: summaries, and facts
 /// that speak of the values with which a loop was entered.
 pub fn accepted(task: &Task<'_>) -> Vec<Arc<Guesses>> {
-    let all = task.subject.memo::<Accepted>().0.lock().unwrap_or_else(PoisonError::into_inner);
-    all.iter().filter(|it| it.0 == task.goal.entry).map(|it| it.1.clone()).collect()
+    accepted_at(task.subject, task.goal.entry)
+}
+
+pub fn accepted_at(subject: &Subject<'_>, entry: EntryId) -> Vec<Arc<Guesses>> {
+    let all = subject.memo::<Accepted>().0.lock().unwrap_or_else(PoisonError::into_inner);
+    all.iter().filter(|it| it.0 == entry).map(|it| it.1.clone()).collect()
 }
 
 fn in_world<'a>(task: &Task<'a>, world: World) -> Task<'a> {

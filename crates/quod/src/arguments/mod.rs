@@ -45,6 +45,11 @@ pub enum Command {
     /// Print the program with its assumptions and results, for another tool to go on with
     #[command(after_help = "Exit status: 0 if it is printed, whatever the results")]
     Residual(Box<VerifyArguments>),
+    /// Check a certificate, without the engines
+    #[command(
+        after_help = "Exit status: 0 accepted, 1 rejected, 2 bad usage or input, 3 undecided"
+    )]
+    Recheck(RecheckArguments),
     /// Execute `main` in the interpreter, with every check on
     #[command(after_help = "Exit status: the program's, or 134 at a failed check, \
                             or 3 if the run cannot go on")]
@@ -95,12 +100,18 @@ pub struct CheckArguments {
     /// The format of the report
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
-    /// Where reproducers and tests go [default: quod-out]
+    /// Where reproducers, tests and certificates go [default: quod-out]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// List proved checks too, and cut no list short
     #[arg(long, short)]
     pub verbose: bool,
+    /// Write a certificate of the proofs, for `quod recheck`
+    #[arg(long, conflicts_with_all = ["compromise", "ledger", "dump"])]
+    pub certify: bool,
+    /// The most memory for Quod and its solvers [default: no limit]. For a model, for the states of one search [default: 2048]
+    #[arg(long, value_name = "MiB", value_parser = clap::value_parser!(u32).range(1..))]
+    pub memory: Option<u32>,
     /// Print the program as the engines get it, and check nothing
     #[arg(long, value_name = "STAGE", conflicts_with = "format")]
     pub dump: Option<Stage>,
@@ -188,6 +199,20 @@ pub struct RunArguments {
     pub format: Format,
     #[command(flatten)]
     pub program: ProgramArguments,
+}
+
+#[derive(Args)]
+pub struct RecheckArguments {
+    /// The folder that `--certify` wrote
+    #[arg(value_name = "DIR", default_value = "quod-out/certificate")]
+    pub directory: PathBuf,
+    /// Use only this solver [default: both, cvc5 first]
+    #[arg(long, value_name = "NAME", value_parser = ["cvc5", "z3"])]
+    pub solver: Option<String>,
+    /// Wall time for the whole run; 0 for no limit
+    #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true,
+          value_parser = program::seconds)]
+    pub timeout: std::time::Duration,
 }
 
 #[derive(Args)]

@@ -12,9 +12,6 @@ pub struct ModelArguments {
     /// Search every interleaving, without partial-order reduction
     #[arg(long)]
     no_reduction: bool,
-    /// The most memory for the states of one search [default: 2048]
-    #[arg(long, value_name = "MiB", value_parser = clap::value_parser!(u32).range(1..))]
-    memory: Option<u32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -25,18 +22,14 @@ pub enum Cover {
 }
 
 impl ModelArguments {
-    pub fn listing(&self) -> Listing {
-        let memory = self.memory.map_or(Listing::default().memory, |it| (it as usize) << 20);
+    pub fn listing(&self, memory: Option<u32>) -> Listing {
+        let memory = memory.map_or(Listing::default().memory, |it| (it as usize) << 20);
         Listing { memory, reduces: !self.no_reduction }
     }
 
     /// Any that was given.
     pub fn given(&self) -> Option<&'static str> {
-        let all = [
-            ("--fair", self.fair),
-            ("--no-reduction", self.no_reduction),
-            ("--memory", self.memory.is_some()),
-        ];
+        let all = [("--fair", self.fair), ("--no-reduction", self.no_reduction)];
         all.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
     }
 }

@@ -117,7 +117,7 @@ fn kind_choice(text: &str) -> Result<KindChoice, String> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     seconds.ok_or("give a number of seconds, such as 10 or 0.5, or 0 for no limit")
 }

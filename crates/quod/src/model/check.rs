@@ -29,6 +29,7 @@ pub fn check(
     let verify = &arguments.verify;
     refuse_options(&[
         ("--function", !verify.function.is_empty()),
+        ("--certify", arguments.certify),
         ("--harness", verify.harness.is_some()),
         ("--property", verify.property.is_some()),
         ("--as-written", verify.as_written),
@@ -80,7 +81,7 @@ pub fn check(
     let verified = quod_driver::verify_model(
         model,
         &checks,
-        (&settings, arguments.model.listing()),
+        (&settings, arguments.model.listing(arguments.memory)),
         &mut |it| line.update_model(it),
     );
     drop(line);

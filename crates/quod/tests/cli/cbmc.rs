@@ -199,6 +199,31 @@ fn loop_contracts_are_checked_where_they_are_applied() {
 }
 
 #[test]
+fn a_quantifier_covers_its_range_whatever_the_types() {
+    for (condition, holds) in [
+        ("__CPROVER_forall { unsigned char i; i <= 255 ==> i < 255 }", false),
+        ("__CPROVER_forall { unsigned char i; i <= 255 ==> i < 256 }", true),
+        ("__CPROVER_forall { int i; -1 < i && i < sizeof(int) ==> i == 1 }", false),
+        ("__CPROVER_forall { int i; -1 < i && i < sizeof(int) ==> i < 4 }", true),
+        ("__CPROVER_forall { unsigned char i; -1 < i && i < 10 ==> i == 3 }", false),
+        ("__CPROVER_forall { unsigned i; -1L < i && i < 10 ==> i == 3 }", false),
+        ("__CPROVER_exists { signed char i; 300u <= i && i < 5 && i == -7 }", true),
+        ("__CPROVER_exists { signed char i; 300 <= i && i < 400 }", false),
+        ("__CPROVER_forall { int i; p && 0 <= i && i < *p ==> 0 }", true),
+    ] {
+        let text =
+            format!("void harness(void) {{ int *p = 0; __CPROVER_assert({condition}, \"\"); }}");
+        Sandbox::with(text).quod("check a.c --harness harness").exits(i32::from(!holds));
+    }
+}
+
+#[test]
+fn an_invariant_that_is_not_checked_is_not_assumed() {
+    let text = "int main(void) { int i = 0; while (i < 3) __CPROVER_loop_invariant(i < 2) { i++; } return 1 / (i - 3); }";
+    Sandbox::with(text).quod("check a.c --apply-loop-contracts --checks -assert").exits(1);
+}
+
+#[test]
 fn quantifiers_range_between_their_bounds() {
     let text = "void harness(void) {
         int a[6];

@@ -64,3 +64,13 @@ fn what_they_cannot_say_is_a_comment() {
         .prints("// likewise for each node from list on");
     Sandbox::with(text).quod("check .").exits(3).prints("/*@ requires \\valid_read(list);");
 }
+
+#[test]
+fn neither_a_stream_nor_a_huge_index_is_spelled_out() {
+    let steps = String::from_iter((0..40).map(|n| format!("unsigned a{} = a{n} + a{n};", n + 1)));
+    let function =
+        format!("void f(int *p, FILE *h, unsigned a0) {{ {steps} p[a40] = fputs(\"a\", h); }}");
+    let (lines, code) = pasted("#include <stdio.h>\n", &function);
+    assert!(lines.iter().all(|it| it.len() < 999 && !it.contains("string")), "{lines:?}");
+    assert_ne!(code, Some(2));
+}

@@ -71,3 +71,34 @@ fn a_database_names_the_target_and_its_compiler_is_not_run() {
     check("./arm-none-eabi-gcc -fshort-wchar").exits(2).prints("-fshort-wchar");
     check("xtensa-esp32-elf-gcc").exits(2).prints("xtensa");
 }
+
+#[test]
+fn avr_libc_is_asked_for_assertions_that_can_be_told_from_aborts() {
+    let header = "#ifdef __ASSERT_USE_STDERR
+        void __assert(const char *, const char *, int, const char *);
+        #define assert(e) ((e) ? (void)0 : __assert(__func__, __FILE__, __LINE__, #e))
+        #else
+        void abort(void);
+        #define assert(e) ((e) ? (void)0 : abort())
+        #endif\n";
+    let text = format!("{header}int main(void) {{ assert(sizeof(int) == 4); }}");
+    Sandbox::with(text).quod("check a.c --target avr").exits(1);
+}
+
+#[test]
+fn no_object_lies_in_a_device() {
+    let text = "int g; int main(void) { unsigned a = (unsigned)&g; *(int *)a = 1; return 1 / g; }";
+    let options = "check a.c --target arm-none-eabi --mmio 0x4000:16";
+    Sandbox::with(text).quod(options).exits(0);
+    Sandbox::with(text.replace("= 1", "= 0")).quod(options).exits(1);
+}
+
+#[test]
+fn optional_kinds_cover_negation_and_leave_a_callers_pointers_open() {
+    Sandbox::with("unsigned f(unsigned u) { return -u; }")
+        .quod("check a.c --checks unsigned-wrap")
+        .exits(1);
+    let options = "check a.c --checks pointer-arithmetic --timeout 1";
+    Sandbox::with("int f(char *p, char *end) { return p < end; }").quod(options).exits(3);
+    Sandbox::with("int f(char *p) { char own; return p && p < &own; }").quod(options).exits(1);
+}

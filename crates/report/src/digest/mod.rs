@@ -257,7 +257,8 @@ impl Digest {
         if self.target.is_empty() {
             self.target = target.clone();
         }
-        if self.ending != "interrupted" && ["timeout", "interrupted"].contains(&&*ending) {
+        if self.ending != "interrupted" && ["timeout", "memory", "interrupted"].contains(&&*ending)
+        {
             self.ending = ending.clone();
         }
         self.verdict = self.verdict.min(verdict);

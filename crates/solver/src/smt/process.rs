@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
@@ -49,7 +49,7 @@ impl Process {
     pub fn start(path: &Path, arguments: &[&str]) -> Result<Process, Unknown> {
         let mut children = lock(&CHILDREN);
         let children = children.as_mut().ok_or(Unknown::Interrupted)?;
-        let mut command = Command::new(path);
+        let mut command = crate::tethered(path);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child =
             command.spawn().map_err(|error| Unknown::Failed(format!("did not start: {error}")))?;

@@ -43,40 +43,77 @@ impl Parser<'_> {
             (false, None) => body.clone(),
             _ => return Err(refusal.into()),
         };
-        let bounds: Vec<_> = self
-            .conjuncts(guard)
-            .into_iter()
-            .filter_map(|it| self.bound_in(it, variable))
-            .collect();
+        let conjuncts = self.conjuncts(guard);
+        let bounds: Vec<_> =
+            conjuncts.iter().filter_map(|it| self.bound_in(it.clone(), variable)).collect();
         let [lower, upper] = [false, true].map(|side| bounds.iter().find(|it| it.is_upper == side));
         let (Some(upper), 1) = (upper, self.split(declaration.clone(), Tok::Comma).len()) else {
             return Err(refusal.into());
         };
-        let (draft, name) = (
-            &mut Draft::at(start),
-            String::from_utf8_lossy(self.program.sources.spelling(variable)).into_owned(),
-        );
-        self.fill(
-            draft,
-            &format!("({{ _Bool __quod_so_far = {}; $ = 0;", u8::from(is_universal)),
-            declaration,
-        );
-        // The body has the guard too, so the loop only has to cover the range.
-        match lower {
-            Some(lower) => self.fill(draft, &format!("{name} = ($);"), lower.tokens.clone()),
-            None => self.write(draft, &format!("_Static_assert((__typeof__({name}))-1 > 0, \"the variable has no lower bound\");")),
+        let draft = &mut Draft::at(start);
+        let opening = format!("({{ _Bool __quod_so_far = {}; $ = 0;", u8::from(is_universal));
+        self.fill(draft, &opening, declaration);
+        // The bounds may rest on the conjuncts before them.
+        let last = upper.tokens.start.max(lower.map_or(0, |it| it.tokens.start));
+        for conjunct in conjuncts.into_iter().take_while(|it| it.end < last) {
+            if !self.mentions(conjunct.clone(), variable) {
+                self.fill(draft, "if ($)", conjunct);
+            }
         }
-        let (relation, goes_on) =
-            (if upper.is_strict { "<" } else { "<=" }, if is_universal { "" } else { "!" });
-        self.fill(
-            draft,
-            &format!("for (; {goes_on}__quod_so_far && {name} {relation} ($); {name}++)"),
-            upper.tokens.clone(),
-        );
-        self.fill(draft, "__quod_so_far = ($);", body);
+        let name = String::from_utf8_lossy(self.program.sources.spelling(variable)).into_owned();
+        self.range_over(draft, &name, (lower, upper), (is_universal, body));
         draft.anchor = self.at - 1;
         self.write(draft, "__quod_so_far; })");
         self.read_draft(std::mem::take(&mut draft.tokens), Self::primary)
+    }
+
+    /// The body has the guard too, so the loop only has to cover the range. A comparison may be
+    /// unsigned, and is then monotonic on the negative values and on the others, but not on all.
+    fn range_over(
+        &mut self,
+        draft: &mut Draft,
+        name: &str,
+        (lower, upper): (Option<&Bound>, &Bound),
+        (is_universal, body): (bool, Range<u32>),
+    ) {
+        let ty = format!("(__typeof__({name}))");
+        let most = format!("({ty}-1 > 0 ? {ty}-1 : {ty}((1ULL << (sizeof {name} * 8 - 1)) - 1))");
+        let least = format!("({ty}-1 > 0 ? 0 : -1 - (long long){most})");
+        let relation = |bound: &Bound| if bound.is_strict { "<" } else { "<=" };
+        let below = relation(upper);
+        self.fill(draft, "{ __typeof__(+($)) __quod_high = ($);", upper.tokens.clone());
+        match lower {
+            Some(lower) => {
+                self.fill(draft, "__typeof__(+($)) __quod_low = ($);", lower.tokens.clone());
+                let above = relation(lower);
+                self.write(draft, &format!(
+                    "if (__quod_low < 0 ? (long long)__quod_low < (long long){least} : {ty}-1 < 0
+                         && __quod_low {above} {ty}-1 && {ty}{least} {below} __quod_high)
+                         {name} = {ty}{least};
+                     else if (__quod_low > 0 && (unsigned long long)__quod_low > {most}) {name} = {most};
+                     else {name} = __quod_low;"
+                ));
+            }
+            None => self.write(
+                draft,
+                &format!("_Static_assert({ty}-1 > 0, \"the variable has no lower bound\");"),
+            ),
+        }
+        let goes_on = if is_universal { "" } else { "!" };
+        self.write(
+            draft,
+            &format!(
+                "for (; {goes_on}__quod_so_far; {name}++) {{
+                 if ({name} < 0 && !({name} {below} __quod_high)) {name} = 0;
+                 if (!({name} {below} __quod_high)) break;"
+            ),
+        );
+        self.fill(draft, &format!("__quod_so_far = ($); if ({name} == {most}) break; }} }}"), body);
+    }
+
+    fn mentions(&self, mut tokens: Range<u32>, variable: u32) -> bool {
+        let spelling = |at| self.program.sources.spelling(at);
+        tokens.any(|at| spelling(at) == spelling(variable))
     }
 
     /// Whether `==>` starts here.
@@ -116,10 +153,12 @@ impl Parser<'_> {
             (left, right) if right.len() == 1 && is_variable(right.start) => (left, false),
             _ => return None,
         };
-        (matches!(relation, Lt | Le | Gt | Ge) && !tokens.clone().any(is_variable)).then(|| Bound {
-            tokens,
-            is_upper: matches!(relation, Lt | Le) == is_on_left,
-            is_strict: matches!(relation, Lt | Gt),
-        })
+        (matches!(relation, Lt | Le | Gt | Ge) && !self.mentions(tokens.clone(), variable)).then(
+            || Bound {
+                tokens,
+                is_upper: matches!(relation, Lt | Le) == is_on_left,
+                is_strict: matches!(relation, Lt | Gt),
+            },
+        )
     }
 }

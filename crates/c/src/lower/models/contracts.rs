@@ -152,7 +152,10 @@ impl<'a> Lowerer<'a> {
             | "__quod_invariant"
             | "__quod_variant" => {
                 let failure = format!("the {} does not hold", &spelled["__quod_".len()..]);
-                self.assertion(spelled, self.condition_argument(call)?, call.span, &failure);
+                // Unlike an assertion, a clause that is not checked ends no execution.
+                if self.is_checked_assertion(spelled) {
+                    self.assertion(spelled, self.condition_argument(call)?, call.span, &failure);
+                }
             }
             "__quod_enter" => {
                 let is_inside = self.flag("inside");

@@ -13,6 +13,8 @@ use crate::compiled::Delivery;
 const INTERFACES: &str = include_str!("library/interfaces.txt");
 /// What the library owns starts this far into its block, so that `free` fails on it.
 const MARGIN: u64 = 16;
+/// The size of a stream or a folder. It has room for any `FILE`, and for any `struct dirent`.
+const HANDLE: u64 = 1280;
 /// The values that the standards allow in members of these names.
 const MEMBERS: [(&str, i128, i128); 10] = [
     ("tm_sec", 0, 60),
@@ -67,7 +69,7 @@ impl<'a> Lowerer<'a> {
             }
             None => false,
         };
-        let gives_number = result == "any" || result.contains("..");
+        let gives_number = matches!(result, "any" | "time") || result.contains("..");
         if !codes.iter().enumerate().all(fits) || gives_number == (call.result == Shape::Pointer) {
             return None;
         }
@@ -87,16 +89,22 @@ impl<'a> Lowerer<'a> {
             self.clobber(symbol, call, pointers, Delivery::InPlace);
             self.number_within(symbol, result, call)
         } else {
-            let owned = argument.is_none().then(|| self.owned_object(result, returned, model));
+            let owned = argument.is_none().then(|| self.owned_object(result, model, call));
             pointers.extend(owned.map(|(start, _)| (start, Some(0))));
+            if model.name == "ctime" {
+                // It calls `localtime`.
+                pointers.push((self.owned_object("tm/64", model, call).0, None));
+            }
             let delivery = argument
+                .or((result == "entry").then_some(0))
                 .map_or(Delivery::Owned { is_stream: result == "stream" }, Delivery::Returned);
             self.clobber(symbol, call, pointers, delivery);
             let choice = self.any_result(symbol, Shape::Bool, call);
+            let is_text = returned.is_some_and(|it| self.user.types.size_of(it) == Some(1));
             match (result, owned) {
-                ("text", Some((start, size))) => self.assume_ends_in_zero(start, size),
-                ("record", Some((start, _))) => self.assume_well_formed(returned, start),
-                _ => {}
+                ("stream" | "folder", _) | (_, None) => {}
+                (_, Some((start, size))) if is_text => self.assume_ends_in_zero(start, size),
+                (_, Some((start, _))) => self.assume_well_formed(returned, start),
             }
             let given =
                 owned.map_or_else(|| call.arguments[argument.unwrap_or(0)].value, |it| it.0);
@@ -104,7 +112,13 @@ impl<'a> Lowerer<'a> {
             (terms.ite(succeeds, given, self.null()), succeeds)
         };
         for Staged { index, code, from, size, is_given, ty } in staged {
-            self.when(terms.and(is_given, terms.or(succeeds, (code == 'u').into())), |this| {
+            let is_written = match code {
+                'u' => Term::TRUE,
+                'f' => terms.not(succeeds),
+                'c' => terms.and(succeeds, terms.not(terms.is_zero(value))),
+                _ => succeeds,
+            };
+            self.when(terms.and(is_given, is_written), |this| {
                 let mut size = size;
                 match code {
                     'z' => {
@@ -118,7 +132,7 @@ impl<'a> Lowerer<'a> {
                         );
                         this.assume_ends_in_zero(from, size);
                     }
-                    'w' => this.assume_well_formed(ty, from),
+                    'w' | 'f' => this.assume_well_formed(ty, from),
                     _ => {}
                 }
                 this.emit(Action::Copy { to: call.arguments[index].value, from, size });
@@ -142,7 +156,11 @@ impl<'a> Lowerer<'a> {
             (code.chars().next().filter(|&it| it != '_')?, code.ends_with('?'));
         let is_given =
             if is_optional { terms.not(is_null(terms, argument.value)) } else { Term::TRUE };
-        let whole = ty.and_then(|ty| self.user.types.size_of(ty)).unwrap_or(1);
+        let whole = match model.name {
+            // glibc declares its `struct timezone` as `void`.
+            "gettimeofday" if index == 1 => 2 * self.user.target().int.size,
+            _ => ty.and_then(|ty| self.user.types.size_of(ty)).unwrap_or(1),
+        };
         let size =
             match (kind, code[1..].parse::<usize>().ok().and_then(|at| call.arguments.get(at))) {
                 (_, Some(count)) => {
@@ -152,7 +170,7 @@ impl<'a> Lowerer<'a> {
                 ('p', _) => self.size(2 * whole),
                 _ => self.size(whole),
             };
-        let writes = "wuzp".contains(kind);
+        let writes = "wuzpfc".contains(kind);
         self.when(is_given, |this| match kind {
             's' => this.read_string(argument, None, model),
             'h' | 'H' => this.require_stream(&argument, model.name, call.span),
@@ -175,6 +193,9 @@ impl<'a> Lowerer<'a> {
     /// The result, and whether it means success.
     fn number_within(&mut self, symbol: SymbolId, range: &str, call: &Call) -> (Term, Term) {
         let (terms, result) = (self.terms, self.any_result(symbol, call.result, call));
+        if range == "time" {
+            return (result, terms.ne(result, terms.ones(terms.width(result))));
+        }
         let (Some((low, high)), true) = (range.split_once(".."), call.result.is_signed()) else {
             return (result, Term::TRUE);
         };
@@ -187,18 +208,25 @@ impl<'a> Lowerer<'a> {
         (result, terms.not(self.sign_of(result)))
     }
 
-    /// The start and the size of a new object that the library keeps.
+    /// The start and the size of an object that the library keeps.
     fn owned_object(
         &mut self,
-        kind: &str,
-        ty: Option<TypeId>,
+        kind: &'static str,
         model: ModelCall<'a>,
+        call: &Call,
     ) -> (Term, Term) {
+        if let Some((name, Ok(size))) = kind.split_once('/').map(|it| (it.0, it.1.parse())) {
+            let start =
+                self.library_object(name, |this| this.new_static(name, size, MARGIN, false));
+            return (start, self.size(size));
+        }
         let size = match kind {
-            "text" => self
-                .terms
-                .add(self.any_up_to(self.size(self.longest() - MARGIN), model), self.size(1)),
-            _ => self.size(ty.and_then(|ty| self.user.types.size_of(ty)).unwrap_or(1)),
+            "entry" => return (call.arguments[0].value, self.size(HANDLE)),
+            "text" => {
+                let length = self.any_up_to(self.size(self.longest() - MARGIN), model);
+                self.terms.add(length, self.size(1))
+            }
+            _ => self.size(HANDLE),
         };
         (self.library_block(size, Fill::Zero, model), size)
     }

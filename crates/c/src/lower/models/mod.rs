@@ -169,7 +169,7 @@ impl<'a> Lowerer<'a> {
         self.static_address(id)
     }
 
-    fn errno(&mut self) -> Term {
+    pub(super) fn errno(&mut self) -> Term {
         let int = self.user.target().int;
         self.library_object("errno", |this| this.new_static("errno", int.size, int.align, false))
     }

@@ -1,0 +1,170 @@
+//! Asks solvers whether conditions can hold. Each query has a process of its own.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read, Seek, Write};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::algebra;
+use crate::smt::{Expr, Exprs, Sexp};
+
+const TICK: Duration = Duration::from_micros(500);
+/// Each turn of the solvers is this many times as long as the one before.
+const GROWTH: u32 = 5;
+const FIRST_TURN: Duration = Duration::from_millis(200);
+const MAX_REPLY: u64 = 16 << 20;
+
+pub struct Solver {
+    pub name: &'static str,
+    /// It reads a script from its standard input.
+    pub command: Box<dyn Fn() -> Command + Send + Sync>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Answer {
+    Impossible,
+    /// With the positions of some conditions that hold together.
+    Possible(Vec<usize>),
+    Unknown,
+}
+
+pub struct Judge<'a> {
+    solvers: &'a [Solver],
+    keep_going: &'a dyn Fn() -> bool,
+    /// Positions in `solvers`, with the latest to answer first.
+    order: RefCell<Vec<usize>>,
+    used: RefCell<BTreeSet<&'static str>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(solvers: &'a [Solver], keep_going: &'a dyn Fn() -> bool) -> Self {
+        Self {
+            solvers,
+            keep_going,
+            order: RefCell::new((0..solvers.len()).collect()),
+            used: RefCell::default(),
+        }
+    }
+
+    /// The methods that have shown something impossible.
+    pub fn used(&self) -> Vec<&'static str> {
+        self.used.borrow().iter().copied().collect()
+    }
+
+    /// The keys with a condition that is not ruled out, each with whether one is shown to be possible.
+    /// No solver gets longer than `patience` at a time.
+    pub fn doubts<Key: Copy + Ord>(
+        &self,
+        exprs: &Exprs,
+        conditions: &[(Key, Expr)],
+        patience: Duration,
+    ) -> BTreeMap<Key, bool> {
+        let is_identity = |condition| {
+            (self.keep_going)()
+                && algebra::rules_out(self, exprs, condition)
+                && self.note("normal form")
+        };
+        let mut groups = vec![(
+            Vec::from_iter(conditions.iter().copied().filter(|it| !is_identity(it.1))),
+            FIRST_TURN,
+        )];
+        let mut doubts = BTreeMap::new();
+        while let Some((mut group, turn)) = groups.pop() {
+            group.retain(|it| !doubts.contains_key(&it.0));
+            match self.ask_each(
+                exprs,
+                &Vec::from_iter(group.iter().map(|it| it.1)),
+                turn.min(patience),
+            ) {
+                Answer::Impossible => {}
+                Answer::Possible(shown) if !shown.is_empty() => {
+                    doubts.extend(shown.into_iter().map(|at| (group[at].0, true)));
+                    groups.push((group, turn));
+                }
+                _ if group.len() > 1 && (self.keep_going)() => groups.extend(
+                    group.chunks(group.len().div_ceil(4)).map(|part| (part.to_vec(), turn)),
+                ),
+                Answer::Unknown if turn < patience && (self.keep_going)() => {
+                    groups.insert(0, (group, turn * GROWTH))
+                }
+                answer => doubts.extend(group.iter().map(|it| (it.0, answer != Answer::Unknown))),
+            }
+        }
+        doubts
+    }
+
+    fn note(&self, method: &'static str) -> bool {
+        self.used.borrow_mut().insert(method);
+        true
+    }
+
+    /// One turn of each solver.
+    pub(crate) fn ask_each(&self, exprs: &Exprs, conditions: &[Expr], turn: Duration) -> Answer {
+        if conditions.iter().all(|&it| it == Expr::FALSE) {
+            return Answer::Impossible;
+        } else if let Some(at) = conditions.iter().position(|&it| it == Expr::TRUE) {
+            return Answer::Possible(vec![at]);
+        }
+        let names = String::from_iter(conditions.iter().map(|it| format!("{it} ")));
+        let script = format!(
+            "(set-option :produce-models true)\n{}(echo \"end\")\n(get-value ({names}))\n",
+            exprs.script(conditions)
+        );
+        let order = self.order.borrow().clone();
+        for (place, &index) in order.iter().enumerate().filter(|_| (self.keep_going)()) {
+            let reply = self.run(&self.solvers[index], &script, turn).unwrap_or_default();
+            // Anything else before the end, such as an error, voids the answer.
+            let mut lines = reply.splitn(3, '\n');
+            let answer = match (lines.next(), lines.next().map(|it| it.trim_matches('"'))) {
+                (Some("unsat"), Some("end")) if self.note(self.solvers[index].name) => {
+                    Answer::Impossible
+                }
+                (Some("sat"), Some("end")) => {
+                    let values = lines.next().and_then(Sexp::parse);
+                    let pairs = values
+                        .as_ref()
+                        .and_then(Sexp::list)
+                        .unwrap_or_default()
+                        .iter()
+                        .take(conditions.len());
+                    let is_true =
+                        |pair: &Sexp| pair.list().and_then(|it| it.last()?.atom()) == Some("true");
+                    Answer::Possible(
+                        pairs.enumerate().filter(|it| is_true(it.1)).map(|it| it.0).collect(),
+                    )
+                }
+                _ => continue,
+            };
+            self.order.borrow_mut()[..=place].rotate_right(1);
+            return answer;
+        }
+        Answer::Unknown
+    }
+
+    /// What it has printed when it ends, or when its time does.
+    fn run(&self, solver: &Solver, script: &str, turn: Duration) -> io::Result<String> {
+        let (mut input, mut output, start) =
+            (tempfile::tempfile()?, tempfile::tempfile()?, Instant::now());
+        input.write_all(script.as_bytes())?;
+        input.rewind()?;
+        let mut child = (solver.command)()
+            .stdin(input)
+            .stdout(output.try_clone()?)
+            .stderr(Stdio::null())
+            .spawn()?;
+        while child.try_wait()?.is_none() {
+            if start.elapsed() > turn
+                || !(self.keep_going)()
+                || output.metadata()?.len() > MAX_REPLY
+            {
+                child.kill()?;
+            }
+            thread::sleep(TICK);
+        }
+        let mut reply = String::new();
+        output.rewind()?;
+        output.take(MAX_REPLY).read_to_string(&mut reply).map(|_| reply)
+    }
+}

@@ -1,0 +1,96 @@
+//! The integers of annotations. One is signed bits, as wide as it takes never to wrap, or else an `Int`.
+
+use quod_logic::IntegerOp;
+
+use crate::smt::{Expr, Exprs, Op, Sort};
+use crate::terms::on_integers;
+
+const MAX_WIDTH: u32 = 128;
+
+pub struct Integers<'a>(pub &'a Exprs);
+
+impl Integers<'_> {
+    pub fn constant(value: i128) -> Expr {
+        let unused = if value < 0 { value.leading_ones() } else { value.leading_zeros() };
+        Expr::bits(MAX_WIDTH + 1 - unused, value as u128)
+    }
+
+    pub fn of_bits(&self, bits: Expr, is_signed: bool) -> Expr {
+        match bits.width() {
+            _ if is_signed => bits,
+            MAX_WIDTH => self.0.apply(Op::ToNatural, &[bits]),
+            width => self.0.resize(bits, width + 1, false),
+        }
+    }
+
+    pub fn unbounded(&self, number: Expr) -> Expr {
+        let (exprs, width) = (self.0, number.width());
+        if let Some(value) = number.signed_value() {
+            return Expr::int(value);
+        } else if width == 0 {
+            return number;
+        }
+        let natural = |bits| exprs.apply(Op::ToNatural, &[bits]);
+        let negative = exprs.sub(Expr::int(-1), natural(exprs.not(number)));
+        exprs.ite(exprs.less(number, number.like(0)), negative, natural(number))
+    }
+
+    /// Both in one sort, of at least `width` bits.
+    pub fn alike(&self, a: Expr, b: Expr, width: u32) -> [Expr; 2] {
+        let width = width.max(a.width()).max(b.width());
+        let is_bounded = a.sort != Sort::Int && b.sort != Sort::Int && width <= MAX_WIDTH;
+        [a, b]
+            .map(|it| if is_bounded { self.0.resize(it, width, true) } else { self.unbounded(it) })
+    }
+
+    pub fn exact(&self, op: Op, a: Expr, b: Expr) -> Expr {
+        let width = match op {
+            Op::Add | Op::Sub | Op::SDiv => a.width().max(b.width()) + 1,
+            Op::Mul => a.width() + b.width(),
+            _ => 0,
+        };
+        let [a, b] = self.alike(a, b, width);
+        let result = match (op, a.sort) {
+            (Op::SDiv, Sort::Int) => on_integers(self.0, IntegerOp::Div, a, b),
+            (Op::SRem, Sort::Int) => on_integers(self.0, IntegerOp::Rem, a, b),
+            _ => self
+                .0
+                .checked(op, &[a, b])
+                .unwrap_or_else(|| self.0.function(&format!("{op:?}"), &[a, b], Sort::Int)),
+        };
+        result.signed_value().filter(|_| result.sort != Sort::Bool).map_or(result, Self::constant)
+    }
+
+    pub fn at_most(&self, a: Expr, b: Expr) -> Expr {
+        self.0.not(self.exact(Op::Less, b, a))
+    }
+
+    /// A sum or a product is cut in its parts, which is how the program computes it.
+    pub fn low_bits(&self, number: Expr, width: u32) -> Expr {
+        let exprs = self.0;
+        let inner =
+            exprs.node(number).filter(|it| matches!(it.op, Op::Extend { is_signed: true, .. }));
+        let number = inner.map_or(number, |it| it.operands[0]);
+        match exprs.node(number) {
+            _ if number.sort == Sort::Int => exprs.apply(Op::ToBits(width), &[number]),
+            Some(node)
+                if number.width() > width && matches!(node.op, Op::Add | Op::Sub | Op::Mul) =>
+            {
+                exprs.apply(node.op, &[0, 1].map(|at| self.low_bits(node.operands[at], width)))
+            }
+            _ => exprs.resize(number, width, true),
+        }
+    }
+
+    /// Whether signed bits of this width can hold it.
+    pub fn fits(&self, number: Expr, width: u32) -> Expr {
+        if (1..=width).contains(&number.width()) {
+            return Expr::TRUE;
+        }
+        let least = -1 << (width - 1);
+        self.0.and(
+            self.at_most(Self::constant(least), number),
+            self.at_most(number, Self::constant(!least)),
+        )
+    }
+}
