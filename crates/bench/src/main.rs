@@ -6,6 +6,7 @@
 
 mod collaboration;
 mod measure;
+mod scaling;
 mod task;
 mod tool;
 
@@ -41,6 +42,9 @@ struct Arguments {
     /// In place of the times, compare test suites made with and without proofs, at this many executions a module
     #[arg(long, value_name = "EXECUTIONS", num_args = 0..=1, default_missing_value = "200")]
     collaboration: Option<u64>,
+    /// In place of those programs, time generated ones of two sizes
+    #[arg(long, conflicts_with = "collaboration")]
+    scaling: bool,
 }
 
 fn main() -> ExitCode {
@@ -64,6 +68,8 @@ fn compare(arguments: Arguments) -> io::Result<usize> {
     }
     if let Some(budget) = arguments.collaboration {
         return collaboration::compare(&quod, budget, arguments.timeout).map(|()| 0);
+    } else if arguments.scaling {
+        return scaling::compare(&quod, arguments.runs, arguments.timeout);
     }
     let mut tools = vec![Tool::Quod(quod)];
     if is_installed(&arguments.cbmc) {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use quod_engines::guessed::Guesses;
 use quod_ir::{CheckId, CheckKind, EntryId, Program};
 use quod_ledger::{Finding, Status};
-use quod_recheck::smt::Exprs;
+use quod_recheck::smt::{Expr, Exprs};
 use quod_recheck::{Certificate, Judge, Obligations, Plan, beyond_executions, checks_at};
 
 use crate::search::Search;
@@ -69,6 +69,7 @@ pub fn certify(request: &Request<'_>) -> Result<Made, String> {
                 evidence: &evidence,
                 entry,
                 left: checks,
+                tried: Vec::new(),
                 proofs: &mut proofs,
             };
             search.run(is_bounded);
@@ -94,6 +95,6 @@ fn scripts(
     };
     plan.duties(program)
         .into_iter()
-        .map(|duty| format!("(set-info :status unsat)\n{}", exprs.script(&of(duty))))
+        .map(|duty| format!("(set-info :status unsat)\n{}", exprs.script(Expr::TRUE, &of(duty))))
         .collect()
 }

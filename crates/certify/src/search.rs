@@ -27,10 +27,11 @@ pub struct Search<'a> {
     pub evidence: &'a Evidence,
     pub entry: EntryId,
     pub left: BTreeSet<CheckId>,
+    pub tried: Vec<(Methods, Duration)>,
     pub proofs: &'a mut Vec<(Plan, Exprs, Obligations)>,
 }
 
-type Methods = BTreeMap<Site, Method>;
+pub type Methods = BTreeMap<Site, Method>;
 
 impl Search<'_> {
     /// `is_bounded` says that an engine has tried every execution.
@@ -42,28 +43,31 @@ impl Search<'_> {
             );
             let mut cuts = vec![self.cuts(false), self.cuts(true)];
             cuts.dedup();
+            // Some facts hold only at a greater depth, so the engines' are also kept whole.
             let mut starts = Vec::new();
-            for (sites, guesses) in [false, true]
-                .into_iter()
-                .flat_map(|guesses| cuts.iter().flatten().map(move |it| (it, guesses)))
-            {
-                let methods = self.inductions(sites, guesses);
-                let kept = self.settle(methods.clone(), MODERATE, patience);
-                starts.push(if guesses { kept } else { Some(methods) });
+            for guesses in [false, true] {
+                for sites in cuts.iter().flatten() {
+                    let methods = self.inductions(sites, guesses);
+                    starts.extend(self.settle(methods.clone(), MODERATE, patience));
+                    self.deepen(&starts[starts.len().saturating_sub(1)..], &DEPTHS[..2], patience);
+                    starts.extend(Some(methods).filter(|it| !guesses && !starts.contains(it)));
+                }
             }
-            for depth in DEPTHS {
-                for mut methods in starts
-                    .iter()
-                    .flatten()
-                    .filter(|it| it.keys().any(|site| site.head.is_some()))
-                    .cloned()
-                {
-                    inductions_in(&mut methods).for_each(|it| it.1.depth = depth);
-                    self.settle(methods, MODERATE, patience);
-                }
-                if depth == DEPTHS[0] && !is_bounded {
-                    self.by_bounds((MODERATE, 100), patience);
-                }
+            self.by_bounds(
+                if is_bounded { (EXHAUSTIVE, MAX_BOUND) } else { (MODERATE, 100) },
+                patience,
+            );
+            self.deepen(&starts, &DEPTHS, patience);
+        }
+    }
+
+    fn deepen(&mut self, starts: &[Methods], depths: &[u32], patience: Duration) {
+        for &depth in depths {
+            for mut methods in
+                starts.iter().filter(|it| it.keys().any(|site| site.head.is_some())).cloned()
+            {
+                inductions_in(&mut methods).for_each(|it| it.1.depth = depth);
+                self.settle(methods, MODERATE, patience);
             }
         }
     }
@@ -178,7 +182,9 @@ impl Search<'_> {
         size: (u64, usize),
         patience: Duration,
     ) -> Option<Methods> {
-        let plan = Some(self.plan(methods)).filter(|_| !self.is_over())?;
+        let is_new = !self.tried.contains(&(methods.clone(), patience));
+        self.tried.push((methods.clone(), patience));
+        let plan = Some(self.plan(methods)).filter(|_| is_new && !self.is_over())?;
         let (exprs, found) = self.execute(&plan, size).ok()?;
         self.settle_from((plan, exprs, found), size, patience)
     }

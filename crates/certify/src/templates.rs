@@ -1,5 +1,7 @@
 //! Plain guesses, for the engines that keep their facts to themselves.
 
+use std::collections::BTreeSet;
+
 use quod_engines::guessed::cells_of;
 use quod_ir::analysis::Liveness;
 use quod_ir::{Program, Representation, VariableId};
@@ -38,6 +40,8 @@ pub fn invariants(program: &Program, site: Site, facts: &mut Induction) {
         speaker.add(&mut facts.invariants, signs(now));
         let list = if site.head.is_some() { &mut facts.invariants } else { &mut facts.summary };
         speaker.add(list, [exprs.not(exprs.less(now, old)), exprs.not(exprs.less(old, now))]);
+        let low_bits = |count| exprs.eq(exprs.extract(now, 0, count), exprs.extract(old, 0, count));
+        speaker.add(list, (1..=2).filter(|_| now.width() > HEADROOM).map(low_bits));
         for other in numbers.iter().filter(|_| numbers.len() <= MAX_PAIRED) {
             speaker.add(&mut facts.invariants, orders(now, other[0]));
         }
@@ -57,6 +61,11 @@ pub fn invariants(program: &Program, site: Site, facts: &mut Induction) {
     {
         let result = widened(&speaker, Vocabulary::result(exprs, sort).plain, true);
         speaker.add(&mut facts.summary, signs(result));
+        let bounds = constants(program, site).into_iter().map(|it| result.like(it));
+        speaker.add(
+            &mut facts.summary,
+            bounds.flat_map(|it| orders(result, it).chain(orders(it, result))),
+        );
         speaker.add(
             &mut facts.summary,
             numbers.iter().flat_map(|it| orders(result, it[1]).chain(orders(it[1], result))),
@@ -86,6 +95,23 @@ pub fn measures(program: &Program, site: Site, facts: &mut Induction) {
             );
         }
     }
+}
+
+/// The small ones that the procedure mentions.
+fn constants(program: &Program, site: Site) -> BTreeSet<i128> {
+    let (mut found, terms) = (BTreeSet::new(), &program.terms);
+    for exit in program.procedures[site.procedure].blocks.values().filter_map(|it| it.exit.term()) {
+        terms.post_order(
+            exit,
+            &mut BTreeSet::new(),
+            |seen, it| seen.contains(&it),
+            |seen, it| {
+                seen.insert(it);
+                found.extend(terms.value(it).and_then(|it| u16::try_from(it).ok()).map(i128::from));
+            },
+        );
+    }
+    found.into_iter().take(MAX_PAIRED).collect()
 }
 
 fn is_number(sort: quod_logic::Sort) -> bool {

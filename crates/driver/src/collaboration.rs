@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use quod_engines::time;
 use quod_ir::analysis::checks_after_assumption;
 use quod_ir::passes::restrict;
 use quod_ir::{AssumptionId, CheckId, CheckKind, Compromises, Program};
@@ -66,7 +67,7 @@ pub fn collaborate(
     let (before, failures) = (assumptions_before(program), BTreeMap::new());
     let mut session = Session { program, settings, progress, verified, before, failures };
 
-    let start = Instant::now();
+    let start = time::now();
     let part = if all == made { FIRST_PART } else { FIRST_PART / 2.0 };
     let deadline = session.part_of_time(if all.is_empty() { 1.0 } else { part });
     let targets = &|check| !refuted.contains(&check);
@@ -82,7 +83,7 @@ pub fn collaborate(
     within.retain(|&check, _| session.verified.under(check, &made).is_none() || made.is_empty());
     within.keys().chain(refuted).for_each(|&check| session.verified.remove(check));
     if !is_cut_short {
-        session.prune(&all, start.elapsed())?;
+        session.prune(&all, time::since(start))?;
     }
     let Session { mut verified, failures: mut beyond, .. } = session;
     // With no compromise, every failure counts.
@@ -105,13 +106,13 @@ pub fn collaborate(
 
 impl Session<'_> {
     pub fn part_of_time(&self, part: f64) -> Option<Instant> {
-        let now = Instant::now();
+        let now = time::now();
         self.settings.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(part))
     }
 
     pub fn is_over(&self) -> bool {
         let is_interrupted = self.settings.interrupt.load(std::sync::atomic::Ordering::Relaxed);
-        is_interrupted || self.settings.deadline.is_some_and(|end| Instant::now() + MARGIN > end)
+        is_interrupted || self.settings.deadline.is_some_and(|end| time::now() + MARGIN > end)
     }
 
     /// Adds all that the engines find to what is known.

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use quod_engines::time;
 use quod_engines::{CONCRETE, Engine, Subject, Task};
 use quod_ir::{EntryId, World};
 use quod_ledger::{Goal, Ledger};
@@ -69,8 +70,7 @@ impl<'a> Crew<'a> {
         });
         let jobs: Vec<_> = jobs.collect();
         let shares: Vec<_> = jobs.iter().map(|job| job.engine.share()).collect();
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let scheduler = Arc::new(Scheduler::new(&shares, cores));
+        let scheduler = Arc::new(Scheduler::new(&shares, time::cores()));
         let (sender, events) = mpsc::channel();
         let notify = sender.clone();
         ledger.on_change(move || drop(notify.send(Event::Changed)));
@@ -80,7 +80,7 @@ impl<'a> Crew<'a> {
     /// Starts the engines whose time has come.
     pub fn start(&mut self) -> Result<(), Failure> {
         let is_open = !self.ledger.is_reserved(self.entry);
-        let waited = is_open.then(|| self.opened.get_or_insert_with(Instant::now).elapsed());
+        let waited = is_open.then(|| time::since(*self.opened.get_or_insert_with(time::now)));
         // A delay is over once the engines that it was for have returned.
         let unfinished = self.jobs.iter().filter(|job| job.stage != Stage::Returned);
         let shortest = unfinished.map(|job| job.delay).min().unwrap_or_default();
@@ -97,7 +97,10 @@ impl<'a> Crew<'a> {
     }
 
     /// Waits until there is news, but no longer than `patience`.
-    pub fn wait(&mut self, patience: Duration) -> Result<(), Failure> {
+    pub fn wait(&mut self, mut patience: Duration) -> Result<(), Failure> {
+        if time::is_counted() {
+            self.scheduler.give_one_turn(std::mem::take(&mut patience));
+        }
         for event in self.events.recv_timeout(patience).into_iter().chain(self.events.try_iter()) {
             match event {
                 Event::Changed => {}
@@ -152,8 +155,7 @@ impl<'a> Crew<'a> {
     }
 
     fn spawn(&mut self, worker: usize) -> Result<(), Failure> {
-        let job = &mut self.jobs[worker];
-        job.stage = Stage::Started;
+        let job = &self.jobs[worker];
         let (engine, goal) = (job.engine, Goal { entry: self.entry, world: job.world });
         let (subject, ledger, options) = (self.subject, self.ledger.clone(), self.settings.options);
         let (scheduler, events) = (self.scheduler.clone(), self.sender.clone());
@@ -163,22 +165,30 @@ impl<'a> Crew<'a> {
             let task =
                 Task { engine: engine.name(), subject, goal, ledger: &ledger, options, keep_going };
             let outcome = catch_unwind(AssertUnwindSafe(|| {
-                if (task.keep_going)() {
+                if scheduler.begin(worker) {
                     engine.run(&task);
                 }
             }));
-            scheduler.finish(worker);
             let event =
                 outcome.map_or(Event::Panicked(engine.name()), |()| Event::Returned(worker));
             let _ = events.send(event);
+            scheduler.finish(worker);
         };
         let builder = thread::Builder::new().name(engine.name().into()).stack_size(ENGINE_STACK);
-        builder.spawn(work).map(drop).map_err(|error| Failure::Thread(error.to_string()))
+        builder.spawn(work).map_err(|error| Failure::Thread(error.to_string()))?;
+        self.jobs[worker].stage = Stage::Started;
+        Ok(())
     }
 }
 
 impl Drop for Crew<'_> {
     fn drop(&mut self) {
         self.scheduler.stop();
+        // What an engine publishes as it stops must come in one order too.
+        for (worker, job) in self.jobs.iter().enumerate() {
+            if time::is_counted() && job.stage == Stage::Started {
+                self.scheduler.see_out(worker);
+            }
+        }
     }
 }

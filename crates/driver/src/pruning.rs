@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use quod_engines::time;
 use quod_ir::analysis::reachable_procedures;
 use quod_ir::passes::restrict;
 use quod_ir::{AssumptionId, CheckId, CheckKind, Program, VariableId};
@@ -44,7 +45,7 @@ impl Session<'_> {
     }
 
     fn deadline_after(&self, patience: Duration) -> Option<Instant> {
-        let own = Instant::now() + patience;
+        let own = time::now() + patience;
         Some(self.part_of_time(LARGEST_PART).map_or(own, |part| part.min(own)))
     }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use quod_engines::guessed::accepted_at;
+use quod_engines::time;
 use quod_engines::{DEDUCTIVE, Engine, Subject};
 use quod_ir::{CheckId, CheckKind, EntryId, Program};
 use quod_ledger::{Ledger, Obstacle};
@@ -150,7 +151,7 @@ impl Supervisor<'_> {
             for (index, &(entry, had)) in pending.iter().enumerate() {
                 let share = match self.settings.deadline {
                     Some(deadline) => {
-                        let left = deadline.saturating_duration_since(Instant::now());
+                        let left = deadline.saturating_duration_since(time::now());
                         left.mul_f64(weight(entry) / weights).max(SMALLEST_SHARE).min(left)
                     }
                     None if pending.len() == 1 => Duration::MAX,
@@ -215,22 +216,22 @@ impl Supervisor<'_> {
             self.lemmas_tried.extend(self.undecided_lemmas());
         }
         let search = (self.search_left / sharers as u32).max(SHORTEST_SEARCH);
-        let start = Instant::now();
+        let start = time::now();
         let mut led_until = None;
         let (mut fewest, mut decided_at) = (usize::MAX, start);
         crew.start()?;
         let turn = loop {
-            let left = share.saturating_sub(start.elapsed());
+            let left = share.saturating_sub(time::since(start));
             crew.wait(left.min(TICK))?;
             self.check_consistency()?;
             // Which annotations are needed is worked out after the checks are proved.
             let is_annotating = self.settings.options.wants_annotations && crew.is_deducing();
             let since_leader = (crew.leader_has_returned() && !is_annotating)
-                .then(|| led_until.get_or_insert_with(Instant::now).elapsed());
+                .then(|| time::since(*led_until.get_or_insert_with(time::now)));
             let is_past = |wait| since_leader.is_some_and(|since| since >= wait);
             let wanted = crew.wanted();
             if wanted < fewest {
-                (fewest, decided_at) = (wanted, Instant::now());
+                (fewest, decided_at) = (wanted, time::now());
             }
             if self.settings.stop_at_refutation && self.ledger.has_refutation() {
                 break Turn::EndsRun(Ending::Refutation);
@@ -254,13 +255,13 @@ impl Supervisor<'_> {
             }
             if let Some(postponed) = &mut self.postponed
                 && sharers > 1
-                && decided_at.elapsed() >= BEFORE_OTHERS
+                && time::since(decided_at) >= BEFORE_OTHERS
                 && crew.has_only_conditions_left()
             {
                 postponed.push(entry);
                 break Turn::Finished;
             }
-            let is_quiet = |wait| is_past(wait) && decided_at.elapsed() >= wait;
+            let is_quiet = |wait| is_past(wait) && time::since(decided_at) >= wait;
             let is_stalled = is_quiet(STALL);
             if is_stalled && self.patience(entry, share).is_some_and(is_quiet) {
                 self.has_stalled = true;
@@ -269,7 +270,7 @@ impl Supervisor<'_> {
             crew.start()?;
             (self.progress)(Progress { entry, ledger: self.ledger, is_stalled });
         };
-        let searched = led_until.map_or(Duration::ZERO, |returned| returned.elapsed());
+        let searched = led_until.map_or(Duration::ZERO, |returned| time::since(returned));
         self.search_left = self.search_left.saturating_sub(searched);
         Ok(turn)
     }

@@ -28,6 +28,7 @@ mod wp;
 
 pub use engine::{Engine, Options, Search, Shape, Subject, Task};
 pub use hinted::Hinted;
+pub use quod_solver::time;
 
 /// The facts that the induction checker has accepted, for certificates.
 pub mod guessed {

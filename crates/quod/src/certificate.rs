@@ -22,25 +22,18 @@ const PLANS: &str = "certificate.json";
 const GRACE: Duration = Duration::from_millis(500);
 const MAX_BYTES: u64 = 256 << 20;
 
-const WAYS: [(Tool, &str, &[&str]); 3] = [
-    (Tool::Cvc5, "cvc5", &["--lang=smt2"]),
-    (Tool::Z3, "Z3", &["-in"]),
-    // Sums and comparisons are far easier on integers than bit by bit.
-    (Tool::Cvc5, "cvc5", &["--lang=smt2", "--solve-bv-as-int=iand"]),
-];
-
-fn solvers(only: Option<&str>) -> Result<Vec<Solver>, Error> {
-    let ways = WAYS.iter().filter(|it| only.is_none_or(|only| it.1.eq_ignore_ascii_case(only)));
+/// Those that are installed, in this order.
+fn solvers(tools: &[Tool]) -> Result<Vec<Solver>, Error> {
     let (mut found, mut lack) = (Vec::new(), String::new());
-    for &(tool, name, arguments) in ways {
+    for &tool in tools {
         match tool.locate() {
             Ok(path) => {
                 let command = move || {
                     let mut command = quod_solver::tethered(&path);
-                    command.args(arguments);
+                    command.arg(if tool == Tool::Z3 { "-in" } else { "--lang=smt2" });
                     command
                 };
-                found.push(Solver { name, command: Box::new(command) });
+                found.push(Solver { name: tool.name(), command: Box::new(command) });
             }
             Err(why) => lack = why,
         }
@@ -62,7 +55,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn prepare(directory: &Path) -> Result<(), Error> {
-    solvers(None)?;
+    solvers(&Tool::ALL)?;
     reproducers::prepare(&directory.join(FOLDER))?;
     owned::refuse_any_taken(files_in(&directory.join(FOLDER)))
 }
@@ -74,8 +67,10 @@ pub fn write(
     directory: &Path,
     clock: &Clock,
 ) -> Result<(PathBuf, Vec<String>), Error> {
-    let (folder, results, solvers, keep_going) =
-        (directory.join(FOLDER), results.clone(), solvers(None)?, clock.keep_going());
+    let (folder, results, keep_going) =
+        (directory.join(FOLDER), results.clone(), clock.keep_going());
+    // The search asks many questions, and one solver answers them sooner than two.
+    let solvers = solvers(&[Tool::Z3]).or_else(|_| solvers(&[Tool::Cvc5]))?;
     let work = move || {
         let Results { statuses, facts, findings, .. } = &results;
         let judge = &Judge::new(&solvers, &keep_going);
@@ -122,7 +117,11 @@ fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> Result
 
 pub fn recheck(arguments: RecheckArguments, start: Instant) -> Result<Code, Error> {
     let (clock, folder) = (Clock::new(start, arguments.timeout), arguments.directory);
-    let (solvers, keep_going) = (solvers(arguments.solver.as_deref())?, clock.keep_going());
+    let mut tools = vec![Tool::Cvc5, Tool::Z3];
+    tools.retain(|it| {
+        arguments.solver.as_ref().is_none_or(|only| it.name().eq_ignore_ascii_case(only))
+    });
+    let (solvers, keep_going) = (solvers(&tools)?, clock.keep_going());
     let work = move || {
         let mut certificate = read(&folder.join(PLANS), |text| {
             Certificate::parse(text).map_err(|it| it.to_string())

@@ -1,7 +1,7 @@
 //! `quod check` and `quod test`: verify, write reproducers and tests, report.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use quod_c::Compiled;
 use quod_driver::Results;
@@ -70,6 +70,16 @@ fn run(
         ));
     }
     arguments.memory.map(|limit| clock.limit_memory(limit)).transpose()?;
+    if let Some(units) = arguments.work {
+        if testing.is_some() || arguments.verify.engine.iter().any(|it| it == quod_concolic::ENGINE)
+        {
+            return Err(Error::input(
+                "the search for tests does not count its work",
+                "use `--runs`, in place of `--work`",
+            ));
+        }
+        clock.count_work(Duration::from_millis(units.into()));
+    }
     let mut session = Session::new(&arguments.verify, testing, &clock)?;
     let directory = arguments.directory();
     if arguments.certify {

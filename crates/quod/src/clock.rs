@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use quod_driver::{Ending, Settings};
+use quod_solver::time;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -41,6 +42,12 @@ impl Clock {
             signals_kill: Arc::default(),
             ended: OnceCell::new(),
         }
+    }
+
+    /// From now on the engines keep the deadline themselves, by the work that they have done.
+    pub fn count_work(&mut self, budget: Duration) {
+        time::count_from(self.start, budget);
+        self.deadline = Some(self.start + budget);
     }
 
     pub fn limit_memory(&mut self, mebibytes: u32) -> Result<(), Error> {
@@ -124,7 +131,9 @@ impl Clock {
     fn overdue(&self, grace: Duration) -> Option<Ending> {
         let now = Instant::now();
         let seen = match self.deadline {
-            Some(deadline) if now >= deadline => (deadline, Ending::Deadline),
+            Some(deadline) if now >= deadline && !time::is_counted() => {
+                (deadline, Ending::Deadline)
+            }
             _ if self.interrupt.load(Ordering::Relaxed) => (now, Ending::Interrupted),
             _ if self.memory.is_some_and(|limit| memory::resident() > Some(limit / 100 * FULL)) => {
                 self.interrupt.store(true, Ordering::Relaxed);

@@ -30,11 +30,21 @@ pub(crate) enum Answer {
     Unknown,
 }
 
+/// How a solver is asked. The first two have instances in place of quantifiers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Integers,
+    Bits,
+    Quantified,
+}
+
+const FORMS: [Form; 3] = [Form::Integers, Form::Bits, Form::Quantified];
+
 pub struct Judge<'a> {
     solvers: &'a [Solver],
     keep_going: &'a dyn Fn() -> bool,
     /// Positions in `solvers`, with the latest to answer first.
-    order: RefCell<Vec<usize>>,
+    order: RefCell<Vec<(usize, Form)>>,
     used: RefCell<BTreeSet<&'static str>>,
 }
 
@@ -43,7 +53,9 @@ impl<'a> Judge<'a> {
         Self {
             solvers,
             keep_going,
-            order: RefCell::new((0..solvers.len()).collect()),
+            order: RefCell::new(
+                (0..solvers.len()).flat_map(|it| FORMS.map(|form| (it, form))).collect(),
+            ),
             used: RefCell::default(),
         }
     }
@@ -107,40 +119,68 @@ impl<'a> Judge<'a> {
         } else if let Some(at) = conditions.iter().position(|&it| it == Expr::TRUE) {
             return Answer::Possible(vec![at]);
         }
-        let names = String::from_iter(conditions.iter().map(|it| format!("{it} ")));
-        let script = format!(
-            "(set-option :produce-models true)\n{}(echo \"end\")\n(get-value ({names}))\n",
-            exprs.script(conditions)
+        let is_quantified = conditions.iter().any(|&it| exprs.has(it).quantifier);
+        let instances = Vec::from_iter(
+            conditions
+                .iter()
+                .map(|&it| if is_quantified { exprs.without_quantifiers(it) } else { it }),
         );
-        let order = self.order.borrow().clone();
-        for (place, &index) in order.iter().enumerate().filter(|_| (self.keep_going)()) {
-            let reply = self.run(&self.solvers[index], &script, turn).unwrap_or_default();
-            // Anything else before the end, such as an error, voids the answer.
-            let mut lines = reply.splitn(3, '\n');
-            let answer = match (lines.next(), lines.next().map(|it| it.trim_matches('"'))) {
-                (Some("unsat"), Some("end")) if self.note(self.solvers[index].name) => {
-                    Answer::Impossible
-                }
-                (Some("sat"), Some("end")) => {
-                    let values = lines.next().and_then(Sexp::parse);
-                    let pairs = values
-                        .as_ref()
-                        .and_then(Sexp::list)
-                        .unwrap_or_default()
-                        .iter()
-                        .take(conditions.len());
-                    let is_true =
-                        |pair: &Sexp| pair.list().and_then(|it| it.last()?.atom()) == Some("true");
-                    Answer::Possible(
-                        pairs.enumerate().filter(|it| is_true(it.1)).map(|it| it.0).collect(),
-                    )
-                }
-                _ => continue,
+        let (order, mut is_unconfirmed) = (self.order.borrow().clone(), false);
+        for (place, &(index, form)) in order.iter().enumerate().filter(|_| (self.keep_going)()) {
+            let (fact, conditions, is_exact) = match form {
+                Form::Integers => match exprs.on_integers(&instances) {
+                    Some(it) => (it.ranges, it.conditions, it.is_exact && !is_quantified),
+                    None => continue,
+                },
+                Form::Bits => (Expr::TRUE, instances.clone(), !is_quantified),
+                Form::Quantified if is_quantified => (Expr::TRUE, conditions.to_vec(), true),
+                Form::Quantified => continue,
             };
-            self.order.borrow_mut()[..=place].rotate_right(1);
-            return answer;
+            if is_unconfirmed && !is_exact {
+                continue;
+            }
+            let answer =
+                self.ask(&self.solvers[index], exprs.script(fact, &conditions), &conditions, turn);
+            match answer {
+                Answer::Unknown => {}
+                Answer::Possible(_) if !is_exact => {
+                    is_unconfirmed = is_quantified && form == Form::Bits
+                }
+                answer => {
+                    self.order.borrow_mut()[..=place].rotate_right(1);
+                    return answer;
+                }
+            }
         }
         Answer::Unknown
+    }
+
+    fn ask(&self, solver: &Solver, script: String, conditions: &[Expr], turn: Duration) -> Answer {
+        let names = String::from_iter(conditions.iter().map(|it| format!("{it} ")));
+        let script = format!(
+            "(set-option :produce-models true)\n{script}(echo \"end\")\n(get-value ({names}))\n"
+        );
+        let reply = self.run(solver, &script, turn).unwrap_or_default();
+        // Anything else before the end, such as an error, voids the answer.
+        let mut lines = reply.splitn(3, '\n');
+        match (lines.next(), lines.next().map(|it| it.trim_matches('"'))) {
+            (Some("unsat"), Some("end")) if self.note(solver.name) => Answer::Impossible,
+            (Some("sat"), Some("end")) => {
+                let values = lines.next().and_then(Sexp::parse);
+                let pairs = values
+                    .as_ref()
+                    .and_then(Sexp::list)
+                    .unwrap_or_default()
+                    .iter()
+                    .take(conditions.len());
+                let is_true =
+                    |pair: &Sexp| pair.list().and_then(|it| it.last()?.atom()) == Some("true");
+                Answer::Possible(
+                    pairs.enumerate().filter(|it| is_true(it.1)).map(|it| it.0).collect(),
+                )
+            }
+            _ => Answer::Unknown,
+        }
     }
 
     /// What it has printed when it ends, or when its time does.

@@ -210,6 +210,9 @@ impl Scene<'_> {
             (Some(Op::Eq), None, &[a, b]) => {
                 Some(Meaning::Plain(exprs.eq(self.object(a)?, self.object(b)?)))
             }
+            (Some(Op::Ult), None, &[Meaning::Object(a), b @ Meaning::Plain(_)]) => {
+                Some(Meaning::Plain(exprs.ult(a, self.object(b)?)))
+            }
             (Some(Op::Ite), None, &[Meaning::Plain(condition), a, b]) => exprs
                 .checked(Op::Ite, &[condition, self.object(a)?, self.object(b)?])
                 .map(Meaning::Object),

@@ -15,6 +15,7 @@ mod pulse;
 pub mod quantified;
 mod smt;
 mod tether;
+pub mod time;
 mod unbounded;
 
 use std::path::PathBuf;

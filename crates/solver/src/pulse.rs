@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{KeepGoing, Unknown};
+use crate::{KeepGoing, Unknown, time};
 
 const PERIOD: Duration = Duration::from_millis(1);
 
@@ -19,9 +19,15 @@ impl Pulse {
     }
 
     pub fn poll(&mut self) -> Result<(), Unknown> {
-        if self.last.elapsed() < PERIOD {
-            return Ok(());
-        }
+        if time::is_counted() || self.last.elapsed() >= PERIOD { self.beat() } else { Ok(()) }
+    }
+
+    /// Counts work that was done elsewhere, while the others have their turns.
+    pub fn spend(&mut self, work: Duration) -> Result<(), Unknown> {
+        (0..=work.as_micros() / time::TICK.as_micros()).try_for_each(|_| self.beat())
+    }
+
+    fn beat(&mut self) -> Result<(), Unknown> {
         if !(self.keep_going)() {
             return Err(Unknown::Interrupted);
         }
@@ -32,6 +38,8 @@ impl Pulse {
     /// For steps so short that reading the clock at each would show.
     pub fn step(&mut self) -> Result<(), Unknown> {
         self.steps = self.steps.wrapping_add(1);
-        if self.steps.is_multiple_of(32) { self.poll() } else { Ok(()) }
+        let is_due = self.steps.is_multiple_of(32)
+            && (self.steps.is_multiple_of(512) || !time::is_counted());
+        if is_due { self.poll() } else { Ok(()) }
     }
 }

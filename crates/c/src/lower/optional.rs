@@ -3,7 +3,7 @@
 use quod_c_syntax::Span;
 use quod_c_syntax::tree::{ExprId, ExprKind};
 use quod_ir::{Action, CheckKind, Origin, Property, is_null, object};
-use quod_logic::{FloatFormat, Sort, Term};
+use quod_logic::{FloatFormat, OBJECT_BITS, Sort, Term};
 
 use super::Lowerer;
 use super::place::Memory;
@@ -126,7 +126,9 @@ impl Lowerer<'_> {
                 let are_callers = [a, b].map(|pointer| {
                     let sort = Sort::bits(self.width);
                     let size = self.compute(sort, |target| Action::SizeOf { target, pointer });
-                    terms.eq(size, self.size(self.program.max_size()))
+                    let null = terms.bits(OBJECT_BITS, object::CALLER_NULL.into());
+                    let is_null = terms.eq(terms.object_of(pointer), null);
+                    terms.or(is_null, terms.eq(size, self.size(self.program.max_size())))
                 });
                 let is_unknown = terms.and(terms.not(is_same), terms.all(are_callers));
                 let pointer = terms.constant_pointer(self.width, object::FIXED, 1);

@@ -224,6 +224,11 @@ impl<'a> Writer<'a> {
                 "these sanitizers do not see the end of a variable-length array or of a block from \
                  `alloca`: watch `{text}` at {place} in a debugger"
             ));
+        } else if memory.dangling.is_some_and(|it| self.program.sites[it].name.ends_with("opendir"))
+        {
+            self.notes.push(format!(
+                "the stub for `closedir` frees nothing: watch `{text}` at {place} in a debugger"
+            ));
         } else if self.check.kind == CheckKind::Pointer && text.contains("va_arg") {
             self.notes.push(format!(
                 "no sanitizer sees `va_arg` take an argument that was not passed: count the calls \

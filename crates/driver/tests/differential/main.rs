@@ -3,6 +3,7 @@
 //! `QUOD_SEEDS=FROM..TO` tries other programs.
 
 mod annotated_programs;
+mod certificates;
 mod generator;
 mod models;
 mod numeric_programs;

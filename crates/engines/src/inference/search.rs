@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use quod_ir::{CheckId, EntryId, Inferred};
 use quod_solver::Unknown;
+use quod_solver::time;
 
 use super::argument::{Argument, Target};
 use super::findings::Findings;
@@ -81,7 +82,7 @@ impl<'a> Search<'a> {
             bounds: None,
             borrowed: 0,
             settings: Settings { has_sites: true, ..Settings::default() },
-            start: Instant::now(),
+            start: time::now(),
         }
     }
 
@@ -97,17 +98,17 @@ impl<'a> Search<'a> {
 
     pub fn try_everything(&mut self) -> Result<(), Unknown> {
         while self.step()? {}
-        let (task, mut waiting) = (self.session.task, Instant::now());
+        let (task, mut waiting) = (self.session.task, time::now());
         task.ledger.open_to_all(task.goal.entry);
         // Unless annotations are wanted, those who find more can use it themselves.
         while !self.is_done()
             && (self.borrowed == 0 || task.options.wants_annotations)
-            && waiting.elapsed() < PATIENCE
+            && time::since(waiting) < PATIENCE
         {
             std::thread::sleep(Duration::from_millis(1));
             self.session.keep_going()?;
             if self.try_borrowing()? {
-                waiting = Instant::now();
+                waiting = time::now();
             }
         }
         Ok(())
@@ -156,7 +157,7 @@ impl<'a> Search<'a> {
             self.pass(false)?;
             self.zeal.is_thorough = self.is_done();
         }
-        if self.start.elapsed() > TIME_ALONE && !self.is_done() {
+        if time::since(self.start) > TIME_ALONE && !self.is_done() {
             self.session.task.ledger.open_to_all(self.session.task.goal.entry);
         }
         Ok(true)

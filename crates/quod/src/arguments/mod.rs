@@ -109,6 +109,9 @@ pub struct CheckArguments {
     /// Write a certificate of the proofs, for `quod recheck`
     #[arg(long, conflicts_with_all = ["compromise", "ledger", "dump"])]
     pub certify: bool,
+    /// In place of a timeout, a budget of work, with which results are repeatable. A unit is roughly a millisecond
+    #[arg(long, value_name = "UNITS", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = ["timeout", "certify"])]
+    pub work: Option<u32>,
     /// The most memory for Quod and its solvers [default: no limit]. For a model, for the states of one search [default: 2048]
     #[arg(long, value_name = "MiB", value_parser = clap::value_parser!(u32).range(1..))]
     pub memory: Option<u32>,

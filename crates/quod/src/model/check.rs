@@ -30,6 +30,7 @@ pub fn check(
     refuse_options(&[
         ("--function", !verify.function.is_empty()),
         ("--certify", arguments.certify),
+        ("--work", arguments.work.is_some()),
         ("--harness", verify.harness.is_some()),
         ("--property", verify.property.is_some()),
         ("--as-written", verify.as_written),

@@ -95,9 +95,13 @@ impl Request {
         };
         let words = Vec::from_iter(env::args_os().skip(2));
         let (given, matches) = parse(&words)?;
-        if given.dump.is_some() || given.certify || given.verify.property.is_some() {
+        if given.dump.is_some()
+            || given.certify
+            || given.work.is_some()
+            || given.verify.property.is_some()
+        {
             return Err(Error::input(
-                "`--certify`, `--dump` and `--property` are not for a project",
+                "`--certify`, `--dump`, `--property` and `--work` are not for a project",
                 "name the files of one program",
             ));
         }

@@ -1,13 +1,23 @@
-//! `quod run` prints what gcc's executable does, on generated programs with defined behaviour.
-//! `QUOD_TEST_SEEDS=N` tries more programs.
+//! Quod against gcc's executables, on generated programs. `QUOD_TEST_SEEDS=N` tries more of them.
 
+mod csmith;
 mod expression;
+mod mutants;
 mod program;
 
 use std::path::Path;
 use std::process::Command;
 
 const SEEDS: u64 = 4;
+
+fn seeds(default: u64) -> std::ops::Range<u64> {
+    0..std::env::var("QUOD_TEST_SEEDS").map_or(default, |count| count.parse().unwrap())
+}
+
+fn quod(directory: &Path, arguments: &str) -> std::process::Output {
+    let mut quod = Command::new(env!("CARGO_BIN_EXE_quod"));
+    quod.current_dir(directory).args(arguments.split(' ')).output().unwrap()
+}
 
 fn output(command: &mut Command, source: &Path) -> String {
     let output = command.output().unwrap();
@@ -17,8 +27,7 @@ fn output(command: &mut Command, source: &Path) -> String {
 }
 
 fn compare(data_model: &str, flags: &[&str]) {
-    let seeds = std::env::var("QUOD_TEST_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in seeds(SEEDS) {
         // It stays if the test fails.
         let directory = tempfile::tempdir().unwrap().keep();
         let (source, executable) = (directory.join("generated.c"), directory.join("generated"));

@@ -30,7 +30,7 @@ pub fn rules_out(judge: &Judge<'_>, exprs: &Exprs, condition: Expr) -> bool {
         steps: MAX_STEPS,
         atoms: FxHashMap::default(),
     };
-    (exprs.has_product(goal) || exprs.has_product(condition) && exprs.has_equation(goal))
+    (exprs.has(goal).product || exprs.has(condition).product && exprs.has(goal).equation)
         && search.is_impossible(Case::default(), condition)
 }
 
@@ -128,7 +128,7 @@ impl Search<'_> {
         if self.has_false_disequation(&mut case, &equations) {
             return true;
         }
-        let matters = |pair: &[Expr; 2]| pair.iter().any(|&it| exprs.has_equation(it));
+        let matters = |pair: &[Expr; 2]| pair.iter().any(|&it| exprs.has(it).equation);
         let split = case.undecided.or_else(|| {
             case.alternatives(exprs).into_iter().map(|it| it.0).rfind(matters).map(|it| it[0])
         });
@@ -155,11 +155,11 @@ impl Search<'_> {
         let exprs = self.exprs;
         if let Some(known) = case.known.get(&fact).or(case.implied.get(&fact)) {
             return *known;
-        } else if exprs.has_product(fact) || self.queries == 0 {
+        } else if exprs.has(fact).product || self.queries == 0 {
             return false;
         }
         self.queries -= 1;
-        let linear = case.known.iter().filter(|it| !exprs.has_product(*it.0));
+        let linear = case.known.iter().filter(|it| !exprs.has(*it.0).product);
         let context = exprs.all(linear.map(|(&it, &truth)| if truth { it } else { exprs.not(it) }));
         let follows = self.judge.ask_each(exprs, &[exprs.and(context, exprs.not(fact))], TURN)
             == Answer::Impossible;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use quod_ir::{Action, Annotation, BlockId, ProcedureId};
+use quod_ir::{Action, Annotation, BlockId, ProcedureId, VariableId};
+use quod_logic::Kind;
 
 use super::claims::Context;
 use super::loops::Frame;
@@ -134,11 +135,17 @@ impl<'a> Executor<'a> {
                 self.check(Duty::Check(check), &state, Expr::FALSE);
             }
         }
+        let varying = self.varying_parameters(site.procedure);
         if let Some(outer) = outer.and_then(|at| self.stack[at].start.clone()) {
-            let stays = procedure
-                .parameters
-                .iter()
-                .map(|&it| exprs.eq(state.variable(it).object(), outer.variable(it).object()));
+            let stays = procedure.parameters.iter().map(|&it| {
+                let (own, first) = (state.variable(it), outer.variable(it));
+                let is_same = if varying.contains(&it) {
+                    Expr::TRUE
+                } else {
+                    exprs.eq(own.plain, first.plain)
+                };
+                exprs.and(exprs.eq(own.object(), first.object()), is_same)
+            });
             self.forbid(
                 Duty::Initial(site),
                 (None, None),
@@ -147,7 +154,7 @@ impl<'a> Executor<'a> {
             self.claim_fall(&induction.ranking, [&outer, &state], context);
         } else {
             let mut frame = effect.clone();
-            frame.values.extend(&procedure.parameters);
+            frame.values.extend(varying);
             let mut start = self.generalised(&state, &frame);
             let unconstrained = start.clone();
             let context = Context { old: &unconstrained, start: &unconstrained, ..context };
@@ -169,6 +176,25 @@ impl<'a> Executor<'a> {
         );
         self.assume(&induction.summary, &mut after, Context { result, ..context });
         Ok(Some((after, result)))
+    }
+
+    /// A guess at those that a nested call changes. The others are claimed to stay.
+    fn varying_parameters(&self, procedure: ProcedureId) -> Vec<VariableId> {
+        let (program, statements) = (self.program, statements_under(self.program, procedure));
+        let changes = |action: &Action, (index, id): (usize, VariableId)| match action {
+            Action::Call { callee, arguments, .. }
+                if *callee == procedure
+                    && program.terms.kind(arguments[index]) != Kind::Symbol(id.into()) =>
+            {
+                true
+            }
+            _ => action.target() == Some(id),
+        };
+        let parameters = program.procedures[procedure].parameters.iter().copied().enumerate();
+        parameters
+            .filter(|&it| statements.iter().any(|statement| changes(&statement.action, it)))
+            .map(|it| it.1)
+            .collect()
     }
 
     /// All that a call may change.

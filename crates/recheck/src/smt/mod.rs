@@ -1,6 +1,8 @@
 //! Expressions of SMT-LIB: shared, folded where they are constant, printed and read.
 
 mod fold;
+mod instances;
+mod integers;
 mod operator;
 mod print;
 mod read;
@@ -44,8 +46,16 @@ pub struct Node {
     sort: Sort,
     /// A bit for each level of quantifier whose variable is free in it.
     free: u64,
-    has_product: bool,
-    has_equation: bool,
+    has: Features,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Features {
+    /// Bits that are not constant are multiplied somewhere in it.
+    pub product: bool,
+    /// It is an equation, or connectives join one to others.
+    pub equation: bool,
+    pub quantifier: bool,
 }
 
 #[derive(Default)]
@@ -124,14 +134,8 @@ impl Exprs {
         self.node(expr).filter(|node| node.op == op)?.operands[..].try_into().ok()
     }
 
-    /// Whether bits that are not constant are multiplied anywhere in it.
-    pub fn has_product(&self, expr: Expr) -> bool {
-        self.node(expr).is_some_and(|it| it.has_product)
-    }
-
-    /// Whether it is an equation, or connectives join one to others.
-    pub fn has_equation(&self, expr: Expr) -> bool {
-        self.node(expr).is_some_and(|it| it.has_equation)
+    pub fn has(&self, expr: Expr) -> Features {
+        self.node(expr).map(|it| it.has).unwrap_or_default()
     }
 
     /// `None` if the sorts do not fit.
@@ -151,20 +155,16 @@ impl Exprs {
             Op::Forall => free_in(&operands[1]) & !free_in(&operands[0]),
             _ => operands.iter().map(free_in).fold(0, |all, it| all | it),
         };
+        let any = |feature: fn(Features) -> bool| operands.iter().any(|&it| feature(self.has(it)));
         let is_product =
             op == Op::Mul && sort != Sort::Int && operands.iter().all(|it| it.value().is_none());
-        let has_product = is_product || operands.iter().any(|&it| self.has_product(it));
         let is_logic = sort == Sort::Bool && matches!(op, Op::Not | Op::And | Op::Or);
-        let has_equation =
-            op == Op::Eq || is_logic && operands.iter().any(|&it| self.has_equation(it));
-        let node = Rc::new(Node {
-            op,
-            operands: operands.to_vec(),
-            sort,
-            free,
-            has_product,
-            has_equation,
-        });
+        let has = Features {
+            product: is_product || any(|it| it.product),
+            equation: op == Op::Eq || is_logic && any(|it| it.equation),
+            quantifier: op == Op::Forall || any(|it| it.quantifier),
+        };
+        let node = Rc::new(Node { op, operands: operands.to_vec(), sort, free, has });
         let mut nodes = self.nodes.borrow_mut();
         let index = *self.index.borrow_mut().entry(node.clone()).or_insert_with(|| {
             nodes.push(node);

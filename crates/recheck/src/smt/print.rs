@@ -46,10 +46,10 @@ impl Exprs {
         Some(texts.remove(&root).unwrap_or_else(|| root.to_string()))
     }
 
-    /// A script that is satisfiable if one of the `conditions` can hold.
-    pub fn script(&self, conditions: &[Expr]) -> String {
+    /// A script that is satisfiable if one of the `conditions` can hold beside `fact`.
+    pub fn script(&self, fact: Expr, conditions: &[Expr]) -> String {
         let (mut declarations, mut definitions, mut logic) = (BTreeSet::new(), String::new(), 0);
-        for (expr, node) in self.cone(conditions, |_| true) {
+        for (expr, node) in self.cone(&[conditions, &[fact]].concat(), |_| true) {
             if let Op::Function(_) = node.op {
                 let sorts = Vec::from_iter(node.operands.iter().map(|it| it.sort.to_string()));
                 let name = self.head(&node, true);
@@ -76,7 +76,7 @@ impl Exprs {
             (["QF_BV", "QF_UFBV", "ALL"][logic], String::from_iter(declarations));
         let any = String::from_iter(conditions.iter().map(|it| format!(" {it}")));
         format!(
-            "(set-logic {logic})\n{declarations}{definitions}(assert (or false false{any}))\n(check-sat)\n"
+            "(set-logic {logic})\n{declarations}{definitions}(assert (and {fact} (or false false{any})))\n(check-sat)\n"
         )
     }
 

@@ -1,5 +1,6 @@
 //! A child process that is spoken to in lines. No call here waits on it without a limit.
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Stdio};
@@ -8,14 +9,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::Unknown;
 use crate::pulse::Pulse;
+use crate::{Unknown, time};
 
 /// A longer line is read in pieces.
 const MAX_LINE: u64 = 1 << 20;
 /// It is echoed after each request, so that a reply is known to be whole and to be to that request.
 const END: &str = "end-of-reply";
 const WAIT: Duration = Duration::from_millis(2);
+/// Z3 counts its own work, and does about this much in a microsecond.
+const WORK_RATE: u128 = 3;
+/// No other engine works during a counted query, so it gets at most this part of the budget.
+const BUDGET_PARTS: u32 = 8;
+/// Z3 does not count all that it does, so a counted query ends when it has taken this many times too long.
+const SLOWEST: u32 = 100;
 
 /// `None` once Quod is about to exit.
 static CHILDREN: Mutex<Option<Vec<Weak<Mutex<Child>>>>> = Mutex::new(Some(Vec::new()));
@@ -43,6 +50,8 @@ pub struct Process {
     child: Arc<Mutex<Child>>,
     input: Sender<String>,
     output: Receiver<String>,
+    /// For Z3, the work that it has told of.
+    counted: Option<Cell<u128>>,
 }
 
 impl Process {
@@ -77,7 +86,12 @@ impl Process {
         let child = Arc::new(Mutex::new(child));
         children.retain(|child| child.strong_count() > 0);
         children.push(Arc::downgrade(&child));
-        Ok(Process { child, input, output })
+        Ok(Process {
+            child,
+            input,
+            output,
+            counted: arguments.contains(&"-in").then(Cell::default),
+        })
     }
 
     /// If the child has ended, the next read says so.
@@ -87,6 +101,39 @@ impl Process {
 
     /// Sends `request`, and reads a reply of at most `limit` bytes.
     pub fn ask(
+        &self,
+        request: String,
+        limit: usize,
+        patience: &mut Duration,
+        pulse: &mut Pulse,
+    ) -> Result<String, Unknown> {
+        let Some(budget) = time::budget() else {
+            return self.converse(request, limit, patience, pulse);
+        };
+        let allowed = (*patience).min(budget / BUDGET_PARTS);
+        let (work, mut longest) =
+            (1 + allowed.as_micros() * WORK_RATE, SLOWEST * (allowed + WAIT * SLOWEST));
+        let unwatched = &mut Pulse::new(Arc::new(|| true));
+        let Some(counted) = &self.counted else {
+            return self.converse(request, limit, &mut longest, unwatched);
+        };
+        let request = format!(
+            "(set-option :rlimit {})\n{request}\n(set-option :rlimit 0)\n(get-info :rlimit)",
+            work.min(u32::MAX.into())
+        );
+        let reply = self.converse(request, limit + MAX_LINE as usize, &mut longest, unwatched)?;
+        let (reply, total) = reply.rsplit_once("(:rlimit ").ok_or_else(|| nonsense(&reply))?;
+        let total: u128 =
+            total.trim().trim_end_matches(')').parse().map_err(|_| nonsense(total))?;
+        // A reset starts the count again.
+        let used = total.checked_sub(counted.replace(total)).unwrap_or(total);
+        let spent = Duration::from_micros((used.min(work) / WORK_RATE) as u64);
+        *patience = patience.saturating_sub(spent);
+        pulse.spend(spent)?;
+        if used >= work { Err(Unknown::OutOfEffort) } else { Ok(reply.into()) }
+    }
+
+    fn converse(
         &self,
         request: String,
         limit: usize,

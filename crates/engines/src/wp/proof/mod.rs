@@ -146,7 +146,7 @@ impl<'a> Team<'a> {
                 std::iter::from_fn(claim).for_each(|item| job(worker, item))
             })
         };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = crate::time::cores();
         std::thread::scope(|scope| {
             for _ in 1..cores.min(items.len()).min(MAX_WORKERS) {
                 // With no more threads, this one does all the work.

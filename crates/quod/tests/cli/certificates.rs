@@ -1,0 +1,163 @@
+//! Certificates of each kind of proof pass the checker, and no spoiled one does.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Ran, Sandbox, repository};
+
+const HEAD: &str = "#include <stdlib.h>\nvoid assert(int); int input(void);\n";
+const COUNTERS: &str = "int main(void) { int n = input(), x = n, y = 0; if (n < 0) return 0;
+    while (x > 0) x--, y++;
+    assert(y == n); }";
+
+fn certified(sandbox: Sandbox, options: &str) -> Sandbox {
+    let report = sandbox
+        .quod(&format!("check {options} --certify --timeout 240 --format json"))
+        .exits(0)
+        .json();
+    assert_eq!(report["certificate"]["uncertified"], json!([]), "{options}");
+    assert_ne!(report["certificate"]["certified"], json!([]));
+    sandbox.quod("recheck --timeout 120").exits(0).prints("accepted");
+    sandbox
+}
+
+fn spoiled(sandbox: &Sandbox, file: &str, change: impl FnOnce(&str) -> String) -> Ran {
+    let (path, text) = (
+        format!("quod-out/certificate/{file}"),
+        sandbox.read(&format!("quod-out/certificate/{file}")),
+    );
+    assert_ne!(
+        fs::write(sandbox.path().join(&path), change(&text)).map(|()| sandbox.read(&path)).unwrap(),
+        text
+    );
+    let ran = sandbox.quod("recheck");
+    fs::write(sandbox.path().join(&path), text).unwrap();
+    ran
+}
+
+fn edited(sandbox: &Sandbox, change: impl FnOnce(&mut Value)) -> Ran {
+    spoiled(sandbox, "certificate.json", |text| {
+        let mut certificate = serde_json::from_str(text).unwrap();
+        change(&mut certificate);
+        certificate.to_string()
+    })
+}
+
+#[test]
+fn no_certificate_serves_for_the_broken_twin_of_its_program() {
+    for (body, options, (old, new)) in [
+        (COUNTERS, "", ("y++", "y += 2")),
+        (
+            "int main(void) { int n = input() & 7, s = 0; for (int i = 0; i < n; i++) s += 2; assert(s < 15); }",
+            "--engine bmc",
+            ("& 7", "& 15"),
+        ),
+        (
+            "int main(void) { unsigned s = 1; for (int i = 0; i < 9000; i++) s *= 3; assert(s % 2); }",
+            "--engine run",
+            ("*= 3", "*= 6"),
+        ),
+        (
+            "int main(void) { int n = input(), s = 0, i = 0; if (n < 0 || n > 40000) return 0; while (i < n) s += 2 * i + 1, i++; assert(s == n * n); }",
+            "",
+            ("+ 1,", "+ 3,"),
+        ),
+        (
+            "int f(int n) { return n <= 0 ? 0 : f(n - 1) + 1; } int main(void) { int n = input(); assert(n < 0 || f(n) == n); }",
+            "",
+            ("? 0", "? -1"),
+        ),
+        (
+            "int main(void) { int a = input(), b = input(); while (a > 0) if (b > 0) b--; else a--, b = input(); }",
+            "--checks termination",
+            ("a--", "a -= b == 5"),
+        ),
+        (
+            "int main(void) { int n = input(), k = input(); if (k < 0 || n <= k || n > 900000) return 0; int a[n]; for (int i = 0; i < n; i++) a[i] = i + 1; assert(a[k] == k + 1); }",
+            "",
+            ("i + 1;", "i + 2;"),
+        ),
+        (
+            "int main(void) { int **p = malloc(8); if (!p) return 0; *p = malloc(4); if (input() > 3) free(*p), *p = 0; free(*p); free(p); }",
+            "",
+            ("free(*p), *p = 0", "free(0), *p = 0"),
+        ),
+        (
+            "/*@ requires \\valid(p) && *p < 9; ensures *p == \\old(*p) + 1; */ void f(int *p) { *p += 1; }",
+            "",
+            ("+= 1", "+= 2"),
+        ),
+    ] {
+        let sandbox =
+            certified(Sandbox::with(format!("{HEAD}{body}")), format!("a.c {options}").trim());
+        let twin = Sandbox::with(format!("{HEAD}{}", body.replace(old, new)))
+            .quod(&format!("check a.c {options} --dump ir"));
+        spoiled(&sandbox, "program.ir", |_| twin.stdout).exits(1).prints("rejected");
+    }
+}
+
+#[test]
+fn while_programs_are_certified() {
+    for name in ["division", "count_to_five", "procedure_call"] {
+        let text = fs::read(repository().join(format!("examples/{name}.while"))).unwrap();
+        certified(Sandbox::with("").and("a.while", text), "a.while");
+    }
+}
+
+#[test]
+fn a_weakened_fact_or_a_missing_obligation_is_rejected() {
+    let sandbox = certified(Sandbox::with(format!("{HEAD}{COUNTERS}")), "a.c --checks assert");
+    let facts = |facts: Value| {
+        edited(&sandbox, |it| it["proofs"][0]["cycles"][0]["by"]["induction"]["invariants"] = facts)
+            .exits(1)
+    };
+    facts(json!(["(bvslt (_ bv4294967295 32) |now y|)"])).prints("`main.assert.1` does not hold");
+    for wrong in [
+        "false",
+        "(= |now y| (_ bv0 32))",
+        "true)) (assert false",
+        "(bvadd |now x| true)",
+        "|now nothing|",
+    ] {
+        facts(json!([wrong])).prints("does not hold");
+    }
+    edited(&sandbox, |it| it["proofs"][0]["cycles"][0]["by"] = json!({ "bound": 9 }))
+        .exits(1)
+        .prints("`bounds`");
+    edited(&sandbox, |it| drop(it["proofs"][0]["obligations"].as_array_mut().unwrap().pop()))
+        .exits(1)
+        .prints("is missing");
+    edited(&sandbox, |it| it["proofs"] = json!([])).exits(1).prints("has no proof");
+    edited(&sandbox, |it| it["format"] = json!(2)).refuses("format 2");
+    spoiled(&sandbox, "program.ir", |text| text[..text.len() / 2].into()).refuses("program.ir");
+    sandbox
+        .shell("for file in quod-out/certificate/*.smt2; do cvc5 \"$file\"; done | sort -u")
+        .prints("unsat");
+    fs::remove_file(sandbox.path().join("quod-out/certificate/1-main.assert.1.smt2")).unwrap();
+    sandbox.quod("recheck").exits(1).prints("`main.assert.1` is missing");
+}
+
+#[test]
+fn a_solver_that_babbles_accepts_nothing() {
+    let sandbox = certified(Sandbox::with(format!("{HEAD}{COUNTERS}")), "a.c --checks assert");
+    sandbox.quod("recheck --solver cvc5").exits(0).prints("(by cvc5)");
+    let sandbox = sandbox.and_script("cvc5", "echo unsat; echo '(error \"x\")'");
+    let mut command = sandbox.command("recheck --solver cvc5");
+    Ran::from(command.env("QUOD_CVC5", sandbox.path().join("cvc5")).output().unwrap())
+        .exits(3)
+        .prints("undecided");
+}
+
+#[test]
+fn a_file_that_the_user_changed_is_kept() {
+    let sandbox = certified(Sandbox::with(format!("{HEAD}{COUNTERS}")), "a.c --checks assert");
+    let sandbox = certified(sandbox, "a.c").and("quod-out/certificate/certificate.json", "mine");
+    sandbox.quod("check a.c --certify").refuses("will not be overwritten");
+}
+
+#[test]
+fn the_first_format_is_still_accepted() {
+    let sample = repository().join("crates/quod/tests/cli/certificate/format-1");
+    Sandbox::with("").quod(&format!("recheck '{}'", sample.display())).exits(0).prints("accepted");
+}
