@@ -37,10 +37,7 @@ impl Search<'_> {
     /// `is_bounded` says that an engine has tried every execution.
     pub fn run(&mut self, is_bounded: bool) {
         for patience in PATIENCE {
-            self.by_bounds(
-                if is_bounded { (EXHAUSTIVE, MAX_BOUND) } else { (GLANCE, 0) },
-                patience,
-            );
+            self.by_bounds(if is_bounded { (MODERATE, MAX_BOUND) } else { (GLANCE, 0) }, patience);
             let mut cuts = vec![self.cuts(false), self.cuts(true)];
             cuts.dedup();
             // Some facts hold only at a greater depth, so the engines' are also kept whole.

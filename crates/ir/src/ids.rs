@@ -10,13 +10,15 @@ pub trait Id: Copy {
     fn index(self) -> usize;
 }
 
+/// Declares types of [`Id`].
+#[macro_export]
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(pub u32);
 
-        impl Id for $name {
+        impl $crate::Id for $name {
             fn new(index: usize) -> Self {
                 Self(index as u32)
             }

@@ -4,26 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Expr, Id, Operation, Port, Span, Table, Temporal, Wait};
+use crate::{Expr, Operation, Port, Span, Table, Temporal, Wait};
 
-macro_rules! ids {
-    ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(pub u32);
-
-        impl Id for $name {
-            fn new(index: usize) -> Self {
-                Self(index as u32)
-            }
-
-            fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
-
-ids!(VariableId, ChannelId, ProcessId, LocationId, LabelId, ActionId, CheckId);
+quod_ir::ids!(VariableId, ChannelId, ProcessId, LocationId, LabelId, ActionId, CheckId);
 
 #[derive(Debug, Default)]
 pub struct Model {

@@ -23,7 +23,7 @@ use crate::input;
 const INDIFFERENT: [&str; 7] =
     ["files", "format", "baseline", "update_baseline", "proof", "shard", "out"];
 /// Those that only its report depends on.
-const OF_REPORTS: [&str; 2] = ["timeout", "verbose"];
+const OF_REPORTS: [&str; 3] = ["memory", "timeout", "verbose"];
 
 pub struct Proof {
     pub name: String,

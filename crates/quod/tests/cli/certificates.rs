@@ -146,6 +146,44 @@ fn a_weakened_fact_or_a_missing_obligation_is_rejected() {
 }
 
 #[test]
+fn an_induction_forgets_what_earlier_rounds_and_nested_calls_have_done() {
+    let writable = [
+        "(|now writable| |now p.object| |now p| (_ bv4 64))",
+        "(not (= |now p.object| (_ bv2 32)))",
+    ];
+    for (text, check, head, invariants) in [
+        (
+            "int nd(void); int *f(void) { int *p = __builtin_alloca(4), *first = p; while (nd()) p = __builtin_alloca(4);
+                if (p == first) return 0; return p; }
+             int main() { int *p = f(); if (p) *p = 1; return 0; }",
+            "main.pointer.1",
+            1,
+            &writable[..],
+        ),
+        (
+            "#include <string.h>\nint g[1], sink; void f(int n) { if (n == 0) { int u[1]; memcpy(g, u, 4); return; }
+                g[0] = 1; for (int i = 0; i < 2; i++) { sink = g[0]; f(0); } }
+             int main() { f(1); return 0; }",
+            "f.uninit.1",
+            3,
+            &[],
+        ),
+    ] {
+        let by = |facts: &[&str]| json!({ "induction": { "depth": 0, "invariants": facts, "summary": [], "ranking": [] } });
+        let mut cycles = vec![json!({ "procedure": "f", "head": head, "by": by(invariants) })];
+        cycles.extend(invariants.is_empty().then(|| json!({ "procedure": "f", "head": null, "by": by(&[]) })));
+        let (entry, round) = (format!("f.loop{head}.entry"), format!("f.loop{head}.round"));
+        let obligations = ["bounds", "modelled", &entry, &round, "f.recursion.call", "f.recursion.return", check];
+        let proof = json!({ "entry": 0, "checks": [check], "cycles": cycles, "obligations": obligations });
+        let sandbox = obligations.iter().fold(Sandbox::with(text), |it, name| it.and(&format!("1-{name}.smt2"), ""));
+        let program = sandbox.quod("check a.c --dump ir").stdout;
+        let sandbox = sandbox.and("program.ir", program);
+        let sandbox = sandbox.and("certificate.json", json!({ "format": 1, "checks": [check], "proofs": [proof] }).to_string());
+        sandbox.quod("recheck .").exits(1).prints(&format!("`{check}` does not hold"));
+    }
+}
+
+#[test]
 fn a_solver_that_babbles_accepts_nothing() {
     let sandbox = certified(Sandbox::with(format!("{HEAD}{COUNTERS}")), "a.c --checks assert");
     sandbox.quod("recheck --solver cvc5").exits(0).prints("(by cvc5)");

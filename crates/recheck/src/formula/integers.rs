@@ -6,6 +6,8 @@ use crate::smt::{Expr, Exprs, Op, Sort};
 use crate::terms::on_integers;
 
 const MAX_WIDTH: u32 = 128;
+/// Parts are shared, so a walk may take time that is exponential in its depth.
+const MAX_CUT_DEPTH: u32 = 8;
 
 pub struct Integers<'a>(pub &'a Exprs);
 
@@ -67,6 +69,10 @@ impl Integers<'_> {
 
     /// A sum or a product is cut in its parts, which is how the program computes it.
     pub fn low_bits(&self, number: Expr, width: u32) -> Expr {
+        self.cut(number, width, MAX_CUT_DEPTH)
+    }
+
+    fn cut(&self, number: Expr, width: u32, depth: u32) -> Expr {
         let exprs = self.0;
         let inner =
             exprs.node(number).filter(|it| matches!(it.op, Op::Extend { is_signed: true, .. }));
@@ -74,9 +80,12 @@ impl Integers<'_> {
         match exprs.node(number) {
             _ if number.sort == Sort::Int => exprs.apply(Op::ToBits(width), &[number]),
             Some(node)
-                if number.width() > width && matches!(node.op, Op::Add | Op::Sub | Op::Mul) =>
+                if depth > 0
+                    && number.width() > width
+                    && matches!(node.op, Op::Add | Op::Sub | Op::Mul) =>
             {
-                exprs.apply(node.op, &[0, 1].map(|at| self.low_bits(node.operands[at], width)))
+                exprs
+                    .apply(node.op, &[0, 1].map(|at| self.cut(node.operands[at], width, depth - 1)))
             }
             _ => exprs.resize(number, width, true),
         }

@@ -20,6 +20,7 @@ impl Translator<'_> {
         {
             return self.quantified(kind, &[binders, more].concat(), body, scope);
         }
+        self.fuel.get().checked_sub(1)?;
         let integer = self
             .width_between_bounds(binders, &guards(kind, body), scope)
             .map_or(Sort::Int, Sort::Bits);

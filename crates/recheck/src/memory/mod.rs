@@ -326,15 +326,20 @@ impl Memory {
         }
     }
 
-    /// Ends the objects of the stack from this number on.
-    pub fn pop(&mut self, space: &Space<'_>, first: u32) {
+    pub fn stack_from(&self, space: &Space<'_>, first: u32) -> Vec<u32> {
         let is_stack = |it: &Object| {
             it.site.is_some_and(|site| space.program.sites[site].storage == Storage::Stack)
         };
-        for number in
-            Vec::from_iter(self.objects.range(first..).filter(|it| is_stack(it.1)).map(|it| *it.0))
-        {
+        self.objects.range(first..).filter(|it| is_stack(it.1)).map(|it| *it.0).collect()
+    }
+
+    /// Ends the objects of the stack from this number on, and perhaps some that are outside.
+    pub fn pop(&mut self, space: &Space<'_>, first: u32, has_stack_outside: bool) {
+        for number in self.stack_from(space, first) {
             self.objects_mut().remove(&number);
+        }
+        if has_stack_outside {
+            self.life = space.exprs.new_name("alive").into();
         }
     }
 

@@ -11,6 +11,7 @@ use super::state::State;
 use super::{Activation, Executor, Flow, Outcome, TooLong};
 use crate::certificate::{Induction, Method};
 use crate::facts::Moment;
+use crate::memory::Change;
 use crate::plan::{Duty, Site, statements_under};
 use crate::smt::Expr;
 use crate::terms::Value;
@@ -92,17 +93,19 @@ impl<'a> Executor<'a> {
             nesting,
             roots,
             flow: Flow::default(),
+            has_stack_outside: false,
         });
         self.send(BlockId::START, state);
         if self.stack.len() <= MAX_NESTING {
             self.run_range(0, blocks)?;
         }
-        let flow = self.stack.pop().map(|it| it.flow).unwrap_or_default();
+        let (flow, has_stack_outside) =
+            self.stack.pop().map(|it| (it.flow, it.has_stack_outside)).unwrap_or_default();
         if !flow.waiting.is_empty() {
             return Err(TooLong(self.cycles.clone()));
         }
         Ok(State::join(self.space, flow.returned).map(|mut state| {
-            state.memory.pop(self.space, first);
+            state.memory.pop(self.space, first, has_stack_outside);
             let result =
                 self.program.procedures[procedure].result.and(state.locals.last().copied());
             (state, result)
@@ -135,6 +138,7 @@ impl<'a> Executor<'a> {
                 self.check(Duty::Check(check), &state, Expr::FALSE);
             }
         }
+        self.copies += u64::from(effect.memory.contains(&Change::Unwriting));
         let varying = self.varying_parameters(site.procedure);
         if let Some(outer) = outer.and_then(|at| self.stack[at].start.clone()) {
             let stays = procedure.parameters.iter().map(|&it| {

@@ -137,6 +137,8 @@ impl<'a> Executor<'a> {
                 }
                 break;
             };
+            self.active().has_stack_outside |=
+                !next.memory.stack_from(self.space, first).is_empty();
             if round == 0 && self.widen(frame, [&state, &next], self.copies > copies) {
                 return Ok(false);
             } else if is_last {

@@ -78,6 +78,7 @@ struct Executor<'a> {
     cycles: Vec<Site>,
     /// Whether checks are assumed, as they are in the hypothesis of k-induction.
     is_hypothesis: bool,
+    /// How often something may have become unwritten.
     copies: u64,
     found: Obligations,
 }
@@ -104,6 +105,8 @@ struct Activation {
     /// The objects that the caller's variables keep.
     roots: Vec<Expr>,
     flow: Flow,
+    /// Whether objects of its stack, from earlier rounds of a loop, may be among those outside.
+    has_stack_outside: bool,
 }
 
 #[derive(Default)]
