@@ -270,7 +270,7 @@ impl Supervisor<'_> {
             crew.start()?;
             (self.progress)(Progress { entry, ledger: self.ledger, is_stalled });
         };
-        let searched = led_until.map_or(Duration::ZERO, |returned| time::since(returned));
+        let searched = led_until.map_or(Duration::ZERO, time::since);
         self.search_left = self.search_left.saturating_sub(searched);
         Ok(turn)
     }

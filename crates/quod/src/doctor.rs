@@ -33,7 +33,9 @@ pub fn doctor(arguments: DoctorArguments) -> Result<Code, Error> {
         let found = tool.discover().map(|it| format!("{} at {}", it.version, it.path.display()));
         let purpose = match tool {
             Tool::Z3 => "to prove contracts, lemmas and While programs, and for floating point",
-            Tool::Cvc5 => "only for floating point, and only if Z3 is missing",
+            Tool::Cvc5 => {
+                "as a second opinion on certificates, and for floating point if Z3 is missing"
+            }
         };
         let is_z3 = matches!(tool, Tool::Z3);
         show(

@@ -74,7 +74,7 @@ fn generated_records_are_laid_out_as_by_gcc() {
 
 /// clang and gcc differ on packed and aligned bit-fields, so these records have no attributes.
 #[test]
-fn generated_records_are_laid_out_for_embedded_targets_as_by_clang() {
+fn generated_records_are_laid_out_for_embedded_targets_as_by_their_compilers() {
     const TYPES: [(&str, u32); 7] = [
         ("char", 8),
         ("short", 16),
@@ -109,21 +109,12 @@ fn generated_records_are_laid_out_for_embedded_targets_as_by_clang() {
         }
         let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
         std::fs::write(&file, text).unwrap();
-        let mut compiler = Command::new("clang");
-        compiler
-            .args([&format!("--target={}", target.triple), "-fsyntax-only", "-w"])
-            .args(target.has_short_enums.then_some("-fshort-enums"));
         // Before version 15, clang does not pack bit-fields for AVR as gcc does.
-        let output = compiler
-            .args(
-                (target.triple == "avr")
-                    .then_some("-fno-bitfield-type-align")
-                    .into_iter()
-                    .flat_map(|it| ["-Xclang", it]),
-            )
-            .arg(file.path())
-            .output()
-            .unwrap();
+        let is_avr = target.triple == "avr";
+        let mut compiler = Command::new(if is_avr { "avr-gcc" } else { "clang" });
+        compiler.args((!is_avr).then(|| format!("--target={}", target.triple)));
+        compiler.args(target.has_short_enums.then_some("-fshort-enums"));
+        let output = compiler.args(["-fsyntax-only", "-w"]).arg(file.path()).output().unwrap();
         assert!(
             output.status.success(),
             "{}: {}",

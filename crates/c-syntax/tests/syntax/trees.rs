@@ -90,7 +90,8 @@ fn undeclared_functions_come_from_the_prelude() {
 #[test]
 fn every_prototype_of_the_prelude_parses() {
     for line in include_str!("../../src/prelude.h").lines().filter(|line| line.ends_with(';')) {
-        let line = line.replace("__attribute__((mode(DI)))", "");
+        let line =
+            line.replace("__attribute__((mode(DI)))", "").replace("__attribute__((mode(SI)))", "");
         let name = line.split('(').next().unwrap().rsplit([' ', '*']).next().unwrap();
         let name = format!("__builtin_{}", name.trim_start_matches("__builtin_"));
         let program = parse(&format!("void *p = {name};"));

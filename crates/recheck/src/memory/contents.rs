@@ -47,7 +47,7 @@ pub struct Contents(Rc<Layer>);
 enum Layer {
     /// They do not overlap. Only this kind is changed in place, and only if it is not shared.
     Cells(BTreeMap<u64, Cell>, Contents),
-    Fixed(Kind, RefCell<FxHashMap<Load, Cell>>),
+    Fixed(Box<Kind>, RefCell<FxHashMap<Load, Cell>>),
 }
 
 /// With the variables of the quantifiers around it, on which its unknowns depend.
@@ -77,7 +77,7 @@ impl Cell {
 
 impl From<Kind> for Contents {
     fn from(kind: Kind) -> Self {
-        Self(Rc::new(Layer::Fixed(kind, RefCell::default())))
+        Self(Rc::new(Layer::Fixed(Box::new(kind), RefCell::default())))
     }
 }
 
@@ -131,8 +131,10 @@ impl Contents {
                     found.extend(cells.iter().map(|(&at, cell)| (at, cell.shape())));
                     pending.push(below);
                 }
-                Layer::Fixed(Kind::Choice(_, a, b), _) => pending.extend([a, b]),
-                Layer::Fixed(..) => return None,
+                Layer::Fixed(kind, _) => match &**kind {
+                    Kind::Choice(_, a, b) => pending.extend([a, b]),
+                    _ => return None,
+                },
             }
         }
         Some(found)
@@ -142,7 +144,7 @@ impl Contents {
         space.spend(1);
         let (kind, known) = match &*self.0 {
             Layer::Cells(cells, below) => return self.load_cells(space, (cells, below), at, shape),
-            Layer::Fixed(kind, known) => (kind, known),
+            Layer::Fixed(kind, known) => (&**kind, known),
         };
         let (exprs, load) = (space.exprs, (at, shape, space.exprs.bound_variables()));
         if let Some(&cell) = known.borrow().get(&load) {

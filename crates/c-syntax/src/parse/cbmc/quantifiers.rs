@@ -153,12 +153,12 @@ impl Parser<'_> {
             (left, right) if right.len() == 1 && is_variable(right.start) => (left, false),
             _ => return None,
         };
-        (matches!(relation, Lt | Le | Gt | Ge) && !self.mentions(tokens.clone(), variable)).then(
-            || Bound {
-                tokens,
-                is_upper: matches!(relation, Lt | Le) == is_on_left,
-                is_strict: matches!(relation, Lt | Gt),
-            },
-        )
+        let is_bound =
+            matches!(relation, Lt | Le | Gt | Ge) && !self.mentions(tokens.clone(), variable);
+        is_bound.then_some(Bound {
+            tokens,
+            is_upper: matches!(relation, Lt | Le) == is_on_left,
+            is_strict: matches!(relation, Lt | Gt),
+        })
     }
 }

@@ -156,7 +156,7 @@ impl<'a> Generator<'a> {
 
 #[test]
 fn every_operation_covers_the_valuations_that_it_must() {
-    let mut program = Program::default();
+    let mut program = Program { pointer_width: 64, ..Program::default() };
     for shown in [Representation::Signed, Representation::Signed, Representation::Unsigned] {
         let (name, sort) = (String::new(), Sort::bits(WIDTH));
         program.variables.push(Variable { name, sort, owner: None, shown: Some(shown) });
