@@ -73,7 +73,6 @@ pub fn ir(text: &str) {
 pub fn stored(text: &str) {
     drop(quod_store::Store::parse(text.as_bytes()));
     drop(quod_hoare::Saved::parse(text));
-    drop(quod_report::digest::Baseline::parse(text));
     drop(quod_recheck::Certificate::parse(text));
     drop(quod_recheck::smt::Sexp::parse(text));
 }
