@@ -1,7 +1,7 @@
 //! What an engine is given, and what it does.
 
 use std::any::Any;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use quod_interpreter::{Interpreter, Oracle};
@@ -10,6 +10,7 @@ use quod_ir::{CheckId, ProcedureId, Program, Table, World};
 use quod_ledger::{Goal, Ledger};
 use quod_solver::{Backend, KeepGoing};
 
+use crate::layout::Layout;
 use crate::symbolic::{Cell, cells_of};
 use crate::{CONCRETE, DEDUCTIVE};
 
@@ -94,6 +95,7 @@ pub struct Subject<'p> {
     shapes: Table<ProcedureId, OnceLock<Shape>>,
     interpreter: OnceLock<Interpreter<'p>>,
     cells: OnceLock<Vec<Cell>>,
+    layout: OnceLock<Arc<Layout>>,
     memos: OnceLock<Box<Memo>>,
     pub(crate) journal: Option<crate::watch::Journal>,
 }
@@ -129,6 +131,7 @@ impl<'p> Subject<'p> {
             shapes,
             interpreter: OnceLock::new(),
             cells: OnceLock::new(),
+            layout: OnceLock::new(),
             memos: OnceLock::new(),
             journal: None,
         }
@@ -151,6 +154,10 @@ impl<'p> Subject<'p> {
             order: Order::of(&self.program.procedures[procedure]),
             liveness: Liveness::of(self.program, procedure),
         })
+    }
+
+    pub(crate) fn layout(&self) -> &Arc<Layout> {
+        self.layout.get_or_init(|| Arc::new(Layout::of(self.program)))
     }
 
     pub(crate) fn cells(&self) -> &[Cell] {

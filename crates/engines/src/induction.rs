@@ -45,7 +45,7 @@ impl Engine for Induction {
 }
 
 fn prove(task: &Task<'_>) -> Result<(), Halt> {
-    let workspace = Workspace::new(task.subject.program);
+    let workspace = Workspace::new(task.subject);
     let mut prover = Prover::new(task, &workspace).with_arithmetic();
     let (mut depth, mut effort) = (1, FIRST_EFFORT);
     let mut summarised_with = 0;

@@ -17,6 +17,7 @@ mod guessers;
 mod hinted;
 mod induction;
 mod inference;
+mod layout;
 pub mod numeric;
 mod run;
 mod symbolic;
@@ -47,10 +48,10 @@ pub const ENGINES: &[&dyn Engine] = &[
     &termination::Termination,
     &numeric::Numeric,
     &guessers::Guessers,
-    &cegar::Cegar,
-    &cegar::PropertyDirectedReachability,
-    &deep::ExplicitValues,
-    &deep::Deep,
+    &cegar::CEGAR,
+    &cegar::PDR,
+    &deep::EXPLICIT_VALUES,
+    &deep::DEEP,
 ];
 
 /// The engine that proves from the user's annotations.

@@ -96,7 +96,7 @@ pub fn watch(
 ) -> Record {
     let engine: &dyn Engine = match method {
         Method::BoundedSearch => &bmc::BoundedModelChecking,
-        Method::PredicateAbstraction => &cegar::Cegar,
+        Method::PredicateAbstraction => &cegar::CEGAR,
         Method::Inference => &wp::WeakestPreconditions,
     };
     let (mut subject, ledger) = (Subject::new(program), Ledger::new(program));

@@ -145,6 +145,18 @@ impl TermTable {
     }
 
     /// The term with exactly this shape, unsimplified.
+    /// Drops the terms that were added since it was cloned from `original`.
+    pub fn rewind_to(&mut self, original: &TermTable) {
+        for (index, node) in self.nodes.iter().enumerate().skip(original.count()) {
+            let hash = FxBuildHasher.hash_one((node.packed, node.sort));
+            if let Ok(entry) = self.index.find_entry(hash, |term| term.index() == index) {
+                entry.remove();
+            }
+        }
+        self.nodes.truncate(original.count());
+        self.has_unbounded = original.has_unbounded;
+    }
+
     pub(crate) fn intern(&mut self, kind: Kind, sort: Sort) -> Term {
         let packed = match kind {
             Kind::Const(value) => Packed::Const(value.to_ne_bytes()),

@@ -170,3 +170,20 @@ fn long_chains_need_little_stack_and_few_terms() {
     let small_stack = std::thread::Builder::new().stack_size(256 << 10);
     small_stack.spawn(move || (0..260).for_each(build)).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_table_that_is_rewound_is_like_its_original() {
+    let square = |terms: &Terms, number| {
+        let x = terms.symbol(quod_logic::Symbol(number), quod_logic::Sort::bits(8));
+        terms.mul(x, x)
+    };
+    let terms = Terms::new();
+    let (first, original) = (square(&terms, 0), terms.table().clone());
+    let second = square(&terms, 1);
+    square(&terms, 2);
+    let mut table = terms.into_table();
+    table.rewind_to(&original);
+    assert_eq!(table.count(), original.count());
+    let terms = Terms::from(table);
+    assert_eq!([square(&terms, 0), square(&terms, 2)], [first, second]);
+}

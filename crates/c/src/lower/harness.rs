@@ -37,16 +37,17 @@ pub(super) fn takes_pointers(tree: &Tree, function: SymbolId) -> bool {
         .any(|&id| uses(tree, function, id) && holds_pointer(tree, tree[id].ty))
 }
 
-/// Whether the entry's caller can hand it a pointer to any of its own objects.
-pub(super) fn may_get_pointers(tree: &Tree, reach: &Reach, entry: SymbolId, start: Start) -> bool {
+/// Whether some entry's caller can hand it a pointer to any of its own objects.
+pub(super) fn may_get_pointers(tree: &Tree, reach: &Reach, entries: &[(SymbolId, Start)]) -> bool {
     let is_pointer_global = |&id: &SymbolId| {
         tree[id].storage == Storage::Static
             && holds_pointer(tree, tree[id].ty)
             && !tree.types.qualifiers(tree[id].ty).contains(Qualifiers::CONST)
             && !tree[id].is_system
     };
-    start != Start::Main && takes_pointers(tree, entry)
-        || start == Start::Function && reach.symbols.iter().any(is_pointer_global)
+    entries.iter().any(|&(entry, start)| start != Start::Main && takes_pointers(tree, entry))
+        || entries.iter().any(|it| it.1 == Start::Function)
+            && reach.symbols.iter().any(is_pointer_global)
 }
 
 impl Lowerer<'_> {

@@ -177,9 +177,7 @@ pub(crate) fn lower(
         has_callers: entries.iter().any(|&(function, start)| {
             start == Start::Function || harness::takes_pointers(tree, function)
         }),
-        meets_callers_objects: entries
-            .iter()
-            .any(|&(function, start)| harness::may_get_pointers(tree, &reach, function, start)),
+        meets_callers_objects: harness::may_get_pointers(tree, &reach, &entries),
         has_foreign_pointers: reach.symbols.iter().map(|&id| &tree[id]).any(|symbol| {
             symbol.storage == Storage::Static
                 && matches!(symbol.definition, Definition::None)

@@ -70,7 +70,7 @@ pub struct Analysis<'a> {
     effort: Effort,
     steps: u64,
     recursive_steps: u64,
-    plans: Table<ProcedureId, Option<Rc<Plan>>>,
+    plans: FxHashMap<ProcedureId, Rc<Plan>>,
     paths: FxHashMap<(Path, CallSite), u32>,
 }
 
@@ -93,7 +93,7 @@ pub fn analyse<'a>(
         effort,
         steps: 0,
         recursive_steps: 0,
-        plans: program.procedures.map(|_| None),
+        plans: FxHashMap::default(),
         paths: FxHashMap::default(),
     };
     let (harness, path) = (program.entries[task.goal.entry].harness, Path { root: None, calls: 0 });
@@ -135,8 +135,9 @@ impl<'a> Analysis<'a> {
 
     fn plan(&mut self, procedure: ProcedureId) -> Rc<Plan> {
         let (program, shape) = (self.context.program, self.shape(procedure));
-        self.plans[procedure]
-            .get_or_insert_with(|| Rc::new(Plan::of(program, procedure, shape)))
+        self.plans
+            .entry(procedure)
+            .or_insert_with(|| Rc::new(Plan::of(program, procedure, shape)))
             .clone()
     }
 

@@ -70,7 +70,7 @@ impl<'a> Analysis<'a> {
     fn translation(&mut self, annotation: &'a Annotation, formula: &Applied) -> Translation {
         let context = self.context;
         let translate =
-            || translate(context.program, &context.scope, &context.terms, annotation, formula);
+            || translate(context.program, context.scope, &context.terms, annotation, formula);
         self.translations.entry(annotation).or_insert_with(translate).clone()
     }
 

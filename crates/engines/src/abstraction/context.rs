@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::callers::Supplied;
 use super::memory::{Contents, Life, Location, Object, ObjectId, Targets, Value};
-use super::places::{self, Place, Role};
+use super::places::{Place, Role};
+use super::stock::Stock;
+use crate::Subject;
 use crate::translate::Scope;
 
 /// How many terms one statement may visit. Past that, they are unknown.
@@ -59,7 +61,8 @@ pub struct Context<'a> {
     pub program: &'a Program,
     /// The program's terms, and more over ghosts.
     pub terms: Terms,
-    pub scope: Scope,
+    pub scope: &'a Scope,
+    pub globals: &'a [VariableId],
     /// Whether states keep linear relations.
     pub is_relational: Cell<bool>,
     /// Whether a summary is being worked out. Its joins may hide the rounds of a recursion.
@@ -83,18 +86,20 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, Goal { entry, world }: Goal) -> Self {
+    pub fn new(subject: &'a Subject<'_>, Goal { entry, world }: Goal) -> Self {
+        let (program, stock) = (subject.program, Stock::take(subject));
         let sizes = Range::constant(program.pointer_width, program.max_size().into());
         Context {
             program,
-            terms: program.terms.clone().into(),
-            scope: Scope::of(program),
+            terms: stock.terms.into(),
+            scope: &subject.layout().scope,
+            globals: &subject.layout().globals,
             is_relational: Cell::new(false),
             is_summarising: Cell::new(false),
             is_thorough: Cell::new(false),
             is_separate: world == World::Separate,
             fuel: Cell::new(FUEL),
-            places: RefCell::new(places::of_variables(program)),
+            places: RefCell::new(stock.places),
             ghosts: RefCell::default(),
             classes: RefCell::default(),
             supplied: Object {
@@ -105,9 +110,14 @@ impl<'a> Context<'a> {
             objects: RefCell::default(),
             statics: program.statics.map(|_| OnceCell::new()),
             has_initial_statics: program.entries[entry].initial_statics,
-            footprints: RefCell::default(),
+            footprints: RefCell::new(stock.footprints),
             thresholds: RefCell::default(),
         }
+    }
+
+    pub fn into_stock(self) -> Stock {
+        let (places, footprints) = (self.places.into_inner(), self.footprints.into_inner());
+        Stock { terms: self.terms.into_table(), places, footprints }
     }
 
     pub fn refuel(&self) {

@@ -15,11 +15,13 @@ pub(crate) mod places;
 pub(crate) mod plan;
 mod relations;
 mod state;
+mod stock;
 mod summaries;
 
 use analysis::{Effort, Finding, analyse};
 use context::Context;
 use quod_ir::World;
+use quod_ir::analysis::checks_of;
 
 use crate::{Engine, Task};
 
@@ -47,23 +49,29 @@ impl Engine for Abstraction {
     }
 
     fn run(&self, task: &Task<'_>) {
-        let context = Context::new(task.subject.program, task.goal);
-        let has_precondition =
-            context.program.specification.entries_with_precondition.contains(&task.goal.entry);
+        let with_precondition = &task.subject.program.specification.entries_with_precondition;
+        let is_separate = task.goal.world == World::Separate;
         // With domains, the user wants to see what those prove.
-        if task.options.domains.is_some() || context.is_separate && has_precondition {
+        if task.options.domains.is_some()
+            || is_separate && with_precondition.contains(&task.goal.entry)
+        {
             return;
         }
-        let Some(effort) = EFFORTS.into_iter().find(|&effort| attempt(task, &context, effort))
-        else {
-            return;
-        };
-        context.is_relational.set(true);
-        let effort = Effort { steps: effort.steps / RELATIONAL_COST, ..effort };
-        if attempt(task, &context, effort) {
-            context.is_thorough.set(true);
-            attempt(task, &context, effort);
-        }
+        let context = Context::new(task.subject, task.goal);
+        attempt_each(task, &context);
+        context.into_stock().give_back(task.subject);
+    }
+}
+
+fn attempt_each<'a>(task: &'a Task<'a>, context: &'a Context<'a>) {
+    let Some(effort) = EFFORTS.into_iter().find(|&effort| attempt(task, context, effort)) else {
+        return;
+    };
+    context.is_relational.set(true);
+    let effort = Effort { steps: effort.steps / RELATIONAL_COST, ..effort };
+    if attempt(task, context, effort) {
+        context.is_thorough.set(true);
+        attempt(task, context, effort);
     }
 }
 
@@ -93,7 +101,8 @@ fn attempt<'a>(task: &'a Task<'a>, context: &'a Context<'a>, effort: Effort) -> 
         publish();
     }
     // Refuted checks count too, so that a wrong proof shows up as a contradiction.
-    task.prove(is_doubted.ids().filter(|&check| !is_doubted[check]));
+    let checks = checks_of(context.program, context.program.entries[task.goal.entry].harness);
+    task.prove(checks.into_iter().filter(|&check| !is_doubted[check]));
     // Other engines take invariants to hold in both worlds, and pay for each.
     let is_skipped =
         task.options.keeps_invariants || context.is_separate || context.is_thorough.get();

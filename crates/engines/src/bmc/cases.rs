@@ -58,7 +58,7 @@ impl Split {
         let mut holding: BTreeSet<_> = task.wanted().into_iter().collect();
         let (mut case, mut work) = (0, 0);
         while case < self.cases {
-            let workspace = Workspace::new(task.subject.program);
+            let workspace = Workspace::new(task.subject);
             let mut prover = Prover::new(task, &workspace);
             while case < self.cases && workspace.terms.count() < RECYCLED_TERMS {
                 let allowed =

@@ -35,7 +35,7 @@ impl Engine for BoundedModelChecking {
     }
 
     fn run(&self, task: &Task<'_>) {
-        let workspace = Workspace::new(task.subject.program);
+        let workspace = Workspace::new(task.subject);
         let mut prover = Prover::new(task, &workspace);
         let searched = match task.options.search {
             Search::DepthFirst => paths::search(task, &workspace, &mut prover),

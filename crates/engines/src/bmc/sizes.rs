@@ -1,7 +1,8 @@
 //! Small sizes first: a fault in code for arrays of any size mostly shows in a small one. With the
 //! inputs that give the sizes constant, loops unroll without a solver and indices are known.
 
-use quod_ir::{Action, Program};
+use quod_ir::Action;
+use quod_ir::analysis::reachable_procedures;
 
 use crate::Task;
 use crate::symbolic::{Domain, Executor, Halt, Limits, Prover, Strategy, Workspace};
@@ -13,10 +14,10 @@ const EFFORT: u32 = 2_000;
 
 /// It only refutes, and gives up at the first size that is hard.
 pub fn search(task: &Task<'_>) -> Result<(), Halt> {
-    if !has_stores(task.subject.program) {
+    if !has_stores(task) {
         return Ok(());
     }
-    let workspace = Workspace::new(task.subject.program);
+    let workspace = Workspace::new(task.subject);
     let sizes = least_sizes(task, &workspace)?;
     let mut prover = Prover::new(task, &workspace);
     // With several sizes, each in turn is one more than the others.
@@ -41,8 +42,10 @@ pub fn search(task: &Task<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-fn has_stores(program: &Program) -> bool {
-    let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
+fn has_stores(task: &Task<'_>) -> bool {
+    let program = task.subject.program;
+    let procedures = reachable_procedures(program, program.entries[task.goal.entry].harness);
+    let blocks = procedures.into_iter().flat_map(|id| program.procedures[id].blocks.values());
     blocks.flat_map(|block| &block.statements).any(|it| matches!(it.action, Action::Store { .. }))
 }
 

@@ -18,17 +18,16 @@ mod trivector;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use quod_ir::{CheckId, Program, Table, World};
+use quod_ir::{CheckId, Table};
 use quod_logic::Term;
 
 use self::abstractor::{Abstractor, Graph, Node};
 use self::blocking::Blocker;
-pub use self::pdr::PropertyDirectedReachability;
-use crate::transitions::{Execution, Failure, LocationId, Queries, Step, System};
+pub use self::pdr::PDR;
+use crate::transitions::{Execution, Failure, LocationId, Queries, Step, System, SystemSearch};
 use crate::watch::{Note, PathVerdict};
-use crate::{Engine, Task, checker};
+use crate::{Task, checker};
 
-const DELAY: Duration = Duration::from_millis(300);
 const MAX_QUERIES: u32 = 30_000;
 /// A check that has had this many refinements is left, so that the others can be proved.
 const MAX_REFINEMENTS: u32 = 120;
@@ -37,37 +36,16 @@ const MAX_VISITS: usize = 24;
 
 pub type Predicates = Table<LocationId, Vec<Term>>;
 
-pub struct Cegar;
-
-impl Engine for Cegar {
-    fn name(&self) -> &'static str {
-        "cegar"
-    }
-
-    fn worlds(&self) -> &'static [World] {
-        &[World::Separate]
-    }
-
-    fn share(&self) -> u32 {
-        1
-    }
-
-    fn applies(&self, program: &Program) -> bool {
-        System::has_loops(program)
-    }
-
-    fn delay(&self, _: &Program) -> Duration {
-        DELAY
-    }
-
-    fn run(&self, task: &Task<'_>) {
-        if let Some(system) = System::to_search(task) {
-            verify(task, &system, |graph, predicates| {
-                task.note(|| Note::Abstraction(graph.record(&system, predicates).into()))
-            });
-        }
-    }
-}
+pub const CEGAR: SystemSearch = SystemSearch {
+    name: "cegar",
+    share: 1,
+    delay: Duration::from_millis(300),
+    search: |task, system| {
+        verify(task, system, |graph, predicates| {
+            task.note(|| Note::Abstraction(graph.record(system, predicates).into()))
+        });
+    },
+};
 
 /// `observe` sees each abstraction that is explored.
 fn verify(

@@ -8,15 +8,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use quod_ir::{CheckId, Program, Table, World};
+use quod_ir::{CheckId, Table};
 use quod_logic::Term;
 
 use super::blocking::{Approach, Blocker};
 use super::projection::Region;
-use crate::transitions::{Edge, LocationId, Queries, Reply, System};
-use crate::{Engine, Task, checker};
+use crate::transitions::{Edge, LocationId, Queries, Reply, System, SystemSearch};
+use crate::{Task, checker};
 
-const DELAY: Duration = Duration::from_millis(100);
 const MAX_QUERIES: u32 = 400_000;
 /// Beyond one for each location.
 const MAX_LEVELS: usize = 60;
@@ -45,35 +44,12 @@ struct Frames<'a> {
     depth: usize,
 }
 
-pub struct PropertyDirectedReachability;
-
-impl Engine for PropertyDirectedReachability {
-    fn name(&self) -> &'static str {
-        "cegar"
-    }
-
-    fn worlds(&self) -> &'static [World] {
-        &[World::Separate]
-    }
-
-    fn share(&self) -> u32 {
-        2
-    }
-
-    fn applies(&self, program: &Program) -> bool {
-        System::has_loops(program)
-    }
-
-    fn delay(&self, _: &Program) -> Duration {
-        DELAY
-    }
-
-    fn run(&self, task: &Task<'_>) {
-        if let Some(system) = System::to_search(task) {
-            verify(task, &system);
-        }
-    }
-}
+pub const PDR: SystemSearch = SystemSearch {
+    name: "cegar",
+    share: 2,
+    delay: Duration::from_millis(100),
+    search: |task, system| _ = verify(task, system),
+};
 
 pub(super) fn verify(task: &Task<'_>, system: &System) -> Option<()> {
     let blocker = Blocker::new(Queries::new(task, system, MAX_QUERIES));

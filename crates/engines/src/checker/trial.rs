@@ -32,7 +32,7 @@ impl<'a> Trial<'a> {
         let program = task.subject.program;
         Self {
             task,
-            workspace: Workspace::new(program),
+            workspace: Workspace::new(task.subject),
             recursions: Recursions::of(program, program.entries[task.goal.entry].harness),
             invariants: task.ledger.invariants(task.goal.entry),
             accepted: super::accepted(task),

@@ -9,73 +9,26 @@ mod tests;
 
 use std::time::Duration;
 
-use quod_ir::{Program, World};
-
 use crate::bmc::sizes;
-use crate::transitions::System;
-use crate::{Engine, Task};
+use crate::transitions::SystemSearch;
 
 const DELAY: Duration = Duration::from_millis(50);
 
 /// Finds faults behind counting loops, and in small arrays.
-pub struct Deep;
+pub const DEEP: SystemSearch = SystemSearch {
+    name: "bmc",
+    share: 1,
+    delay: DELAY,
+    search: |task, system| {
+        jumps::search(task, system);
+        let _halted = sizes::search(task);
+    },
+};
 
 /// Visits a program's states one by one, if they are few.
-pub struct ExplicitValues;
-
-impl Engine for Deep {
-    fn name(&self) -> &'static str {
-        "bmc"
-    }
-
-    fn worlds(&self) -> &'static [World] {
-        &[World::Separate]
-    }
-
-    fn share(&self) -> u32 {
-        1
-    }
-
-    fn applies(&self, program: &Program) -> bool {
-        System::has_loops(program)
-    }
-
-    fn delay(&self, _: &Program) -> Duration {
-        DELAY
-    }
-
-    fn run(&self, task: &Task<'_>) {
-        if let Some(system) = System::to_search(task) {
-            jumps::search(task, &system);
-            let _halted = sizes::search(task);
-        }
-    }
-}
-
-impl Engine for ExplicitValues {
-    fn name(&self) -> &'static str {
-        "cegar"
-    }
-
-    fn worlds(&self) -> &'static [World] {
-        &[World::Separate]
-    }
-
-    fn share(&self) -> u32 {
-        1
-    }
-
-    fn applies(&self, program: &Program) -> bool {
-        System::has_loops(program)
-    }
-
-    fn delay(&self, _: &Program) -> Duration {
-        DELAY
-    }
-
-    fn run(&self, task: &Task<'_>) {
-        if let Some(system) = System::to_search(task) {
-            explicit::search(task, &system);
-        }
-    }
-}
+pub const EXPLICIT_VALUES: SystemSearch = SystemSearch {
+    name: "cegar",
+    share: 1,
+    delay: DELAY,
+    search: |task, system| _ = explicit::search(task, system),
+};

@@ -85,8 +85,7 @@ impl Alphabet {
             }
         }
         let (specification, entry) = (&program.specification, task.goal.entry);
-        let is_annotated = !specification.is_empty()
-            || program.variables.values().any(|it| it.sort.is_unbounded());
+        let is_annotated = !specification.is_empty() || task.subject.layout().has_unbounded;
         let annotated = is_annotated.then(|| Annotated::of(program, &mut constants));
         let places_pointers = specification.lemma_entry == Some(entry)
             || specification.entries_with_precondition.contains(&entry);

@@ -83,7 +83,7 @@ impl<'a> Fuzzer<'a> {
         let is_lemma_entry = alphabet.program.specification.lemma_entry == Some(task.goal.entry);
         Fuzzer {
             alphabet,
-            coverage: vec![0; runner.machine.visits().len()],
+            coverage: Vec::new(),
             runner,
             rng: Rng::with_seed(1),
             prelude,
@@ -222,7 +222,9 @@ impl<'a> Fuzzer<'a> {
         let passed = self.runner.machine.assumptions_passed().min(64);
         let (mut is_novel, mut reaches_new_block) = (passed > self.most_passed, false);
         self.most_passed = self.most_passed.max(passed);
-        for (seen, &visits) in self.coverage.iter_mut().zip(self.runner.machine.visits()) {
+        let blocks = || self.runner.machine.visits_in_reach();
+        self.coverage.resize(blocks().map(<[u32]>::len).sum(), 0);
+        for (seen, &visits) in self.coverage.iter_mut().zip(blocks().flatten()) {
             if visits > 0 {
                 let class = 1 << if visits < 16 { visits } else { 12 + visits.ilog2() };
                 is_novel |= *seen & class == 0;

@@ -52,8 +52,13 @@ impl Executor<'_> {
         let (program, workspace) = (self.program, self.workspace);
         let exposure = self.memory.exposure();
         let mut view = View { executor: self, state };
-        let mut translator =
-            Translator::new(program, &workspace.scope, &workspace.terms, &mut view, unfolding);
+        let mut translator = Translator::new(
+            program,
+            &workspace.layout.scope,
+            &workspace.terms,
+            &mut view,
+            unfolding,
+        );
         let result = translate(&mut translator, &formula);
         let work = translator.work();
         self.out.work += work * SYMBOLIC_WORK / 4;
@@ -102,7 +107,7 @@ impl Executor<'_> {
     }
 
     fn evaluate_formula(&mut self, state: &mut State, target: VariableId, formula: &Applied) {
-        let sort = self.workspace.scope.sort(target);
+        let sort = self.workspace.layout.scope.sort(target);
         let (value, known) =
             self.translating(state, formula, |it, formula| it.value(formula, sort));
         let value = match state.facts.settle(self.terms, known) {

@@ -78,12 +78,13 @@ impl<'a> Executor<'a> {
         arguments: &[Term],
     ) -> Result<Option<(State, Option<Term>)>, Halt> {
         let guard = state.guard.term();
-        let depth = self.active[procedure].last().map_or(0, |&outer| {
+        let outer = self.active.get(&procedure).and_then(|it| it.last().copied());
+        let depth = outer.map_or(0, |outer| {
             let is_free = self.stack[outer].guard == guard && self.work() < self.limits.free_work;
             self.stack[outer].depth + u32::from(!is_free)
         });
         let is_cramped = self.stack.len() >= MAX_CALL_DEPTH
-            || (!self.active[procedure].is_empty() && self.work() > self.limits.max_work);
+            || (outer.is_some() && self.work() > self.limits.max_work);
         // Within a summarised call, every cycle of calls ends at a summary.
         if (depth > self.limits.rounds && self.outermost.is_empty()) || is_cramped {
             self.out.is_truncated |= is_cramped;
@@ -100,7 +101,7 @@ impl<'a> Executor<'a> {
         {
             self.assign(&mut state, parameter, value);
         }
-        self.active[procedure].push(self.stack.len());
+        self.active.entry(procedure).or_default().push(self.stack.len());
         self.stack.push(Activation {
             procedure,
             shape: self.task.subject.shape(procedure),
@@ -114,7 +115,7 @@ impl<'a> Executor<'a> {
         });
         let returned = self.run_body(state)?;
         let result_slot = self.result_slot();
-        self.active[procedure].pop();
+        self.active.entry(procedure).or_default().pop();
         let objects = self.stack.pop().map(|callee| callee.objects).unwrap_or_default();
         let Some(mut state) = returned else { return Ok(None) };
         objects.into_iter().for_each(|object| self.memory.end(&mut state.heap, object));
@@ -130,7 +131,7 @@ impl<'a> Executor<'a> {
 
     /// Where the result is kept: just past the locals.
     fn result_slot(&self) -> u32 {
-        self.stack.last().map_or(0, |top| self.workspace.locals[top.procedure].len() as u32)
+        self.stack.last().map_or(0, |top| self.workspace.layout.locals[top.procedure].len() as u32)
     }
 
     fn run_body(&mut self, state: State) -> Result<Option<State>, Halt> {
@@ -283,7 +284,7 @@ impl<'a> Executor<'a> {
     /// Whether the value in a local's slot matters at the start of a block, or else after a return.
     pub(super) fn local_matters(&self, slot: u32, at: Option<BlockId>) -> bool {
         let Some(top) = self.stack.last() else { return false };
-        match (self.workspace.locals[top.procedure].get(slot as usize), at) {
+        match (self.workspace.layout.locals[top.procedure].get(slot as usize), at) {
             (Some(&id), Some(block)) => {
                 top.shape.liveness.at_start(block).contains(id) || self.is_named_root(id)
             }

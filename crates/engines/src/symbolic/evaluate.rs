@@ -6,18 +6,25 @@ use quod_logic::{BinaryOp, Kind, Term, TermTable};
 use super::executor::{Executor, SYMBOLIC_WORK};
 use super::state::State;
 
-/// The values of one table's terms, so that shared operands are translated once.
+/// The values of the program's terms, so that shared operands are translated once.
+#[derive(Default)]
 pub struct Translations {
-    /// Each with the evaluation that it is good for, or `ALWAYS`.
-    values: Vec<(u64, Term)>,
+    /// Each with the evaluation that it is good for, or `ALWAYS`. An entry uses few of the pages.
+    pages: Vec<Option<Box<[(u64, Term); PAGE]>>>,
     evaluation: u64,
 }
 
 const ALWAYS: u64 = u64::MAX;
+const PAGE: usize = 256;
 
 impl Translations {
-    pub fn new(table: &TermTable) -> Self {
-        Self { values: vec![(0, Term::FALSE); table.count()], evaluation: 0 }
+    fn of(&mut self, term: Term) -> &mut (u64, Term) {
+        let page = term.index() / PAGE;
+        if page >= self.pages.len() {
+            self.pages.resize(page + 1, None);
+        }
+        let page = self.pages[page].get_or_insert_with(|| Box::new([(0, Term::FALSE); PAGE]));
+        &mut page[term.index() % PAGE]
     }
 }
 
@@ -25,37 +32,25 @@ impl Executor<'_> {
     pub(super) fn variable(&self, state: &State, id: VariableId) -> Term {
         let variable = &self.program.variables[id];
         let values = if variable.owner.is_some() { &state.locals } else { &state.globals };
-        let value = values.get(self.workspace.slots[id]).copied();
-        value.unwrap_or_else(|| self.terms.constant(self.workspace.scope.sort(id), 0))
+        let value = values.get(self.workspace.layout.slots[id]).copied();
+        value.unwrap_or_else(|| self.terms.constant(self.workspace.layout.scope.sort(id), 0))
     }
 
     pub(super) fn assign(&mut self, state: &mut State, id: VariableId, value: Term) {
         let is_local = self.program.variables[id].owner.is_some();
         let values = if is_local { &mut state.locals } else { &mut state.globals };
-        values.insert(self.workspace.slots[id], value);
+        values.insert(self.workspace.layout.slots[id], value);
         if self.terms.value(value).is_none() {
             self.out.work += SYMBOLIC_WORK;
         }
     }
 
     pub(super) fn evaluate(&mut self, state: &State, term: Term) -> Term {
-        let values = std::mem::take(&mut self.translations.values);
-        let mut translations = Translations { values, evaluation: self.translations.evaluation };
-        let value = self.evaluate_in(state, &self.program.terms, &mut translations, term);
+        let mut translations = std::mem::take(&mut self.translations);
+        translations.evaluation += 1;
+        let value = self.translate(state, &self.program.terms, &mut translations, term);
         self.translations = translations;
         value
-    }
-
-    /// The value of a term of `table`, whose symbols are the program's variables.
-    fn evaluate_in(
-        &self,
-        state: &State,
-        table: &TermTable,
-        translations: &mut Translations,
-        term: Term,
-    ) -> Term {
-        translations.evaluation += 1;
-        self.translate(state, table, translations, term)
     }
 
     fn translate(
@@ -65,7 +60,7 @@ impl Executor<'_> {
         known: &mut Translations,
         term: Term,
     ) -> Term {
-        let (good_for, value) = known.values[term.index()];
+        let (good_for, value) = *known.of(term);
         if good_for >= known.evaluation {
             return value;
         }
@@ -88,7 +83,7 @@ impl Executor<'_> {
             _ => terms.rebuild(kind, table.sort(term), operand),
         };
         let good_for = if matches!(kind, Kind::Const(_)) { ALWAYS } else { known.evaluation };
-        known.values[term.index()] = (good_for, value);
+        *known.of(term) = (good_for, value);
         value
     }
 }

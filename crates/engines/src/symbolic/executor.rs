@@ -1,6 +1,8 @@
 //! The executor: its settings, and the bookkeeping that all its parts share.
 
-use quod_ir::{Action, CheckId, CheckKind, ProcedureId, Program, Property, Table, VariableId};
+use std::sync::Arc;
+
+use quod_ir::{CheckId, CheckKind, ProcedureId, Program, Table};
 use quod_logic::{Sort, Term, Terms};
 use rustc_hash::FxHashMap;
 
@@ -12,8 +14,8 @@ use super::memory::{Callers, Memory};
 use super::names::{Names, Place};
 use super::state::State;
 use super::unrolling::{Condition, Domain, Meaning, Obligation, Unrolling};
-use crate::Task;
-use crate::translate::Scope;
+use crate::layout::Layout;
+use crate::{Subject, Task};
 
 /// With what hangs on each term, this is about 500 MB.
 const MAX_TERMS: usize = 4_000_000;
@@ -25,14 +27,8 @@ pub(super) const SYMBOLIC_WORK: u64 = 16;
 /// What the unrollings of one engine share.
 pub struct Workspace {
     pub terms: Terms,
-    pub(super) scope: Scope,
     pub(super) names: Names,
-    /// Where each variable is, among the globals or the locals of its procedure.
-    pub(super) slots: Table<VariableId, u32>,
-    /// Whether the program ever asks if memory was written.
-    pub(super) tracks_written: bool,
-    pub(super) globals: Vec<VariableId>,
-    pub(super) locals: Table<ProcedureId, Vec<VariableId>>,
+    pub(super) layout: Arc<Layout>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +70,7 @@ pub struct Executor<'a> {
     pub(super) place: Place,
     pub(super) stack: Vec<Activation<'a>>,
     /// For each procedure, the positions in `stack` of its activations.
-    pub(super) active: Table<ProcedureId, Vec<usize>>,
+    pub(super) active: FxHashMap<ProcedureId, Vec<usize>>,
     pub(super) translations: Translations,
     /// How many induction hypotheses are being executed. In those, checks are only assumed.
     pub(super) hypotheses: u32,
@@ -87,31 +83,8 @@ pub struct Executor<'a> {
 }
 
 impl Workspace {
-    pub fn new(program: &Program) -> Self {
-        let blocks = program.procedures.values().flat_map(|procedure| procedure.blocks.values());
-        let tracks_written = blocks.flat_map(|block| &block.statements).any(|statement| {
-            matches!(
-                statement.action,
-                Action::Assert { property: Property::Written { .. }, .. }
-                    | Action::Assume { property: Property::Written { .. }, .. }
-            )
-        });
-        let (mut globals, mut locals) = (Vec::new(), program.procedures.map(|_| Vec::new()));
-        let slots = program.variables.iter().map(|(id, variable)| {
-            let siblings = variable.owner.map_or(&mut globals, |owner| &mut locals[owner]);
-            siblings.push(id);
-            siblings.len() as u32 - 1
-        });
-        let scope = Scope::of(program);
-        Self {
-            terms: Terms::new(),
-            names: Names::default(),
-            slots: slots.collect(),
-            tracks_written: tracks_written || scope.reads_memory,
-            scope,
-            globals,
-            locals,
-        }
+    pub fn new(subject: &Subject<'_>) -> Self {
+        Self { terms: Terms::new(), names: Names::default(), layout: subject.layout().clone() }
     }
 }
 
@@ -138,8 +111,8 @@ impl<'a> Executor<'a> {
             memory: Memory::new(program, workspace, task.goal, generalises),
             place: Place::default(),
             stack: Vec::new(),
-            active: program.procedures.map(|_| Vec::new()),
-            translations: Translations::new(&program.terms),
+            active: FxHashMap::default(),
+            translations: Translations::default(),
             hypotheses: 0,
             outermost: FxHashMap::default(),
             wants_leaks: wanted.iter().any(|&check| program.checks[check].kind == CheckKind::Leak),

@@ -98,9 +98,10 @@ impl Executor<'_> {
         let (workspace, procedure) = (self.workspace, self.activation().procedure);
         let locals = origin.state.locals.differences(&state.locals).into_iter();
         let locals = locals.filter(|&(slot, ..)| self.local_matters(slot, Some(head)));
-        let locals = locals.filter_map(|(slot, ..)| workspace.locals[procedure].get(slot as usize));
+        let locals =
+            locals.filter_map(|(slot, ..)| workspace.layout.locals[procedure].get(slot as usize));
         let globals = origin.state.globals.differences(&state.globals).into_iter();
-        let globals = globals.map(|(slot, ..)| &workspace.globals[slot as usize]);
+        let globals = globals.map(|(slot, ..)| &workspace.layout.globals[slot as usize]);
         let changed: Vec<VariableId> = locals.chain(globals).copied().collect();
         let mut grew = false;
         for id in changed {

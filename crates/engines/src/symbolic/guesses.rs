@@ -152,8 +152,8 @@ pub fn is_meaningful(
         }
     };
     let sort_of = |symbol| match (Word::of(symbol, program), site) {
-        (Word::Now(id), _) => is_there(id, false).then(|| workspace.scope.sort(id)),
-        (Word::Earlier(id), _) => is_there(id, true).then(|| workspace.scope.sort(id)),
+        (Word::Now(id), _) => is_there(id, false).then(|| workspace.layout.scope.sort(id)),
+        (Word::Earlier(id), _) => is_there(id, true).then(|| workspace.layout.scope.sort(id)),
         (Word::Result, Site::Return(procedure)) => program.procedures[procedure].result,
         (Word::Cell { number, .. }, Site::Head(procedure, _)) => {
             let cell = task.subject.cells().get(number as usize)?;

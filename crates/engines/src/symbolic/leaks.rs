@@ -76,7 +76,7 @@ impl Executor<'_> {
                 statements.get(index).filter(|_| !is_top).and_then(|call| call.action.target());
             let locals = if is_top { &state.locals } else { &activation.suspended };
             for (slot, value) in locals.entries() {
-                let id = self.workspace.locals[activation.procedure].get(slot as usize);
+                let id = self.workspace.layout.locals[activation.procedure].get(slot as usize);
                 if id.is_some_and(|&id| {
                     self.is_named_root(id) || (live.contains(id) && awaited != Some(id))
                 }) {

@@ -33,7 +33,7 @@ impl Prover<'_> {
                 .find_map(|&meaning| broken.iter().find(|&&at| group[at].meaning == meaning))
         {
             // An execution may break many claims, and a tidier one only this. The rest get their turn.
-            if is_real && self.workspace.scope.has_annotations {
+            if is_real && self.workspace.layout.scope.has_annotations {
                 broken = vec![first];
             }
             let tidied =

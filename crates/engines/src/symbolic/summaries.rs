@@ -36,15 +36,16 @@ impl Executor<'_> {
                 self.judge_any_call(state.clone(), procedure, recursion, arguments)?;
             }
         }
-        let returned = if self.active[procedure].len() <= self.limits.rounds as usize {
-            // The general call has judged all that this one does.
-            self.hypotheses += 1;
-            let returned = self.enter(state, procedure, arguments)?;
-            self.hypotheses -= 1;
-            returned
-        } else {
-            Some(self.any_return(state, procedure, recursion))
-        };
+        let returned =
+            if self.active.get(&procedure).map_or(0, Vec::len) <= self.limits.rounds as usize {
+                // The general call has judged all that this one does.
+                self.hypotheses += 1;
+                let returned = self.enter(state, procedure, arguments)?;
+                self.hypotheses -= 1;
+                returned
+            } else {
+                Some(self.any_return(state, procedure, recursion))
+            };
         if outermost.is_none() {
             self.outermost.remove(&procedure);
         }
@@ -122,7 +123,7 @@ impl Executor<'_> {
 
     fn forget_effects(&mut self, state: &mut State, recursion: &Recursion) {
         for &global in &recursion.changed {
-            let value = self.fresh(self.workspace.scope.sort(global));
+            let value = self.fresh(self.workspace.layout.scope.sort(global));
             self.assign(state, global, value);
         }
         if recursion.has_requires {

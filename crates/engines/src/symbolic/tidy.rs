@@ -27,7 +27,7 @@ impl Prover<'_> {
         model: &mut Evaluator<Model>,
     ) -> Result<Option<Evaluator<Model>>, Halt> {
         let (terms, has_annotations) =
-            (&self.workspace.terms, self.workspace.scope.has_annotations);
+            (&self.workspace.terms, self.workspace.layout.scope.has_annotations);
         let inputs = unrolling.choices.iter().filter_map(|&(guard, choice)| match choice {
             Choice::Input(value) if matches!(terms.sort(value), Sort::Bits(9..) | Sort::Int) => {
                 model.holds(&terms.table(), guard).then_some(value)
@@ -75,7 +75,7 @@ impl Prover<'_> {
     /// The unknown elements that `root` reads: of arrays, and with annotations, of memory.
     fn elements(&self, root: Term) -> Vec<Term> {
         let (table, has_annotations) =
-            (self.workspace.terms.table(), self.workspace.scope.has_annotations);
+            (self.workspace.terms.table(), self.workspace.layout.scope.has_annotations);
         let (mut seen, mut elements) = (FxHashSet::default(), Vec::new());
         if has_annotations || table.has_unbounded() {
             table.post_order(

@@ -16,7 +16,7 @@ const EFFORT: u32 = 10_000;
 /// `None` if nothing is left to do.
 pub fn search(goals: &Goals<'_>) -> Option<()> {
     let task = goals.task;
-    let workspace = Workspace::new(task.subject.program);
+    let workspace = Workspace::new(task.subject);
     let mut prover = Prover::new(task, &workspace);
     for rounds in ROUNDS.into_iter().take_while(|_| !goals.refutable().is_empty()) {
         let limits = Limits { rounds, free_work: FREE_WORK, max_work: MAX_WORK };

@@ -6,6 +6,7 @@
 //! have more: what it does not follow, such as most of memory, is an unknown input.
 
 mod build;
+mod engine;
 mod exchange;
 mod execution;
 #[cfg(test)]
@@ -27,6 +28,7 @@ mod words;
 use quod_ir::{BlockId, CheckId, Id, ProcedureId, Table};
 use quod_logic::{Evaluator, Model, Symbol, Term, Terms};
 
+pub use self::engine::SystemSearch;
 pub use self::execution::{Execution, Script, Stage, Step};
 pub use self::linear::Linear;
 pub use self::queries::{Queries, Reply};

@@ -13,8 +13,9 @@ mod unbounded;
 mod watch;
 
 use std::fmt;
+use std::ops::Range;
 
-use quod_ir::analysis::Liveness;
+use quod_ir::analysis::{Liveness, reachable_procedures};
 use quod_ir::{Action, CheckId, EntryId, Program, SpanId, VariableId};
 use quod_ledger::InputValue;
 use quod_logic::{ArrayId, Evaluator, Symbol, Term, Valuation};
@@ -109,6 +110,8 @@ pub struct Machine<'i> {
     steps: u64,
     statements: u64,
     visits: Vec<u32>,
+    /// The latest entry, and the parts of `visits` that it can change.
+    reach: (Option<EntryId>, Vec<Range<usize>>),
     /// How often it has tried to skip rounds.
     leaps: usize,
 }
@@ -140,6 +143,7 @@ impl<'i> Machine<'i> {
             steps: 0,
             statements: 0,
             visits: vec![0; code.blocks.len()],
+            reach: (None, Vec::new()),
             leaps: 0,
         }
     }
@@ -170,12 +174,20 @@ impl<'i> Machine<'i> {
             self.findings = Findings::default();
             self.workspace.forget();
         }
-        self.memory.effort += self.visits.len() as u64 / 8;
         self.registers[code.globals.clone()].fill(0);
         self.registers[code.locals[entry.harness].clone()].fill(0);
         self.frames.clear();
         self.saved.clear();
-        self.visits.fill(0);
+        self.reach.1.iter().for_each(|blocks| self.visits[blocks.clone()].fill(0));
+        if self.reach.0 != Some(id) {
+            let blocks = |id| {
+                let first = code.first_block[id] as usize;
+                first..first + self.program.procedures[id].blocks.len()
+            };
+            let procedures = reachable_procedures(self.program, entry.harness);
+            self.reach = (Some(id), procedures.into_iter().map(blocks).collect());
+        }
+        self.memory.effort += self.reach.1.iter().map(Range::len).sum::<usize>() as u64 / 8;
         self.statements = first.statements.into();
         (self.at, self.steps, self.history) = (first.start as usize, first.steps.into(), None);
     }
@@ -215,6 +227,11 @@ impl<'i> Machine<'i> {
     /// How often each block of the program has been entered, modulo 2^32.
     pub fn visits(&self) -> &[u32] {
         &self.visits
+    }
+
+    /// The same, for just the blocks that the entry may reach.
+    pub fn visits_in_reach(&self) -> impl Iterator<Item = &[u32]> {
+        self.reach.1.iter().map(|blocks| &self.visits[blocks.clone()])
     }
 
     /// The bits of the global variables that are not in memory.

@@ -24,7 +24,6 @@ use std::rc::Rc;
 use notes::Note;
 use quod_domains::Trie;
 use quod_domains::numbers::Range;
-use quod_ir::Id;
 use quod_logic::{Sort, Symbol};
 
 use super::context::Context;
@@ -66,10 +65,8 @@ impl<'a> State<'a> {
     /// Where every execution starts.
     pub fn initial(context: &'a Context<'a>) -> Self {
         let mut state = State::unknown(context);
-        for (id, variable) in context.program.variables.iter() {
-            if variable.owner.is_none() {
-                state.put(Symbol(id.index() as u32), Value::zero(variable.sort));
-            }
+        for &id in context.globals {
+            state.put(id.into(), Value::zero(context.program.variables[id].sort));
         }
         state.find_initial_terminators();
         state

@@ -164,8 +164,9 @@ fn every_operation_covers_the_valuations_that_it_must() {
     let (function, harness) = (String::new(), ProcedureId(0));
     let entry = Entry { function, harness, initial_statics: true, assumption: None, span: None };
     let entry = program.entries.push(entry);
+    let subject = crate::Subject::new(&program);
     for seed in 0..300 {
-        let context = Context::new(&program, quod_ledger::Goal { entry, world: World::Any });
+        let context = Context::new(&subject, quod_ledger::Goal { entry, world: World::Any });
         context.is_thorough.set(seed % 4 == 3);
         context.is_relational.set(seed % 4 > 0);
         let mut random = Rng::with_seed(seed);

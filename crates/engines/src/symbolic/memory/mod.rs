@@ -136,7 +136,7 @@ impl<'a> Memory<'a> {
             has_changed_unlisted: false,
             has_precondition: specification.entries_with_precondition.contains(&goal.entry)
                 || specification.lemma_entry == Some(goal.entry),
-            tracks_written: workspace.tracks_written,
+            tracks_written: workspace.layout.tracks_written,
             objects: FxHashMap::default(),
             caller_objects: Vec::new(),
             callers: if goal.world == World::Any { Callers::Outside } else { Callers::Exact },
