@@ -63,7 +63,14 @@ impl Clock {
 
     /// For work that looks at the clock itself.
     pub fn keep_going(&self) -> impl Fn() -> bool + Send + Sync + use<> {
-        let (interrupt, deadline) = (self.interrupt.clone(), self.deadline);
+        self.keep_going_until(self.deadline)
+    }
+
+    pub fn keep_going_until(
+        &self,
+        deadline: Option<Instant>,
+    ) -> impl Fn() -> bool + Send + Sync + use<> {
+        let interrupt = self.interrupt.clone();
         move || {
             !interrupt.load(Ordering::Relaxed) && deadline.is_none_or(|end| Instant::now() < end)
         }

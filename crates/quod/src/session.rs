@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use quod_c::{Entries, Property};
@@ -227,11 +226,8 @@ impl<'a> Session<'a> {
         refutations: Vec<Arc<Counterexample>>,
         (seeds, runs): (Vec<(EntryId, Choices)>, Option<u64>),
     ) -> Result<Suite, Error> {
-        let (interrupt, end) =
-            (self.clock.interrupt.clone(), self.clock.part_of_time(1.0 - WRITING));
-        let keep_going = Arc::new(move || {
-            !interrupt.load(Ordering::Relaxed) && end.is_none_or(|end| Instant::now() < end)
-        });
+        let keep_going =
+            Arc::new(self.clock.keep_going_until(self.clock.part_of_time(1.0 - WRITING)));
         let last = self.clock.deadline.map(|deadline| deadline + GRACE / 2);
         let covers_everything = self.goal.as_ref().is_some_and(|goal| goal.is_every_branch);
         let (verified, settings) = (verified.clone(), self.settings.clone());

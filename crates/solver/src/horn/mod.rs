@@ -57,7 +57,7 @@ pub fn solve(
     let path = Tool::Z3.locate().map_err(Unknown::Failed)?;
     let (mut patience, mut pulse) = (attempt.patience, Pulse::new(keep_going));
     let script = write::script(&terms.table(), problem, &mut pulse)?;
-    let process = Process::start(&path, &["-in", "-smt2", "-memory:1024"])?;
+    let process = Process::solver(Tool::Z3, &path)?;
     let mut ask = |request: String| process.ask(request, MAX_REPLY, &mut patience, &mut pulse);
     ask(format!("{OPTIONS} {}", if attempt.has_global_guidance { GLOBAL_GUIDANCE } else { "" }))?;
     match ask(script)?.trim() {

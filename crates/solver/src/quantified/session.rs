@@ -60,7 +60,7 @@ impl Prover {
         if self.process.is_none() {
             self.options.clear();
         }
-        let start = || Process::start(&path, &["-in", "-smt2", "-memory:1024"]);
+        let start = || Process::solver(Tool::Z3, &path);
         let verdict = self.process.take().map_or_else(start, Ok).and_then(|process| {
             let verdict = self.converse(&process, query, effort)?;
             process.send("(pop 1)\n".into());

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::pulse::Pulse;
-use crate::{Unknown, time};
+use crate::{Tool, Unknown, time};
 
 /// A longer line is read in pieces.
 const MAX_LINE: u64 = 1 << 20;
@@ -55,6 +55,19 @@ pub struct Process {
 }
 
 impl Process {
+    /// A solver that reads SMT-LIB.
+    pub fn solver(tool: Tool, path: &Path) -> Result<Process, Unknown> {
+        let arguments = match tool {
+            Tool::Z3 => ["-in", "-smt2", "-memory:1024"],
+            Tool::Cvc5 => ["--lang=smt2", "--incremental", "--fp-exp"],
+        };
+        let counted = (tool == Tool::Z3).then(Cell::default);
+        Self::start(path, &arguments).map(|mut process| {
+            process.counted = counted;
+            process
+        })
+    }
+
     pub fn start(path: &Path, arguments: &[&str]) -> Result<Process, Unknown> {
         let mut children = lock(&CHILDREN);
         let children = children.as_mut().ok_or(Unknown::Interrupted)?;
@@ -86,12 +99,7 @@ impl Process {
         let child = Arc::new(Mutex::new(child));
         children.retain(|child| child.strong_count() > 0);
         children.push(Arc::downgrade(&child));
-        Ok(Process {
-            child,
-            input,
-            output,
-            counted: arguments.contains(&"-in").then(Cell::default),
-        })
+        Ok(Process { child, input, output, counted: None })
     }
 
     /// If the child has ended, the next read says so.

@@ -31,11 +31,7 @@ pub struct Session {
 
 impl Session {
     pub fn start(tool: Tool, path: &Path) -> Result<Session, Unknown> {
-        let arguments: &[&str] = match tool {
-            Tool::Z3 => &["-in", "-smt2", "-memory:1024"],
-            Tool::Cvc5 => &["--lang=smt2", "--incremental", "--fp-exp"],
-        };
-        let process = Process::start(path, arguments)?;
+        let process = Process::solver(tool, path)?;
         Ok(Session { tool, process, script: Script::new(Some(tool)), asserted: 0 })
     }
 
