@@ -1,15 +1,15 @@
 //! What the engines have found, as facts of a certificate.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use quod_engines::guessed::{self, Cell, Word, cells_of};
+use quod_engines::guessed::{self, Cell, Guesses, Word, cells_of};
 use quod_ir::{Binder, BinderId, Clause, EntryId, Formula, Inferred, Label, ProcedureId, Program};
+use quod_ledger::Finding;
 use quod_logic::{Kind, Symbol, Term, TermTable};
 use quod_recheck::smt::{Expr, Exprs};
 use quod_recheck::{Induction, Question, Reader, Site, Time, Translator, Value, Vocabulary, apply};
 use rustc_hash::FxHashMap;
-
-use crate::Request;
 
 const MAX_TEXT: usize = 20_000;
 
@@ -23,11 +23,19 @@ pub struct Speaker<'a> {
     vocabulary: Vocabulary,
 }
 
-/// Its sites are those of `read_back`.
-pub fn gather(request: &Request<'_>, entry: EntryId, read_back: &Program) -> Evidence {
-    let (program, cells) = (request.program, cells_of(request.program));
-    let (mut evidence, mut speakers) = (Evidence::new(), FxHashMap::default());
-    for guesses in request.facts.iter().filter(|it| it.0 == entry).map(|it| &it.1) {
+/// Adds what is known of `program`, at the sites of `read_back`.
+pub fn gather(
+    evidence: &mut Evidence,
+    (program, read_back): (&Program, &Program),
+    entry: EntryId,
+    facts: &[(EntryId, Arc<Guesses>)],
+    findings: &[Finding],
+) {
+    let (cells, mut speakers) = (cells_of(program), FxHashMap::default());
+    let twins = BTreeMap::from_iter(read_back.procedures.iter().map(|(id, it)| (&it.name, id)));
+    let site =
+        |id: ProcedureId, head| Site { procedure: twins[&program.procedures[id].name], head };
+    for guesses in facts.iter().filter(|it| it.0 == entry).map(|it| &it.1) {
         for guess in &guesses.list {
             let (procedure, head) = match guess.site {
                 guessed::Site::Head(procedure, head) => (procedure, Some(head)),
@@ -37,7 +45,7 @@ pub fn gather(request: &Request<'_>, entry: EntryId, read_back: &Program) -> Evi
             };
             let speaker =
                 speakers.entry(procedure).or_insert_with(|| Speaker::new(program, procedure));
-            let known = evidence.entry(Site { procedure, head }).or_default();
+            let known = evidence.entry(site(procedure, head)).or_default();
             let list = if matches!(guess.site, guessed::Site::Return(_)) {
                 &mut known.summary
             } else {
@@ -51,10 +59,10 @@ pub fn gather(request: &Request<'_>, entry: EntryId, read_back: &Program) -> Evi
             );
         }
     }
-    for inferred in request.findings.iter().map(|it| &it.annotation) {
+    for inferred in findings.iter().map(|it| &it.annotation) {
         let (procedure, head) = (inferred.procedure, inferred.head);
         let speaker = speakers.entry(procedure).or_insert_with(|| Speaker::new(program, procedure));
-        let known = evidence.entry(Site { procedure, head }).or_default();
+        let known = evidence.entry(site(procedure, head)).or_default();
         let (list, formulas) = match &inferred.clause {
             Clause::Invariant(formula) => (&mut known.invariants, formula.conjuncts()),
             Clause::Variant(parts) => (&mut known.ranking, parts.iter().collect()),
@@ -62,13 +70,6 @@ pub fn gather(request: &Request<'_>, entry: EntryId, read_back: &Program) -> Evi
         };
         speaker.add(list, formulas.into_iter().map(|it| speaker.formula(inferred, it)));
     }
-    let twin = |site: Site| {
-        read_back.procedures.iter().find(|it| it.1.name == program.procedures[site.procedure].name)
-    };
-    evidence
-        .into_iter()
-        .filter_map(|(site, facts)| Some((Site { procedure: twin(site)?.0, ..site }, facts)))
-        .collect()
 }
 
 impl<'a> Speaker<'a> {

@@ -18,6 +18,7 @@ use quod_ledger::{Finding, Status};
 use quod_recheck::smt::{Expr, Exprs};
 use quod_recheck::{Certificate, Judge, Obligations, Plan, beyond_executions, checks_at};
 
+use crate::evidence::Evidence;
 use crate::search::Search;
 
 pub struct Request<'a> {
@@ -25,9 +26,14 @@ pub struct Request<'a> {
     pub statuses: &'a [(CheckId, Status)],
     pub facts: &'a [(EntryId, Arc<Guesses>)],
     pub findings: &'a [Finding],
+    /// Has the guessers prove these checks again, for those that an engine proved and kept its facts to itself.
+    pub infer: &'a dyn Fn(&BTreeSet<CheckId>) -> Knowledge,
     pub judge: &'a Judge<'a>,
     pub keep_going: &'a dyn Fn() -> bool,
 }
+
+/// The facts and the findings of a run.
+pub type Knowledge = (Vec<(EntryId, Arc<Guesses>)>, Vec<Finding>);
 
 pub struct Made {
     /// The IR, as text.
@@ -55,24 +61,30 @@ pub fn certify(request: &Request<'_>) -> Result<Made, String> {
     let mut proofs = Vec::new();
     for entry in program.entries.ids() {
         let own = &wanted & &checks_at(program, entry);
-        let evidence = evidence::gather(request, entry, program);
+        let mut evidence = Evidence::new();
+        evidence::gather(
+            &mut evidence,
+            (request.program, program),
+            entry,
+            request.facts,
+            request.findings,
+        );
         let (endings, others) = own
             .into_iter()
             .partition::<BTreeSet<_>, _>(|&it| program.checks[it].kind == CheckKind::Termination);
         for checks in [others, endings] {
-            let is_bounded = checks
-                .iter()
-                .any(|&it| matches!(proved[&program.checks[it].name], Some("run" | "bmc")));
+            let engines =
+                checks.iter().filter_map(|&it| proved[&program.checks[it].name]).collect();
             let mut search = Search {
                 program,
                 request,
-                evidence: &evidence,
+                evidence: &mut evidence,
                 entry,
                 left: checks,
                 tried: Vec::new(),
                 proofs: &mut proofs,
             };
-            search.run(is_bounded);
+            search.run(&engines);
             wanted = &wanted - &search.left;
         }
     }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use quod_ir::{CheckId, EntryId, Program};
 use quod_recheck::smt::Exprs;
 use quod_recheck::{
-    Duty, Limits, Method, Obligations, Plan, Site, TooLong, Violation, obligations,
+    Duty, Limits, Method, Obligations, Plan, Site, TooLong, Violation, obligations, reading_time,
 };
 
-use crate::evidence::Evidence;
+use crate::evidence::{self, Evidence};
 use crate::{Request, ranking, templates};
 
 /// For each query, in one pass over the plans after another.
@@ -19,43 +19,94 @@ const DEPTHS: [u32; 5] = [1, 2, 4, 8, 20];
 const GLANCE: (u64, usize) = (30_000, 20_000);
 const MODERATE: (u64, usize) = (3_000_000, 200_000);
 const EXHAUSTIVE: (u64, usize) = (1_000_000_000, 2_000_000);
+/// The bound that is tried first on any program, while its inputs have few values.
+const SMALL_BOUND: u32 = 31;
+/// Cuts that leave no more expressions than this are tried first.
+const SMALL: usize = 2_000;
 const MAX_BOUND: u32 = 5_000;
 
 pub struct Search<'a> {
     pub program: &'a Program,
     pub request: &'a Request<'a>,
-    pub evidence: &'a Evidence,
+    pub evidence: &'a mut Evidence,
     pub entry: EntryId,
     pub left: BTreeSet<CheckId>,
-    pub tried: Vec<(Methods, Duration)>,
+    /// Each with what was left of it.
+    pub tried: Vec<((Methods, Duration), Option<Methods>)>,
     pub proofs: &'a mut Vec<(Plan, Exprs, Obligations)>,
 }
 
 pub type Methods = BTreeMap<Site, Method>;
 
 impl Search<'_> {
-    /// `is_bounded` says that an engine has tried every execution.
-    pub fn run(&mut self, is_bounded: bool) {
-        for patience in PATIENCE {
-            self.by_bounds(if is_bounded { (MODERATE, MAX_BOUND) } else { (GLANCE, 0) }, patience);
-            let mut cuts = vec![self.cuts(false), self.cuts(true)];
-            cuts.dedup();
-            // Some facts hold only at a greater depth, so the engines' are also kept whole.
-            let mut starts = Vec::new();
-            for guesses in [false, true] {
-                for sites in cuts.iter().flatten() {
-                    let methods = self.inductions(sites, guesses);
-                    starts.extend(self.settle(methods.clone(), MODERATE, patience));
-                    self.deepen(&starts[starts.len().saturating_sub(1)..], &DEPTHS[..2], patience);
-                    starts.extend(Some(methods).filter(|it| !guesses && !starts.contains(it)));
-                }
+    /// `engines` are those that proved the checks. Their kind of proof is tried first.
+    pub fn run(&mut self, engines: &BTreeSet<&str>) {
+        let [brief, _] = PATIENCE;
+        let is_bounded = engines.contains("run") || engines.contains("bmc");
+        let first_bounds = (MODERATE, if is_bounded { MAX_BOUND } else { SMALL_BOUND });
+        self.by_bounds(first_bounds, brief);
+        let mut cuts = Vec::from_iter([false, true].into_iter().filter_map(|all| self.cuts(all)));
+        cuts.sort_by_key(|it| it.1 > SMALL);
+        let mut cuts = Vec::from_iter(cuts.into_iter().map(|it| it.0));
+        cuts.dedup();
+        // It keeps most of its facts to itself.
+        let infers_first = engines.contains("abstract");
+        if infers_first {
+            for sites in &cuts {
+                self.settle(self.inductions(sites, false), MODERATE, brief);
             }
+            self.infer();
+        }
+        for patience in PATIENCE {
+            if patience > brief {
+                self.by_bounds(first_bounds, patience);
+            }
+            let mut starts = self.by_induction(&cuts, false, patience);
+            if patience == brief && !infers_first && !engines.contains("infer") {
+                if engines.contains("run") {
+                    self.by_bounds((EXHAUSTIVE, MAX_BOUND), patience);
+                }
+                self.infer();
+                starts.extend(self.by_induction(&cuts, false, patience));
+            }
+            starts.extend(self.by_induction(&cuts, true, patience));
             self.by_bounds(
                 if is_bounded { (EXHAUSTIVE, MAX_BOUND) } else { (MODERATE, 100) },
                 patience,
             );
             self.deepen(&starts, &DEPTHS, patience);
         }
+    }
+
+    /// Adds what the guessers find to the evidence.
+    fn infer(&mut self) {
+        let (original, program) = (self.request.program, self.program);
+        if self.is_over() || self.plan(Methods::new()).claims_termination(program) {
+            return;
+        }
+        let names = BTreeSet::from_iter(self.left.iter().map(|&it| &program.checks[it].name));
+        let checks = original.checks.iter().filter(|it| names.contains(&it.1.name));
+        let (facts, findings) = (self.request.infer)(&checks.map(|it| it.0).collect());
+        evidence::gather(self.evidence, (original, program), self.entry, &facts, &findings);
+    }
+
+    /// Gives the plans that are worth a try at a greater depth.
+    fn by_induction(
+        &mut self,
+        cuts: &[BTreeSet<Site>],
+        guesses: bool,
+        patience: Duration,
+    ) -> Vec<Methods> {
+        let mut starts = Vec::new();
+        for sites in cuts {
+            let methods = self.inductions(sites, guesses);
+            let settled = Vec::from_iter(self.settle(methods.clone(), MODERATE, patience));
+            self.deepen(&settled, &DEPTHS[..2], patience);
+            starts.extend(settled);
+            // Some facts hold only at a greater depth, so the engines' are also kept whole.
+            starts.extend(Some(methods).filter(|it| !guesses && !starts.contains(it)));
+        }
+        starts
     }
 
     fn deepen(&mut self, starts: &[Methods], depths: &[u32], patience: Duration) {
@@ -95,9 +146,16 @@ impl Search<'_> {
             let passed = Vec::from_iter(
                 found.violations.iter().filter_map(|it| Some((it.site?, it.condition))),
             );
-            if most == 0 && !passed.is_empty() {
+            let conditions = Vec::from_iter(passed.iter().map(|it| it.1));
+            if most == SMALL_BOUND
+                && !passed.is_empty()
+                && !self.request.judge.has_few_cases(&exprs, &conditions)
+            {
                 return;
             }
+            // A search that is known to end is worth the time that the solver needs to read it.
+            let patience = patience
+                + if most == MAX_BOUND { reading_time(exprs.count()) } else { Duration::ZERO };
             let doubts = self.request.judge.doubts(&exprs, &passed, patience);
             if doubts.is_empty() {
                 self.settle_from((plan, exprs, found), size, patience);
@@ -118,8 +176,8 @@ impl Search<'_> {
         }
     }
 
-    /// The cycles to cut: all, or those that do not soon end on constants.
-    fn cuts(&self, are_all: bool) -> Option<BTreeSet<Site>> {
+    /// The cycles to cut: all, or those that do not soon end on constants. With the size of the obligations.
+    fn cuts(&self, are_all: bool) -> Option<(BTreeSet<Site>, usize)> {
         let mut sites = BTreeSet::new();
         if are_all {
             let orders = self
@@ -149,12 +207,13 @@ impl Search<'_> {
                         .map_err(|it| it.0.into_iter().rfind(|it| !sites.contains(it))),
                 }
             });
+            let size = found.as_ref().map_or(0, |it| it.0.count());
             let more = match found {
                 Ok((_, found)) => Vec::from_iter(found.violations.iter().filter_map(|it| it.site)),
                 Err(site) => vec![site?],
             };
             if more.is_empty() {
-                return Some(sites);
+                return Some((sites, size));
             }
             sites.extend(more);
         }
@@ -179,11 +238,16 @@ impl Search<'_> {
         size: (u64, usize),
         patience: Duration,
     ) -> Option<Methods> {
-        let is_new = !self.tried.contains(&(methods.clone(), patience));
-        self.tried.push((methods.clone(), patience));
-        let plan = Some(self.plan(methods)).filter(|_| is_new && !self.is_over())?;
-        let (exprs, found) = self.execute(&plan, size).ok()?;
-        self.settle_from((plan, exprs, found), size, patience)
+        let attempt = (methods.clone(), patience);
+        if let Some(known) = self.tried.iter().find(|it| it.0 == attempt) {
+            return known.1.clone();
+        }
+        let plan = Some(self.plan(methods)).filter(|_| !self.is_over())?;
+        let executed = self.execute(&plan, size).ok();
+        let left = executed
+            .and_then(|(exprs, found)| self.settle_from((plan, exprs, found), size, patience));
+        self.tried.push((attempt, left.clone()));
+        left
     }
 
     /// Drops the facts, and then the checks, that are not shown, and keeps a proof of any that are left.

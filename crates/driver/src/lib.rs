@@ -6,6 +6,7 @@
 
 mod collaboration;
 mod crew;
+mod inference;
 mod model;
 mod pruning;
 mod scheduler;
@@ -15,6 +16,7 @@ mod supervisor;
 mod tests;
 
 pub use collaboration::{Collaboration, collaborate};
+pub use inference::infer_again;
 pub use model::{Listing, extents, verify_model};
 pub use quod_engines::numeric::Settings as DomainSettings;
 pub use quod_engines::{DEDUCTIVE as DEDUCTIVE_ENGINE, Options as EngineOptions, Search};

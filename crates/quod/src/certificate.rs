@@ -19,6 +19,8 @@ use crate::{input, output, owned, reproducers};
 const FOLDER: &str = "certificate";
 const PROGRAM: &str = "program.ir";
 const PLANS: &str = "certificate.json";
+/// On programs that mostly branch, this is many times as quick as Z3's default, which suits arithmetic on bits.
+const Z3_CORE: &str = "tactic.default_tactic=(then simplify propagate-values solve-eqs smt)";
 const GRACE: Duration = Duration::from_millis(500);
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -27,14 +29,11 @@ fn solvers(tools: &[Tool]) -> Result<Vec<Solver>, Error> {
     let (mut found, mut lack) = (Vec::new(), String::new());
     for &tool in tools {
         match tool.locate() {
-            Ok(path) => {
-                let command = move || {
-                    let mut command = quod_solver::tethered(&path);
-                    command.arg(if tool == Tool::Z3 { "-in" } else { "--lang=smt2" });
-                    command
-                };
-                found.push(Solver { name: tool.name(), command: Box::new(command) });
-            }
+            Ok(path) if tool == Tool::Z3 => found.extend([
+                solver(tool, path.clone(), &["-in", Z3_CORE], false),
+                solver(tool, path, &["-in"], true),
+            ]),
+            Ok(path) => found.push(solver(tool, path, &["--lang=smt2"], false)),
             Err(why) => lack = why,
         }
     }
@@ -43,6 +42,15 @@ fn solvers(tools: &[Tool]) -> Result<Vec<Solver>, Error> {
     } else {
         Ok(found)
     }
+}
+
+fn solver(tool: Tool, path: PathBuf, arguments: &'static [&str], is_for_bits: bool) -> Solver {
+    let command = move || {
+        let mut command = quod_solver::tethered(&path);
+        command.args(arguments);
+        command
+    };
+    Solver { name: tool.name(), is_for_bits, command: Box::new(command) }
 }
 
 fn script_path(folder: &Path, proof: usize, obligation: &str) -> PathBuf {
@@ -71,14 +79,17 @@ pub fn write(
         (directory.join(FOLDER), results.clone(), clock.keep_going());
     // The search asks many questions, and one solver answers them sooner than two.
     let solvers = solvers(&[Tool::Z3]).or_else(|_| solvers(&[Tool::Cvc5]))?;
+    let settings = clock.settings();
     let work = move || {
         let Results { statuses, facts, findings, .. } = &results;
+        let infer = &|checks: &_| quod_driver::infer_again(program, &settings, checks);
         let judge = &Judge::new(&solvers, &keep_going);
         quod_certify::certify(&Request {
             program,
             statuses,
             facts,
             findings,
+            infer,
             judge,
             keep_going: &keep_going,
         })

@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::algebra;
 use crate::smt::{Expr, Exprs, Sexp};
+use crate::{algebra, cases};
 
 const TICK: Duration = Duration::from_micros(500);
 /// Each turn of the solvers is this many times as long as the one before.
@@ -16,8 +16,15 @@ const GROWTH: u32 = 5;
 const FIRST_TURN: Duration = Duration::from_millis(200);
 const MAX_REPLY: u64 = 16 << 20;
 
+/// What a solver may take over so many expressions, even where they are easy.
+pub fn reading_time(expressions: usize) -> Duration {
+    Duration::from_micros(50 * expressions as u64)
+}
+
 pub struct Solver {
     pub name: &'static str,
+    /// Whether it is asked only about bits, with no quantifier.
+    pub is_for_bits: bool,
     /// It reads a script from its standard input.
     pub command: Box<dyn Fn() -> Command + Send + Sync>,
 }
@@ -54,7 +61,10 @@ impl<'a> Judge<'a> {
             solvers,
             keep_going,
             order: RefCell::new(
-                (0..solvers.len()).flat_map(|it| FORMS.map(|form| (it, form))).collect(),
+                (0..solvers.len())
+                    .flat_map(|it| FORMS.map(|form| (it, form)))
+                    .filter(|it| it.1 == Form::Bits || !solvers[it.0].is_for_bits)
+                    .collect(),
             ),
             used: RefCell::default(),
         }
@@ -73,6 +83,11 @@ impl<'a> Judge<'a> {
         conditions: &[(Key, Expr)],
         patience: Duration,
     ) -> BTreeMap<Key, bool> {
+        let all = Vec::from_iter(conditions.iter().map(|it| it.1));
+        if let Some(possible) = cases::decide(self, exprs, &all).filter(|_| self.note("cases")) {
+            let doubts = conditions.iter().zip(possible).filter(|it| it.1);
+            return doubts.map(|(it, _)| (it.0, true)).collect();
+        }
         let is_identity = |condition| {
             (self.keep_going)()
                 && algebra::rules_out(self, exprs, condition)
@@ -80,7 +95,7 @@ impl<'a> Judge<'a> {
         };
         let mut groups = vec![(
             Vec::from_iter(conditions.iter().copied().filter(|it| !is_identity(it.1))),
-            FIRST_TURN,
+            FIRST_TURN + reading_time(exprs.cone(&all, |_| true).len()),
         )];
         let mut doubts = BTreeMap::new();
         while let Some((mut group, turn)) = groups.pop() {
@@ -105,6 +120,15 @@ impl<'a> Judge<'a> {
             }
         }
         doubts
+    }
+
+    /// Whether the unknowns have so few values that all could be tried.
+    pub fn has_few_cases(&self, exprs: &Exprs, conditions: &[Expr]) -> bool {
+        cases::are_few(self, exprs, conditions)
+    }
+
+    pub(crate) fn has_time(&self) -> bool {
+        (self.keep_going)()
     }
 
     fn note(&self, method: &'static str) -> bool {

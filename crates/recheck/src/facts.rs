@@ -166,8 +166,12 @@ impl Scene<'_> {
         if let Meaning::Plain(plain) = self.meaning(term, bound)? { Some(plain) } else { None }
     }
 
+    fn end_of_statics(&self) -> u128 {
+        u128::from(object::FIRST_STATIC) + self.space.program.statics.len() as u128
+    }
+
     fn object(&self, meaning: Meaning) -> Option<Expr> {
-        let end = u128::from(object::FIRST_STATIC) + self.space.program.statics.len() as u128;
+        let end = self.end_of_statics();
         match meaning {
             Meaning::Object(object) => Some(object),
             Meaning::Plain(number) => {
@@ -210,8 +214,10 @@ impl Scene<'_> {
             (Some(Op::Eq), None, &[a, b]) => {
                 Some(Meaning::Plain(exprs.eq(self.object(a)?, self.object(b)?)))
             }
-            (Some(Op::Ult), None, &[Meaning::Object(a), b @ Meaning::Plain(_)]) => {
-                Some(Meaning::Plain(exprs.ult(a, self.object(b)?)))
+            (Some(Op::Ult), None, &[Meaning::Object(a), Meaning::Plain(b)])
+                if b.value()? <= self.end_of_statics() =>
+            {
+                exprs.checked(Op::Ult, &[a, b]).map(Meaning::Plain)
             }
             (Some(Op::Ite), None, &[Meaning::Plain(condition), a, b]) => exprs
                 .checked(Op::Ite, &[condition, self.object(a)?, self.object(b)?])

@@ -7,6 +7,7 @@
 //! - What it does not model is an unknown, so that its executions include all real ones.
 
 mod algebra;
+mod cases;
 mod certificate;
 mod decide;
 mod facts;
@@ -19,7 +20,7 @@ mod terms;
 mod verdict;
 
 pub use certificate::{Certificate, Induction, Method, Proof, Treatment, Unreadable};
-pub use decide::{Judge, Solver};
+pub use decide::{Judge, Solver, reading_time};
 pub use facts::{Question, Time, Vocabulary};
 pub use formula::{Reader, Translator};
 pub use plan::{Duty, Plan, Site, beyond_executions, checks_at};

@@ -85,6 +85,13 @@ impl Generator {
                 );
                 (self.exprs.ite(condition.0, a.0, b.0), if condition.1 == 1 { a.1 } else { b.1 })
             }
+            7 => {
+                let (condition, base) = (self.condition(depth - 1), self.bits(width, depth - 1));
+                let steps = [value, other.into()];
+                let [a, b] = steps.map(|it| self.exprs.add(base.0, Expr::bits(width, it)));
+                let step = steps[usize::from(condition.1 == 0)];
+                (self.exprs.ite(condition.0, a, b), sort.truncate(base.1 + step))
+            }
             _ => {
                 let op = self.random.choice(BINARY).unwrap();
                 self.binary(op, sort, [width; 2], depth - 1)

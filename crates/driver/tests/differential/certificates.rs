@@ -17,7 +17,8 @@ fn no_certificate_shows_a_false_check() {
         command.arg("-in");
         command
     };
-    let (solvers, mut shown) = ([Solver { name: "Z3", command: Box::new(command) }], 0);
+    let (solvers, mut shown) =
+        ([Solver { name: "Z3", is_for_bits: false, command: Box::new(command) }], 0);
     for family in [Family::C, Family::Acsl, Family::Numeric, Family::OpenWhile] {
         for seed in seeds(1200..1204) {
             let source = family.source(seed).0;
@@ -34,6 +35,7 @@ fn no_certificate_shows_a_false_check() {
                 statuses,
                 facts: &[],
                 findings: &[],
+                infer: &|_| Default::default(),
                 judge,
                 keep_going,
             })

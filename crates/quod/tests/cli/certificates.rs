@@ -83,6 +83,21 @@ fn no_certificate_serves_for_the_broken_twin_of_its_program() {
             ("i + 1;", "i + 2;"),
         ),
         (
+            "int main(void) { int n = input(), k = input(); if (k < 0 || n <= k || n > 900000) return 0; int a[n]; for (int i = 0; i < n; i++) a[i] = 7; assert(a[k] == 7); }",
+            "--checks assert --engine abstract",
+            ("= 7;", "= 7 + (i == 99);"),
+        ),
+        (
+            "int main(void) { unsigned a = input(), b = input(), was = a; if (a > 60 || b > 60) return 0; while (b) { int t = a % b; a = b, b = t; } assert(!a || was % a == 0); }",
+            "--checks assert",
+            ("a % b;", "a % b / 2;"),
+        ),
+        (
+            "int main(void) { int p = input(), q = input(); if (q) goto end; if (p) { if (!p) goto end; } else if (p) goto end; return 0; end: assert(q); }",
+            "--checks assert",
+            ("(!p)", "(p)"),
+        ),
+        (
             "int main(void) { int **p = malloc(8); if (!p) return 0; *p = malloc(4); if (input() > 3) free(*p), *p = 0; free(*p); free(p); }",
             "",
             ("free(*p), *p = 0", "free(0), *p = 0"),

@@ -31,6 +31,7 @@ pub fn rules_out(judge: &Judge<'_>, exprs: &Exprs, condition: Expr) -> bool {
         atoms: FxHashMap::default(),
     };
     (exprs.has(goal).product || exprs.has(condition).product && exprs.has(goal).equation)
+        && !exprs.has(goal).quantifier
         && search.is_impossible(Case::default(), condition)
 }
 
@@ -159,7 +160,10 @@ impl Search<'_> {
             return false;
         }
         self.queries -= 1;
-        let linear = case.known.iter().filter(|it| !exprs.has(*it.0).product);
+        let linear = case
+            .known
+            .iter()
+            .filter(|it| !exprs.has(*it.0).product && !exprs.has(*it.0).quantifier);
         let context = exprs.all(linear.map(|(&it, &truth)| if truth { it } else { exprs.not(it) }));
         let follows = self.judge.ask_each(exprs, &[exprs.and(context, exprs.not(fact))], TURN)
             == Answer::Impossible;

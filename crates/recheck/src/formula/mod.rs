@@ -22,7 +22,8 @@ const MAX_CALLS: usize = 100;
 pub trait Reader {
     fn ask(&self, label: Label, question: Question, pointer: Value) -> Expr;
     fn binder(&self, id: BinderId) -> &Binder;
-    /// Whether a load that is not valid has an unknown value, as it has in a claim.
+    /// Whether the formula must keep its exact meaning, as a claim must. If not, no load is
+    /// invalid, and numbers may wrap, as suits a guess.
     fn is_strict(&self) -> bool;
 }
 
@@ -45,7 +46,13 @@ struct Scope {
 
 impl<'a> Translator<'a> {
     pub fn new(program: &'a Program, exprs: &'a Exprs, reader: &'a dyn Reader) -> Self {
-        Self { program, exprs, reader, integers: Integers(exprs), fuel: FUEL.into() }
+        Self {
+            program,
+            exprs,
+            reader,
+            integers: Integers { exprs, may_wrap: !reader.is_strict() },
+            fuel: FUEL.into(),
+        }
     }
 
     /// `values` are as the program has them. An integer comes out as signed bits, or as an `Int`.
@@ -246,8 +253,7 @@ impl<'a> Translator<'a> {
             Operator::Or => exprs.or(a, b),
             Operator::Implies => exprs.or(exprs.not(a), b),
             Operator::Eq => {
-                let [a, b] = self.alike(left, right);
-                exprs.and(exprs.eq(a.object(), b.object()), exprs.eq(a.plain, b.plain))
+                exprs.and(exprs.eq(left.object(), right.object()), integers.equal(a, b))
             }
             Operator::Lt => exact(Op::Less),
             Operator::Le => integers.at_most(a, b),
@@ -261,6 +267,7 @@ impl<'a> Translator<'a> {
                 let op = if operator == Operator::Div { Op::SDiv } else { Op::SRem };
                 match exprs.is_zero(b) {
                     Expr::FALSE => exact(op),
+                    _ if integers.may_wrap => exact(op),
                     is_zero => {
                         let by_zero = exprs.function(
                             &format!("{op:?} by zero"),

@@ -25,9 +25,7 @@ impl Memory {
     /// object that is not of the heap.
     pub fn reached(&self, space: &Space<'_>, roots: &[Expr]) -> BTreeMap<u32, Expr> {
         let exprs = space.exprs;
-        let is_heap = |it: &Object| {
-            it.site.is_some_and(|site| space.program.sites[site].storage == Storage::Heap)
-        };
+        let is_heap = |it: &Object| it.is_in(space, Storage::Heap);
         let mut reached: BTreeMap<_, _> =
             self.objects.iter().map(|(&number, it)| (number, Expr::truth(!is_heap(it)))).collect();
         let mut links = Vec::new();

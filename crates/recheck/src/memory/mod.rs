@@ -35,6 +35,12 @@ struct Object {
     contents: Contents,
 }
 
+impl Object {
+    fn is_in(&self, space: &Space<'_>, storage: Storage) -> bool {
+        self.site.is_some_and(|site| space.program.sites[site].storage == storage)
+    }
+}
+
 impl Memory {
     pub fn initial(space: &Space<'_>, has_initial_statics: bool) -> Self {
         let (program, exprs) = (space.program, space.exprs);
@@ -190,9 +196,7 @@ impl Memory {
     pub fn is_block(&self, space: &Space<'_>, pointer: Value) -> Expr {
         let (exprs, object) = (space.exprs, pointer.object());
         let at_start = |is_heap| exprs.and(is_heap, exprs.is_zero(pointer.plain));
-        let is_heap = |it: &Object| {
-            it.site.is_some_and(|site| space.program.sites[site].storage == Storage::Heap)
-        };
+        let is_heap = |it: &Object| it.is_in(space, Storage::Heap);
         self.holds(
             space,
             object,
@@ -327,9 +331,7 @@ impl Memory {
     }
 
     pub fn stack_from(&self, space: &Space<'_>, first: u32) -> Vec<u32> {
-        let is_stack = |it: &Object| {
-            it.site.is_some_and(|site| space.program.sites[site].storage == Storage::Stack)
-        };
+        let is_stack = |it: &Object| it.is_in(space, Storage::Stack);
         self.objects.range(first..).filter(|it| is_stack(it.1)).map(|it| *it.0).collect()
     }
 

@@ -60,6 +60,12 @@ impl State {
     }
 
     fn merge(mut self, space: &Space<'_>, other: State) -> State {
+        // A join may find that neither side has an execution.
+        if self.guard == Expr::FALSE {
+            return other;
+        } else if other.guard == Expr::FALSE {
+            return self;
+        }
         let exprs = space.exprs;
         let (mut guards, mut rests) = ([self.guard, other.guard], [Expr::TRUE; 2]);
         while guards[0] != guards[1] {

@@ -25,6 +25,11 @@ impl Exprs {
             (_, Expr::FALSE, _) => Some(self.and(self.not(condition), b)),
             (_, _, Expr::TRUE) => Some(self.or(self.not(condition), a)),
             (_, _, Expr::FALSE) => Some(self.and(condition, a)),
+            // A counter becomes a sum, whose parts a solver can put in order.
+            _ if a.width() > 0 => {
+                let ((first, more), (second, less)) = (self.offset(a), self.offset(b));
+                (first == second).then(|| self.add(first, self.ite(condition, more, less)))
+            }
             _ => None,
         }
     }
@@ -116,7 +121,7 @@ impl Exprs {
     }
 
     /// As a sum whose second part is a constant.
-    fn offset(&self, sum: Expr) -> (Expr, Expr) {
+    pub(super) fn offset(&self, sum: Expr) -> (Expr, Expr) {
         match self.parts(sum, Op::Add) {
             Some([base, offset]) if offset.value().is_some() => (base, offset),
             _ => (sum, sum.like(0)),
