@@ -35,6 +35,14 @@ pub struct Request<'a> {
 /// The facts and the findings of a run.
 pub type Knowledge = (Vec<(EntryId, Arc<Guesses>)>, Vec<Finding>);
 
+/// What is known at all entries.
+struct Known {
+    facts: Vec<(EntryId, Arc<Guesses>)>,
+    findings: Vec<Finding>,
+    /// The checks that the guessers have been run again for.
+    inferred: BTreeSet<CheckId>,
+}
+
 pub struct Made {
     /// The IR, as text.
     pub program: String,
@@ -59,6 +67,8 @@ pub fn certify(request: &Request<'_>) -> Result<Made, String> {
     );
     wanted = &wanted - &beyond_executions(program);
     let mut proofs = Vec::new();
+    let (facts, findings) = (request.facts.to_vec(), request.findings.to_vec());
+    let mut known = Known { facts, findings, inferred: BTreeSet::new() };
     for entry in program.entries.ids() {
         let own = &wanted & &checks_at(program, entry);
         let mut evidence = Evidence::new();
@@ -66,8 +76,8 @@ pub fn certify(request: &Request<'_>) -> Result<Made, String> {
             &mut evidence,
             (request.program, program),
             entry,
-            request.facts,
-            request.findings,
+            &known.facts,
+            &known.findings,
         );
         let (endings, others) = own
             .into_iter()
@@ -79,6 +89,7 @@ pub fn certify(request: &Request<'_>) -> Result<Made, String> {
                 program,
                 request,
                 evidence: &mut evidence,
+                known: &mut known,
                 entry,
                 left: checks,
                 tried: Vec::new(),

@@ -10,7 +10,7 @@ use quod_recheck::{
 };
 
 use crate::evidence::{self, Evidence};
-use crate::{Request, ranking, templates};
+use crate::{Known, Request, ranking, templates};
 
 /// For each query, in one pass over the plans after another.
 const PATIENCE: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(5)];
@@ -29,6 +29,7 @@ pub struct Search<'a> {
     pub program: &'a Program,
     pub request: &'a Request<'a>,
     pub evidence: &'a mut Evidence,
+    pub known: &'a mut Known,
     pub entry: EntryId,
     pub left: BTreeSet<CheckId>,
     /// Each with what was left of it.
@@ -81,13 +82,19 @@ impl Search<'_> {
     /// Adds what the guessers find to the evidence.
     fn infer(&mut self) {
         let (original, program) = (self.request.program, self.program);
-        if self.is_over() || self.plan(Methods::new()).claims_termination(program) {
+        if self.is_over()
+            || self.left.is_subset(&self.known.inferred)
+            || self.plan(Methods::new()).claims_termination(program)
+        {
             return;
         }
         let names = BTreeSet::from_iter(self.left.iter().map(|&it| &program.checks[it].name));
         let checks = original.checks.iter().filter(|it| names.contains(&it.1.name));
         let (facts, findings) = (self.request.infer)(&checks.map(|it| it.0).collect());
         evidence::gather(self.evidence, (original, program), self.entry, &facts, &findings);
+        self.known.facts.extend(facts);
+        self.known.findings.extend(findings);
+        self.known.inferred.extend(&self.left);
     }
 
     /// Gives the plans that are worth a try at a greater depth.

@@ -144,7 +144,6 @@ impl TermTable {
         self.has_unbounded
     }
 
-    /// The term with exactly this shape, unsimplified.
     /// Drops the terms that were added since it was cloned from `original`.
     pub fn rewind_to(&mut self, original: &TermTable) {
         for (index, node) in self.nodes.iter().enumerate().skip(original.count()) {
@@ -157,6 +156,7 @@ impl TermTable {
         self.has_unbounded = original.has_unbounded;
     }
 
+    /// The term with exactly this shape, unsimplified.
     pub(crate) fn intern(&mut self, kind: Kind, sort: Sort) -> Term {
         let packed = match kind {
             Kind::Const(value) => Packed::Const(value.to_ne_bytes()),

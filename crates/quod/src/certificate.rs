@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use quod_certify::{Made, Request};
-use quod_driver::Results;
+use quod_driver::{Results, Settings};
 use quod_ir::Program;
 use quod_recheck::{Certificate, Judge, Solver, Verdict};
 use quod_report::printable;
@@ -73,13 +73,12 @@ pub fn write(
     program: &'static Program,
     results: &Results,
     directory: &Path,
-    clock: &Clock,
+    (clock, settings): (&Clock, Settings),
 ) -> Result<(PathBuf, Vec<String>), Error> {
     let (folder, results, keep_going) =
         (directory.join(FOLDER), results.clone(), clock.keep_going());
     // The search asks many questions, and one solver answers them sooner than two.
     let solvers = solvers(&[Tool::Z3]).or_else(|_| solvers(&[Tool::Cvc5]))?;
-    let settings = clock.settings();
     let work = move || {
         let Results { statuses, facts, findings, .. } = &results;
         let infer = &|checks: &_| quod_driver::infer_again(program, &settings, checks);

@@ -127,7 +127,14 @@ fn run(
     }
     let certified = arguments
         .certify
-        .then(|| certificate::write(program, &results, directory, &clock))
+        .then(|| {
+            certificate::write(
+                program,
+                &results,
+                directory,
+                (&clock, session.settings_to_certify()),
+            )
+        })
         .transpose()?;
     let mut report = Report::new(program, &results, &written, clock.elapsed());
     if let Some((folder, checks)) = certified {

@@ -128,6 +128,13 @@ impl<'a> Session<'a> {
         self.settings.deadline = self.clock.part_of_time(PROVING);
     }
 
+    /// For the runs that the search for a certificate makes.
+    pub fn settings_to_certify(&self) -> Settings {
+        let options =
+            EngineOptions { backend: self.settings.options.backend, ..Default::default() };
+        Settings { options, ..self.clock.settings() }
+    }
+
     pub fn read(&self) -> Result<Result<&'static Input, Ending>, Error> {
         let (mut paths, options) = (self.arguments.program.files.clone(), self.options.clone());
         paths.extend(

@@ -1,12 +1,17 @@
 //! Decides conditions with products or quotients by trying every value, where their unknowns have few.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 use std::time::Duration;
+
+use rustc_hash::FxHashMap;
 
 use crate::decide::{Answer, Judge};
 use crate::smt::{Expr, Exprs, Op, Sort};
 
 const MAX_UNKNOWNS: usize = 6;
+/// Evaluation recurses.
+const MAX_DEPTH: u32 = 100_000;
 const MAX_CASES: usize = 1 << 17;
 /// The cases, times the size of the conditions.
 const MAX_WORK: usize = 1 << 30;
@@ -48,25 +53,35 @@ fn domains(
     conditions: &[Expr],
 ) -> Option<(Vec<Vec<Expr>>, usize)> {
     let exprs = circuit.exprs;
-    let shared = conditions.iter().map(|&it| conjuncts(exprs, it)).reduce(|a, b| &a & &b)?;
-    let mut own = BTreeMap::<Expr, Vec<Expr>>::new();
-    for conjunct in shared {
-        if let [(unknown, _)] = Circuit::of(exprs, &[conjunct])?.unknowns[..] {
-            own.entry(unknown).or_default().push(conjunct);
-        }
+    let mut own = BTreeMap::<u8, Vec<Expr>>::new();
+    for conjunct in conjuncts(exprs, shared_guard(exprs, conditions)) {
+        own.entry(circuit.support(conjunct)).or_default().push(conjunct);
     }
     let mut domains = Vec::new();
-    for (unknown, _) in &circuit.unknowns {
-        domains.push(domain(
-            judge,
-            exprs,
-            *unknown,
-            exprs.all(own.remove(unknown).into_iter().flatten()),
-        )?);
+    for (place, &(unknown, _)) in circuit.unknowns.iter().enumerate() {
+        let bound = exprs.all(own.remove(&(1 << place)).into_iter().flatten());
+        domains.push(domain(judge, exprs, unknown, bound)?);
     }
     let count = domains.iter().try_fold(1, |count, it| it.len().checked_mul(count));
     let count = count.filter(|&it| it <= MAX_CASES && it * circuit.gates.len() <= MAX_WORK)?;
     Some((domains, count))
+}
+
+/// The latest link that their chains of conjunctions have in common. Each of them implies it.
+fn shared_guard(exprs: &Exprs, conditions: &[Expr]) -> Expr {
+    let chain = |it| successors(Some(it), |&it| exprs.parts(it, Op::And).map(|[before, _]| before));
+    let mut conditions = conditions.iter().copied().filter(|&it| it != Expr::FALSE);
+    let first = Vec::from_iter(conditions.next().into_iter().flat_map(chain));
+    // For each link that has been met, where its chain joins the first.
+    let mut joins = FxHashMap::from_iter(first.iter().copied().zip(0..));
+    let mut deepest = 0;
+    for condition in conditions {
+        let new = Vec::from_iter(chain(condition).take_while(|it| !joins.contains_key(it)));
+        let join = chain(condition).nth(new.len()).map_or(first.len(), |it| joins[&it]);
+        joins.extend(new.into_iter().map(|it| (it, join)));
+        deepest = deepest.max(join);
+    }
+    first.get(deepest).copied().unwrap_or(Expr::TRUE)
 }
 
 fn conjuncts(exprs: &Exprs, condition: Expr) -> BTreeSet<Expr> {
@@ -85,6 +100,7 @@ fn domain(judge: &Judge<'_>, exprs: &Exprs, unknown: Expr, bound: Expr) -> Optio
     let is_whole = values.len() < 2 * REACH as usize;
     let (mut circuit, mut kept) = (Circuit::of(exprs, &[bound])?, Vec::new());
     while let Some(value) = values.pop_first() {
+        judge.has_time().then_some(())?;
         circuit.set([value]);
         kept.extend(circuit.holds(0)?.then_some(value));
     }
@@ -105,6 +121,8 @@ struct Circuit<'a> {
     roots: Vec<Wire>,
     /// Each with its gate.
     unknowns: Vec<(Expr, usize)>,
+    /// For each gate, its expression, and a bit for each unknown that it depends on.
+    supports: Vec<(Expr, u8)>,
     /// For each gate, its value and the case that it is from.
     values: Vec<(Expr, u32)>,
     case: u32,
@@ -117,33 +135,42 @@ enum Wire {
 }
 
 impl<'a> Circuit<'a> {
-    /// `None` with a quantifier, a function of something, or too many unknowns.
+    /// `None` with a quantifier, a function of something, too many unknowns or too great a depth.
     fn of(exprs: &'a Exprs, conditions: &[Expr]) -> Option<Self> {
         let cone = exprs.cone(conditions, |_| true);
         let wire = |&it: &Expr| {
             cone.binary_search_by_key(&it, |it| it.0).map_or(Wire::Constant(it), Wire::Gate)
         };
-        let mut unknowns = Vec::new();
-        for (gate, (expr, node)) in cone.iter().enumerate() {
+        let (mut gates, mut unknowns) = (Vec::new(), Vec::new());
+        let (mut supports, mut depths) = (Vec::<(Expr, u8)>::new(), Vec::<u32>::new());
+        for (expr, node) in &cone {
+            let (wires, mut support, mut depth) =
+                (Vec::from_iter(node.operands.iter().map(wire)), 0, 0);
+            for wire in &wires {
+                if let Wire::Gate(gate) = *wire {
+                    (support, depth) = (support | supports[gate].1, depth.max(depths[gate] + 1));
+                }
+            }
             match node.op {
-                Op::Function(_) if node.operands.is_empty() && unknowns.len() < MAX_UNKNOWNS => {
-                    unknowns.push((*expr, gate))
+                Op::Function(_) if wires.is_empty() && unknowns.len() < MAX_UNKNOWNS => {
+                    support = 1 << unknowns.len();
+                    unknowns.push((*expr, gates.len()));
                 }
                 Op::Function(_) | Op::Forall | Op::Bound(_) => return None,
+                _ if depth > MAX_DEPTH => return None,
                 _ => {}
             }
+            gates.push((node.op, wires));
+            supports.push((*expr, support));
+            depths.push(depth);
         }
-        Some(Self {
-            exprs,
-            gates: cone
-                .iter()
-                .map(|it| (it.1.op, it.1.operands.iter().map(wire).collect()))
-                .collect(),
-            roots: conditions.iter().map(wire).collect(),
-            unknowns,
-            values: vec![(Expr::FALSE, 0); cone.len()],
-            case: 0,
-        })
+        let (roots, values) =
+            (conditions.iter().map(wire).collect(), vec![(Expr::FALSE, 0); cone.len()]);
+        Some(Self { exprs, gates, roots, unknowns, supports, values, case: 0 })
+    }
+
+    fn support(&self, expr: Expr) -> u8 {
+        self.supports.binary_search_by_key(&expr, |it| it.0).map_or(0, |gate| self.supports[gate].1)
     }
 
     fn is_nonlinear(&self) -> bool {

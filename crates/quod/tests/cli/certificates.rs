@@ -107,6 +107,11 @@ fn no_certificate_serves_for_the_broken_twin_of_its_program() {
             "",
             ("+= 1", "+= 2"),
         ),
+        (
+            "/*@ requires \\valid(p + (0..1)) && \\forall boolean b; p[b ? 1 : 0] > 0; */ void f(int *p) { /*@ assert \\forall boolean b; p[b ? 1 : 0] >= 0; */ }",
+            "",
+            (">= 0", "> 1"),
+        ),
     ] {
         let sandbox =
             certified(Sandbox::with(format!("{HEAD}{body}")), format!("a.c {options}").trim());

@@ -92,7 +92,7 @@ impl<'a> Space<'a> {
             Value::object_number(count),
         );
         let targets = Targets { all_below: object::FIRST_STATIC + count, ..Targets::default() };
-        self.known_or_outside(exprs.or(exprs.is_zero(choice), is_static), choice, targets)
+        self.known_or_outside(exprs.or(self.is_null_object(choice), is_static), choice, targets)
     }
 
     fn known_or_outside(&self, is_known: Expr, choice: Expr, targets: Targets) -> Expr {

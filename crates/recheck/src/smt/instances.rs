@@ -100,7 +100,10 @@ impl Instances<'_> {
             let is_open = exprs.free_in(own) & exprs.free_in(variable) != 0;
             let indices = self.indices.get(&op).into_iter().flatten();
             let indices = indices.filter(|it| is_open && it.sort == own.sort);
-            values.extend(indices.map(|&it| exprs.sub(it, exprs.offset(own).1)));
+            let is_number = matches!(own.sort, Sort::Bits(_) | Sort::Int);
+            values.extend(
+                indices.map(|&it| if is_number { exprs.sub(it, exprs.offset(own).1) } else { it }),
+            );
         }
         let fitted = |it: Expr| match (it.sort, variable.sort) {
             (own, wanted) if own == wanted => Some(it),
@@ -129,7 +132,8 @@ impl Instances<'_> {
                 exprs.apply(node.op, &[self.weakened(a, truth), self.weakened(b, truth)])
             }
             (Op::Forall, &[variable, body]) if truth => {
-                let mut values = self.values_for(variable, body);
+                let mut values =
+                    if self.fuel > 0 { self.values_for(variable, body) } else { Vec::new() };
                 values.truncate(self.fuel as usize);
                 self.fuel -= values.len() as u32;
                 exprs.all(
