@@ -15,6 +15,8 @@ pub struct Options {
     pub checks: BTreeSet<CheckKind>,
     /// Whether each loop and recursion gets a `termination` check, and not only each clause.
     pub asks_termination: bool,
+    /// Whether leaks are checked even from a harness.
+    pub asks_leaks: bool,
     pub entries: Entries,
     pub property: Option<Property>,
     pub purpose: Purpose,
@@ -93,6 +95,7 @@ impl Default for Options {
             syntax: SyntaxOptions::default(),
             checks: CheckKind::ALL.into_iter().chain(CheckKind::ANNOTATIONS).collect(),
             asks_termination: false,
+            asks_leaks: false,
             entries: Entries::Default,
             property: None,
             purpose: Purpose::Check,
@@ -140,6 +143,7 @@ impl Options {
             (Some(Property::ValidMemsafety), _) => matches!(kind, Pointer | Free | Leak),
             (Some(Property::ValidMemcleanup), _) => kind == Leak,
             (Some(Property::Termination), _) => kind == Termination,
+            (None, Leak) if self.asks_leaks => self.checks.contains(&kind),
             (None, Uninit | Leak) if matches!(self.entries, Entries::Harness(_)) => false,
             (None, _) => self.checks.contains(&kind),
         }

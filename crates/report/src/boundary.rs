@@ -110,7 +110,6 @@ pub(crate) fn trusted_heading(kind: &str) -> &str {
         "no-body" => "functions with no body",
         "undefined-object" => "objects that are never defined",
         "assume" => "assumed",
-        "admit" => "admitted",
         "axiom" => "axioms",
         "verified" => "results that the source states",
         "contract" => "contracts",

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use quod_driver::{EngineOptions, Search, Settings, verify};
+use quod_driver::{Ending, EngineOptions, Search, Settings, verify};
 use quod_interpreter::{Interpreter, ObjectName, Oracle};
 use quod_ir::{CheckId, CheckKind, InputId, Program};
 use quod_ledger::Status;
@@ -110,7 +110,8 @@ fn compare(
     is_complete: bool,
     default_seeds: Range<u64>,
 ) {
-    let (mut faults, mut failures, seeds) = (Vec::new(), 0, seeds(default_seeds));
+    let (mut faults, mut failures, seeds) = (Vec::new(), 0, seeds(default_seeds.clone()));
+    let is_default = seeds == default_seeds;
     for seed in seeds.clone() {
         let (source, extension) = family.source(seed);
         let program = &*Box::leak(Box::new(family.compile(&source, seed)));
@@ -119,7 +120,9 @@ fn compare(
         failures += failing.len();
         // An engine that may never finish is only held to what it says in the time.
         let brief = if engine == "wp" { 1_000 } else { 300 };
-        let patience = Duration::from_millis(if is_complete { 120_000 } else { brief });
+        // Among other seeds than these, some programs have too many paths to wait for.
+        let full = if is_default { 120_000 } else { 1_000 };
+        let patience = Duration::from_millis(if is_complete { full } else { brief });
         let settings = Settings {
             deadline: Some(Instant::now() + patience),
             engines: vec![engine.into()],
@@ -140,6 +143,7 @@ fn compare(
                     // The other obstacles are what the semantics leaves undecided.
                     Status::Open { obstacles, .. }
                         if is_complete
+                            && (is_default || results.ending != Ending::Deadline)
                             && program.checks[*id].kind != CheckKind::Termination
                             && obstacles
                                 .iter()

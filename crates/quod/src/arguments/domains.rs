@@ -10,10 +10,10 @@ pub struct DomainArguments {
     /// constants, sets, intervals, congruences, ranges, octagons, affine, guards or product; several make a reduced product
     #[arg(long, value_name = "NAME,...")]
     domain: Option<String>,
-    /// recursive, kleene, round-robin or worklist [default: recursive]
+    /// recursive, kleene, round-robin or worklist [default for a check: recursive]
     #[arg(long, value_name = "NAME")]
     order: Option<String>,
-    /// thresholds, plain or none [default: thresholds]
+    /// thresholds, plain or none [default for a check: thresholds]
     #[arg(long, value_name = "NAME")]
     widening: Option<String>,
     /// on or off [default: on]

@@ -54,15 +54,18 @@ impl ProgramArguments {
             syntax.by_file = others.filter(|it| it.1 != own).collect();
             (syntax.flags, syntax.standard) = own;
         }
-        let asks_termination = self.checks.iter().any(|choice| {
-            matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == CheckKind::Termination.name())
-        });
+        let is_named = |wanted: CheckKind| {
+            self.checks.iter().any(|choice| {
+            matches!(choice, KindChoice::Only(kind) | KindChoice::Add(kind) if *kind == wanted.name())
+        })
+        };
         let checks = CheckKind::named().filter(|kind| self.is_on(kind.name())).collect();
         Ok(Options {
             devices: self.machine.devices(&syntax.target)?,
             syntax,
             checks,
-            asks_termination,
+            asks_termination: is_named(CheckKind::Termination),
+            asks_leaks: is_named(CheckKind::Leak),
             has_one_subject: !self.units.is_empty(),
             ..Options::default()
         })

@@ -18,6 +18,14 @@ fn twins(text: &str, (sound, broken): (&str, &str), options: &str) {
 }
 
 #[test]
+fn leaks_are_checked_only_when_they_are_named() {
+    let text = "void harness(void) { char *p = malloc(4); free(p); }";
+    twins(text, ("free(p);", ""), "--checks +leak");
+    let leaky = Sandbox::with(format!("{HEADERS}{}", text.replace("free(p);", "")));
+    leaky.quod("check a.c --harness harness").exits(0);
+}
+
+#[test]
 fn the_builtins_know_objects() {
     let with = |claim| {
         format!(
