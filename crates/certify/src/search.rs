@@ -1,9 +1,9 @@
 //! Tries plans for the checks of one entry, from the cheapest, and mends each as the solvers object.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use quod_ir::{CheckId, EntryId, Program};
+use quod_ir::{CheckId, CheckKind, EntryId, Program};
 use quod_recheck::smt::Exprs;
 use quod_recheck::{
     Duty, Limits, Method, Obligations, Plan, Site, TooLong, Violation, obligations, reading_time,
@@ -19,10 +19,12 @@ const DEPTHS: [u32; 5] = [1, 2, 4, 8, 20];
 const GLANCE: (u64, usize) = (30_000, 20_000);
 const MODERATE: (u64, usize) = (3_000_000, 200_000);
 const EXHAUSTIVE: (u64, usize) = (1_000_000_000, 2_000_000);
-/// The bound that is tried first on any program, while its inputs have few values.
+/// The bound that is tried first on any loop, while its inputs have few values.
 const SMALL_BOUND: u32 = 31;
 /// Cuts that leave no more expressions than this are tried first.
 const SMALL: usize = 2_000;
+/// No greater bound is tried after the time of so many queries.
+const QUERIES_FOR_BOUNDS: u32 = 5;
 const MAX_BOUND: u32 = 5_000;
 
 pub struct Search<'a> {
@@ -50,8 +52,9 @@ impl Search<'_> {
         cuts.sort_by_key(|it| it.1 > SMALL);
         let mut cuts = Vec::from_iter(cuts.into_iter().map(|it| it.0));
         cuts.dedup();
-        // It keeps most of its facts to itself.
-        let infers_first = engines.contains("abstract");
+        // It keeps most of its facts to itself, but plain guesses mostly do for those about pointers.
+        let is_assertion = |&it: &CheckId| self.program.checks[it].kind == CheckKind::Assert;
+        let infers_first = engines.contains("abstract") && self.left.iter().all(is_assertion);
         if infers_first {
             for sites in &cuts {
                 self.settle(self.inductions(sites, false), MODERATE, brief);
@@ -63,14 +66,15 @@ impl Search<'_> {
                 self.by_bounds(first_bounds, patience);
             }
             let mut starts = self.by_induction(&cuts, false, patience);
-            if patience == brief && !infers_first && !engines.contains("infer") {
-                if engines.contains("run") {
-                    self.by_bounds((EXHAUSTIVE, MAX_BOUND), patience);
-                }
+            let is_first = patience == brief;
+            if is_first && engines.contains("run") {
+                self.by_bounds((EXHAUSTIVE, MAX_BOUND), patience);
+            }
+            starts.extend(self.by_induction(&cuts, true, patience));
+            if is_first && !infers_first && engines.iter().any(|&it| it != "infer") {
                 self.infer();
                 starts.extend(self.by_induction(&cuts, false, patience));
             }
-            starts.extend(self.by_induction(&cuts, true, patience));
             self.by_bounds(
                 if is_bounded { (EXHAUSTIVE, MAX_BOUND) } else { (MODERATE, 100) },
                 patience,
@@ -146,8 +150,9 @@ impl Search<'_> {
     }
 
     fn by_bounds(&mut self, (size, most): ((u64, usize), u32), patience: Duration) {
-        let mut plan = self.plan(Methods::new());
+        let (mut plan, start) = (self.plan(Methods::new()), Instant::now());
         while !self.is_over()
+            && start.elapsed() < QUERIES_FOR_BOUNDS * patience
             && let Ok((exprs, found)) = self.execute(&plan, size)
         {
             let passed = Vec::from_iter(
@@ -156,7 +161,8 @@ impl Search<'_> {
             let conditions = Vec::from_iter(passed.iter().map(|it| it.1));
             if most == SMALL_BOUND
                 && !passed.is_empty()
-                && !self.request.judge.has_few_cases(&exprs, &conditions)
+                && (passed.iter().any(|it| it.0.head.is_none())
+                    || !self.request.judge.has_few_cases(&exprs, &conditions))
             {
                 return;
             }

@@ -61,7 +61,11 @@ pub fn invariants(program: &Program, site: Site, facts: &mut Induction) {
     {
         let result = widened(&speaker, Vocabulary::result(exprs, sort).plain, true);
         speaker.add(&mut facts.summary, signs(result));
-        let bounds = constants(program, site).into_iter().map(|it| result.like(it));
+        let constants = constants(program, site);
+        let firsts = numbers.iter().map(|it| it[1]).filter(|it| it.sort == result.sort).take(2);
+        let bounds = firsts
+            .chain([result.like(0)])
+            .flat_map(|base| constants.iter().map(move |&it| exprs.add(base, base.like(it))));
         speaker.add(
             &mut facts.summary,
             bounds.flat_map(|it| orders(result, it).chain(orders(it, result))),
@@ -73,13 +77,15 @@ pub fn invariants(program: &Program, site: Site, facts: &mut Induction) {
     }
 }
 
-/// Numbers that may fall: each one either way, its distance from 0, and the sums and differences of two.
+/// Numbers that may fall: each one either way, its distance from 0, the sums and differences of two,
+/// and one against the sign of another.
 pub fn measures(program: &Program, site: Site, facts: &mut Induction) {
     let speaker = Speaker::new(program, site.procedure);
     let (exprs, numbers) =
         (&speaker.exprs, Vec::from_iter(numbers(&speaker, site).into_iter().map(|it| it[0])));
     let minus = |x: Expr| exprs.sub(x.like(0), x);
     let magnitude = |x: Expr| exprs.ite(exprs.less(x, x.like(0)), minus(x), x);
+    let towards = |step: Expr, x: Expr| exprs.ite(exprs.less(step, x.like(0)), x, minus(x));
     speaker.add(&mut facts.ranking, numbers.iter().flat_map(|&x| [x, minus(x), magnitude(x)]));
     for (&a, &b) in numbers
         .iter()
@@ -91,7 +97,17 @@ pub fn measures(program: &Program, site: Site, facts: &mut Induction) {
             let (least, most) = (exprs.ite(is_less, a, b), exprs.ite(is_less, b, a));
             speaker.add(
                 &mut facts.ranking,
-                [sum, minus(sum), gap, minus(gap), magnitude(gap), least, most],
+                [
+                    towards(a, b),
+                    towards(b, a),
+                    sum,
+                    minus(sum),
+                    gap,
+                    minus(gap),
+                    magnitude(gap),
+                    least,
+                    most,
+                ],
             );
         }
     }
@@ -100,14 +116,22 @@ pub fn measures(program: &Program, site: Site, facts: &mut Induction) {
 /// The small ones that the procedure mentions.
 fn constants(program: &Program, site: Site) -> BTreeSet<i128> {
     let (mut found, terms) = (BTreeSet::new(), &program.terms);
-    for exit in program.procedures[site.procedure].blocks.values().filter_map(|it| it.exit.term()) {
+    let mut roots = Vec::new();
+    for block in program.procedures[site.procedure].blocks.values() {
+        roots.extend(block.exit.term());
+        block.statements.iter().for_each(|it| it.action.for_each_term(|term| roots.push(term)));
+    }
+    let mut seen = BTreeSet::new();
+    for root in roots {
         terms.post_order(
-            exit,
-            &mut BTreeSet::new(),
+            root,
+            &mut seen,
             |seen, it| seen.contains(&it),
             |seen, it| {
                 seen.insert(it);
-                found.extend(terms.value(it).and_then(|it| u16::try_from(it).ok()).map(i128::from));
+                let value =
+                    terms.value(it).map(|bits| quod_logic::signed(bits, terms.sort(it).width()));
+                found.extend(value.filter(|it| it.unsigned_abs() <= u16::MAX.into()));
             },
         );
     }
