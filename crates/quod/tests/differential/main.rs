@@ -1,4 +1,4 @@
-//! Quod against gcc's executables, on generated programs. `QUOD_TEST_SEEDS=N` tries more of them.
+//! Quod against gcc's executables, on generated programs. `QUOD_SEEDS=FROM..TO` tries others.
 
 mod csmith;
 mod expression;
@@ -11,7 +11,9 @@ use std::process::Command;
 const SEEDS: u64 = 4;
 
 fn seeds(default: u64) -> std::ops::Range<u64> {
-    0..std::env::var("QUOD_TEST_SEEDS").map_or(default, |count| count.parse().unwrap())
+    let Ok(text) = std::env::var("QUOD_SEEDS") else { return 0..default };
+    let (from, to) = text.split_once("..").unwrap();
+    from.parse().unwrap()..to.parse().unwrap()
 }
 
 fn quod(directory: &Path, arguments: &str) -> std::process::Output {
