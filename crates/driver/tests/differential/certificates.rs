@@ -9,8 +9,15 @@ use quod_recheck::{Judge, Solver};
 
 use super::{Family, failing_checks, seeds};
 
+/// As much as the command gives the checker, which recurses.
+const STACK: usize = 512 << 20;
+
 #[test]
 fn no_certificate_shows_a_false_check() {
+    std::thread::Builder::new().stack_size(STACK).spawn(certify_all).unwrap().join().unwrap();
+}
+
+fn certify_all() {
     let z3 = quod_solver::Tool::Z3.locate().unwrap();
     let command = move || {
         let mut command = Command::new(&z3);

@@ -10,12 +10,14 @@ use super::state::State;
 #[derive(Default)]
 pub struct Translations {
     /// Each with the evaluation that it is good for, or `ALWAYS`. An entry uses few of the pages.
-    pages: Vec<Option<Box<[(u64, Term); PAGE]>>>,
+    pages: Vec<Option<Box<Page>>>,
     evaluation: u64,
 }
 
 const ALWAYS: u64 = u64::MAX;
 const PAGE: usize = 256;
+
+type Page = [(u64, Term); PAGE];
 
 impl Translations {
     fn of(&mut self, term: Term) -> &mut (u64, Term) {

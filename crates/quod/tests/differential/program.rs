@@ -102,10 +102,11 @@ impl Generator {
             2 => format!("mix({place} {} {value});", self.pick(&["=", "^=", "|=", "&="])),
             3 => format!("{place} = (short){value}; mix({place} >>= 1);"),
             4 => {
-                let update = self.pick(&["+= 77", "-= -3L", "*= 5u", "/= -2", "%= 7u", "++", "--"]);
+                // A field of 31 bits without a sign is promoted to `int`, and must not overflow it.
+                let update = self.pick(&["-= 77", "+= -3L", "*= 5u", "/= -2", "%= 7u", "++", "--"]);
                 let field = self.rng.usize(..FIELDS);
                 format!(
-                    "record.field{field} = (signed char){value}; mix(record.field{field} {update});"
+                    "record.field{field} = (signed char){value} & -2; mix(record.field{field} {update});"
                 )
             }
             5 => format!("real{} = tame({});", self.rng.usize(..FLOATS.len()), self.float(3)),
